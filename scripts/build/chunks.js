@@ -1,0 +1,45 @@
+import { isBuiltin } from "node:module";
+import { basename } from "node:path";
+
+/** Puts all that the roots import statically into one chunk, because every further file costs start-up time. */
+export function coreChunk(roots) {
+  const members = new Set();
+  return {
+    plugin: {
+      name: "core-chunk",
+      buildEnd() {
+        for (const root of roots) members.add(root);
+        for (const id of members) {
+          for (const imported of this.getModuleInfo(id)?.importedIds ?? []) members.add(imported);
+        }
+      },
+    },
+    group: { name: "core", test: (id) => members.has(id) },
+  };
+}
+
+const REQUIRED = "\0required:";
+
+/** Makes `require("yaml")` or `require("./data.json")` in the source a chunk of its own, read when the call runs. */
+export function requiredChunks(sourceFolder) {
+  const files = new Map();
+  return {
+    name: "required-chunks",
+    async resolveId(specifier, importer, { kind }) {
+      if (specifier.startsWith(REQUIRED)) return specifier;
+      if (kind !== "require-call" || !importer?.startsWith(sourceFolder) || isBuiltin(specifier)) return null;
+      const { id, external } = await this.resolve(specifier, importer, { kind });
+      if (external) return null;
+      if (!files.has(id)) {
+        const name = specifier.startsWith(".") ? basename(specifier) : specifier;
+        files.set(id, `lib-${name.replace(/\W+/g, "-")}.cjs`);
+        this.emitFile({ type: "chunk", id: REQUIRED + id, fileName: files.get(id), preserveSignature: "strict" });
+      }
+      return { id: `./${files.get(id)}`, external: true };
+    },
+    load(id) {
+      if (!id.startsWith(REQUIRED)) return null;
+      return { code: `module.exports = require(${JSON.stringify(id.slice(REQUIRED.length))});`, moduleType: "js" };
+    },
+  };
+}

@@ -1,0 +1,52 @@
+// Bundles src/ into dist/. Chunks are CommonJS, which Node loads faster than ES modules and which can be
+// loaded on first use from synchronous code.
+import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { rolldown } from "rolldown";
+import { coreChunk, requiredChunks } from "./chunks.js";
+import { facadeImports, readFacades, writeFacade } from "./facades.js";
+import { licenceNotices } from "./licences.js";
+
+const root = join(import.meta.dirname, "../..");
+const dist = join(root, "dist");
+const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+const facades = readFacades(join(root, "src/entry"));
+const core = coreChunk(["src/cli/main.ts", "src/entry/groups/core.ts"].map((path) => join(root, path)));
+
+const bundle = await rolldown({
+  cwd: root,
+  platform: "node",
+  input: {
+    rein: "src/cli/rein.ts",
+    ...Object.fromEntries(facades.flatMap(({ groups }) => groups.map(({ chunk, path }) => [chunk, path]))),
+  },
+  // typebox is a dependency for the sake of its types; its code loads twenty times faster from the bundle.
+  external: Object.keys(manifest.dependencies).filter((name) => name !== "typebox"),
+  resolve: { mainFields: ["module", "main"] },
+  transform: { target: "node20.19" },
+  preserveEntrySignatures: "allow-extension",
+  plugins: [facadeImports(facades), requiredChunks(join(root, "src")), core.plugin],
+});
+
+rmSync(dist, { recursive: true, force: true });
+const { output } = await bundle.write({
+  dir: dist,
+  format: "cjs",
+  exports: "named",
+  entryFileNames: "[name].cjs",
+  chunkFileNames: "[name]-[hash:6].cjs",
+  dynamicImportInCjs: true,
+  strict: true,
+  codeSplitting: { groups: [core.group] },
+  // Names stay, so that stack traces and profiles can be read.
+  minify: {
+    compress: { keepNames: { function: true, class: true } },
+    mangle: false,
+    codegen: { removeWhitespace: true },
+  },
+  comments: false,
+});
+
+for (const facade of facades) writeFacade(facade, dist);
+writeFileSync(join(dist, "THIRD-PARTY-LICENSES.txt"), licenceNotices(output.flatMap((chunk) => chunk.moduleIds ?? [])));
+chmodSync(join(dist, "rein.cjs"), 0o755);

@@ -1,0 +1,2 @@
+#!/usr/bin/env node
+import("./main.ts").then(({ main }) => main(process.argv.slice(2)));

@@ -1,0 +1,3 @@
+export * from "./groups/wires.ts";
+export * from "./groups/ai-models.ts";
+export * from "./groups/schema.ts";

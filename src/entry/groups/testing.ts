@@ -1,0 +1,2 @@
+export type * from "../../testing/script.ts";
+export * from "../../testing/scripted-model.ts";

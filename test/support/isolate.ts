@@ -1,0 +1,20 @@
+// Runs before every test file, so that no test sees the developer's home, keys or proxy.
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import fc from "fast-check";
+import { afterAll } from "vitest";
+
+const PRIVATE = /^(PI_|REIN_(?!TEST_)|AWS_|AZURE_|GOOGLE_|XDG_|OLLAMA_)|_(API_KEY|TOKEN)$|^(https?|all|no)_proxy$/i;
+for (const name of Object.keys(process.env)) if (PRIVATE.test(name)) delete process.env[name];
+
+const home = realpathSync(mkdtempSync(join(tmpdir(), "rein-home-")));
+Object.assign(process.env, {
+  HOME: home,
+  USERPROFILE: home,
+  AWS_EC2_METADATA_DISABLED: "true",
+  METADATA_SERVER_DETECTION: "none",
+});
+afterAll(() => rmSync(home, { recursive: true, force: true }));
+
+fc.configureGlobal({ seed: 20270101 });

@@ -1,0 +1,13 @@
+import { defineConfig } from "vitest/config";
+
+const shared = { setupFiles: ["test/support/isolate.ts"], testTimeout: 60_000, hookTimeout: 120_000 };
+
+export default defineConfig({
+  test: {
+    maxWorkers: "100%",
+    projects: [
+      { test: { ...shared, name: "main", include: ["{src,test}/**/*.test.ts"], exclude: ["test/pi/**"] } },
+      { test: { ...shared, name: "pi", include: ["test/pi/**/*.test.ts"] } },
+    ],
+  },
+});
