@@ -15,12 +15,18 @@ export function readFacades(folder) {
   });
 }
 
+const GROUP = "\0group:";
+
+/** A module that exports a whole group under one name, which keeps it apart from what chunks export to each other. */
+export const groupEntry = (path) => GROUP + path;
+
 /** Points the source's own `import()` of a public entry at its facade. */
 export function facadeImports(facades) {
   const prefix = "\0facade:";
   return {
     name: "facade-imports",
     async resolveId(specifier, importer, { kind }) {
+      if (specifier.startsWith(GROUP)) return specifier;
       if (importer?.startsWith(prefix)) return { id: specifier, external: true };
       if (kind !== "dynamic-import" || !specifier.startsWith(".")) return null;
       const path = join(importer, "..", specifier);
@@ -28,16 +34,17 @@ export function facadeImports(facades) {
       return facade ? prefix + facade.name : null;
     },
     load(id) {
+      if (id.startsWith(GROUP)) return `export * as group from ${JSON.stringify(id.slice(GROUP.length))};`;
       if (id.startsWith(prefix)) return `module.exports = require("./${id.slice(prefix.length)}.cjs");`;
     },
   };
 }
 
-export function writeFacade({ name, groups }, dist) {
+export function writeFacade({ name, groups }, dist, preamble) {
   const require = createRequire(import.meta.url);
   const exports = new Map();
   for (const [index, { chunk }] of groups.entries()) {
-    for (const [key, value] of Object.entries(require(join(dist, `${chunk}.cjs`)))) {
+    for (const [key, value] of Object.entries(require(join(dist, `${chunk}.cjs`)).group)) {
       if (exports.has(key) && exports.get(key).value !== value) throw new Error(`${name}: two groups export ${key}`);
       if (!exports.has(key)) exports.set(key, { index, value });
     }
@@ -45,9 +52,9 @@ export function writeFacade({ name, groups }, dist) {
 
   const getters = groups.map(({ chunk }, index) => {
     const keys = [...exports].filter(([, found]) => found.index === index).map(([key]) => key);
-    return `lazy(() => require("./${chunk}.cjs"), ${JSON.stringify(keys.join(" "))});`;
+    return `lazy(() => require("./${chunk}.cjs").group, ${JSON.stringify(keys.join(" "))});`;
   });
-  writeFileSync(join(dist, `${name}.cjs`), [COMMON_JS, ...getters, ""].join("\n"));
+  writeFileSync(join(dist, `${name}.cjs`), [COMMON_JS, preamble, ...getters, ""].join("\n"));
 
   const bindings = [...exports].map(([key, { index, value }]) => `${key} = ${binding(key, value, index === 0)}`);
   const load = `import facade from "./${name}.cjs";`;

@@ -4,21 +4,21 @@ import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { rolldown } from "rolldown";
 import { coreChunk, requiredChunks } from "./chunks.js";
-import { facadeImports, readFacades, writeFacade } from "./facades.js";
+import { facadeImports, groupEntry, readFacades, writeFacade } from "./facades.js";
 import { licenceNotices } from "./licences.js";
 
 const root = join(import.meta.dirname, "../..");
 const dist = join(root, "dist");
 const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 const facades = readFacades(join(root, "src/entry"));
-const core = coreChunk(["src/cli/main.ts", "src/entry/groups/core.ts"].map((path) => join(root, path)));
+const core = coreChunk([join(root, "src/cli/main.ts"), groupEntry(join(root, "src/entry/groups/core.ts"))]);
 
 const bundle = await rolldown({
   cwd: root,
   platform: "node",
   input: {
     rein: "src/cli/rein.ts",
-    ...Object.fromEntries(facades.flatMap(({ groups }) => groups.map(({ chunk, path }) => [chunk, path]))),
+    ...Object.fromEntries(facades.flatMap(({ groups }) => groups.map(({ chunk, path }) => [chunk, groupEntry(path)]))),
   },
   // typebox is a dependency for the sake of its types; its code loads twenty times faster from the bundle.
   external: Object.keys(manifest.dependencies).filter((name) => name !== "typebox"),
@@ -27,6 +27,9 @@ const bundle = await rolldown({
   preserveEntrySignatures: "allow-extension",
   plugins: [facadeImports(facades), requiredChunks(join(root, "src")), core.plugin],
 });
+
+const cacheSetup = await rolldown({ cwd: root, platform: "node", input: "src/disk/compile-cache.ts" });
+const preamble = `{${(await cacheSetup.generate({ format: "cjs", strict: false, minify: true })).output[0].code}}`;
 
 rmSync(dist, { recursive: true, force: true });
 const { output } = await bundle.write({
@@ -37,6 +40,7 @@ const { output } = await bundle.write({
   chunkFileNames: "[name]-[hash:6].cjs",
   dynamicImportInCjs: true,
   strict: true,
+  intro: ({ name }) => (name === "rein" ? preamble : ""),
   codeSplitting: { groups: [core.group] },
   // Names stay, so that stack traces and profiles can be read.
   minify: {
@@ -47,6 +51,6 @@ const { output } = await bundle.write({
   comments: false,
 });
 
-for (const facade of facades) writeFacade(facade, dist);
+for (const facade of facades) writeFacade(facade, dist, preamble);
 writeFileSync(join(dist, "THIRD-PARTY-LICENSES.txt"), licenceNotices(output.flatMap((chunk) => chunk.moduleIds ?? [])));
 chmodSync(join(dist, "rein.cjs"), 0o755);

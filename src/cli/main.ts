@@ -1,5 +1,41 @@
+import { resolvePath } from "../disk/paths.ts";
 import { VERSION } from "../disk/version.ts";
+import { report } from "../frontends/output.ts";
+import { messageOf } from "../protocol/text.ts";
+import { parseArgs } from "./args.ts";
+import { SUBCOMMANDS } from "./subcommands.ts";
 
-export async function main(_args: string[]): Promise<void> {
-  process.stdout.write(`${VERSION}\n`);
+/** Runs the command line and returns the exit code. */
+export async function main(words: string[]): Promise<number> {
+  try {
+    return await dispatch(takeAgentDir(words));
+  } catch (error) {
+    report(process.env.REIN_DEBUG && error instanceof Error ? String(error.stack) : messageOf(error));
+    return 1;
+  }
+}
+
+async function dispatch(words: string[]): Promise<number> {
+  Object.assign(process.env, { AI_AGENT: "rein", PI_CODING_AGENT: "true" });
+  const [first = "", ...rest] = words;
+  const subcommand = Object.hasOwn(SUBCOMMANDS, first) && SUBCOMMANDS[first];
+  if (subcommand) return (await subcommand.load()).run(rest);
+
+  const args = parseArgs(words);
+  if (args.offline) process.env.PI_OFFLINE = "1";
+  if (args.version) {
+    process.stdout.write(`${VERSION}\n`);
+    return 0;
+  }
+  process.stdout.write((await import("./help.ts")).helpText([]));
+  return 0;
+}
+
+/** `--agent-dir` holds for subcommands and child processes too, so it becomes the variable that they all read. */
+function takeAgentDir(words: string[]): string[] {
+  const at = words.findIndex((word) => word === "--" || /^--agent-dir(=|$)/.test(word));
+  if (at < 0 || words[at] === "--") return words;
+  const length = words[at] === "--agent-dir" ? 2 : 1;
+  process.env.PI_CODING_AGENT_DIR = resolvePath(parseArgs(words.slice(at, at + length)).agentDir ?? "");
+  return words.toSpliced(at, length);
 }

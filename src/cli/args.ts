@@ -1,0 +1,74 @@
+import { messageOf } from "../protocol/text.ts";
+import { FLAG_GROUPS, type Flag, type FlagValues, longName } from "./flags.ts";
+
+export interface Args extends FlagValues {
+  messages: string[];
+  /** The paths typed after `@`. */
+  files: string[];
+  /** Long flags that only an extension can know, by name without dashes. */
+  extensionFlags: Map<string, string | boolean>;
+}
+
+const CONFLICTS: [keyof FlagValues, ...(keyof FlagValues)[]][] = [
+  ["fork", "session", "continue", "resume", "noSession"],
+  ["sessionId", "session", "continue", "resume"],
+  ["approve", "noApprove"],
+];
+
+// A prompt such as "- first\n- second" has a space before any "=", which no flag has.
+const looksLikeFlag = (word: string): boolean => /^--?[a-z][^\s=]*(=|$)/i.test(word);
+
+/**
+ * `isSwitch` tells which of the extensions' flags take no value. Until they are loaded, each is taken to own the
+ * word after it.
+ */
+export function parseArgs(words: readonly string[], isSwitch: (name: string) => boolean = () => false): Args {
+  const args: Args & Record<string, unknown> = { messages: [], files: [], extensionFlags: new Map() };
+  const rest = [...words];
+  let flagsEnded = false;
+  const nextIsValue = () => rest[0] !== undefined && !/^[-@]/.test(rest[0]);
+
+  for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
+    if (word === "--" && !flagsEnded) flagsEnded = true;
+    else if (/^@./.test(word)) args.files.push(word.slice(1));
+    else if (flagsEnded || !looksLikeFlag(word)) args.messages.push(word);
+    else {
+      const [name = word, attached] = word.split(/=(.*)/s);
+      const [key, flag] = findFlag(name) ?? [];
+      if (key && flag) {
+        const wanted = flag.value?.startsWith("[") ? nextIsValue() : flag.value;
+        args[key] = readValue(name, flag, attached ?? (wanted ? rest.shift() : ""), args[key], attached);
+      } else if (name.startsWith("--")) {
+        const takesNext = attached === undefined && !isSwitch(name.slice(2)) && nextIsValue();
+        args.extensionFlags.set(name.slice(2), (takesNext ? rest.shift() : attached) ?? true);
+      } else throw unknownFlag(name);
+    }
+  }
+
+  for (const [key, ...others] of CONFLICTS) {
+    const other = args[key] && others.find((other) => args[other]);
+    if (other) throw new Error(`${longName(key)} cannot be used together with ${longName(other)}.`);
+  }
+  if (args.provider && !args.model) throw new Error("--provider needs --model to say which of its models to use.");
+  if (args.apiKey && !args.model && !args.models) throw new Error("--api-key needs --model to say whose key it is.");
+  return args;
+}
+
+export function unknownFlag(name: string): Error {
+  return new Error(`Unknown option ${name}. See "rein --help"; put "--" before a prompt that starts with a dash.`);
+}
+
+function findFlag(name: string): [string, Flag] | undefined {
+  const flags = Object.values(FLAG_GROUPS).flatMap((group) => Object.entries<Flag>(group));
+  return flags.find(([key, flag]) => (name[1] === "-" ? longName(key) === name : flag.short === name.slice(1)));
+}
+
+function readValue(name: string, flag: Flag, typed: string | undefined, before: unknown, attached?: string): unknown {
+  if (typed === undefined) throw new Error(`${name} needs a value: ${name} ${flag.value}`);
+  if (!flag.value && attached !== undefined) throw new Error(`${name} takes no value.`);
+  try {
+    return flag.read(typed, before);
+  } catch (error) {
+    throw new Error(`${name} ${messageOf(error)}, not "${typed}".`);
+  }
+}
