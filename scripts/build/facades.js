@@ -56,9 +56,11 @@ export function writeFacade({ name, groups }, dist, preamble) {
   });
   writeFileSync(join(dist, `${name}.cjs`), [COMMON_JS, preamble, ...getters, ""].join("\n"));
 
-  const bindings = [...exports].map(([key, { index, value }]) => `${key} = ${binding(key, value, index === 0)}`);
+  const bindings = [...exports].map(
+    ([key, { index, value }]) => `export const ${key} = ${binding(key, value, !index)};`,
+  );
   const load = `import facade from "./${name}.cjs";`;
-  writeFileSync(join(dist, `${name}.js`), `${load}\n${STAND_IN}\nexport const ${bindings.join(",\n")};\n`);
+  writeFileSync(join(dist, `${name}.js`), [load, STAND_IN, ...bindings, ""].join("\n"));
 }
 
 function binding(key, value, eager) {

@@ -1,0 +1,38 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+
+const TURNS = 5;
+
+export default {
+  title: "300 SDK sessions at once, 5 turns each",
+  figures: { CPU: { unit: "ms", must: 3, goal: 5 }, "peak memory": { unit: "MB", must: 2, goal: 3 } },
+  async run({ model, program, write, cwd, scale }) {
+    const sessions = 300 * scale;
+    write(join(cwd, "notes.txt"), "a line of notes\n".repeat(50));
+    let requests = 0;
+    await model(
+      ({ body }) => {
+        requests++;
+        const turn = body.messages.filter(({ role }) => role === "assistant").length + 1;
+        return turn < TURNS ? { toolCalls: [{ name: "read", arguments: { path: "notes.txt" } }] } : "Done.";
+      },
+      { record: false },
+    );
+
+    const source = `
+      import { createAgentSession, ModelRuntime } from "SDK";
+      const modelRuntime = await ModelRuntime.create();
+      const answers = await Promise.all(Array.from({ length: ${sessions} }, async () => {
+        const { session } = await createAgentSession({ modelRuntime });
+        await session.prompt("read the notes");
+        const answer = session.getLastAssistantText();
+        session.dispose();
+        return answer;
+      }));
+      console.log(answers.filter((answer) => answer === "Done.").length);
+    `;
+    const { cpu, memory, stdout } = await program(source, { usage: true });
+    assert.deepEqual([Number(stdout), requests], [sessions, sessions * TURNS]);
+    return { CPU: cpu, "peak memory": memory };
+  },
+};
