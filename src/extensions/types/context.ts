@@ -1,0 +1,94 @@
+import type { Content } from "../../protocol/messages.ts";
+import type { Model, ThinkingLevel } from "../../protocol/model.ts";
+import type { AgentTool, AgentToolUpdateCallback } from "../../protocol/tools.ts";
+import type {
+  AgentToolCallOutcome,
+  BuildSystemPromptOptions,
+  CompactionResult,
+  ModelRegistry,
+  ReadonlySessionManager,
+  ScopedModel,
+  SessionManager,
+} from "../../session/hooks/pending.ts";
+import type { CustomMessageDraft } from "../../session/hooks/run-events.ts";
+import type { BranchSummaryChoices } from "../../session/hooks/session-events.ts";
+import type { UiPort } from "../../session/hooks/ui.ts";
+
+export type ExtensionMode = "tui" | "rpc" | "json" | "print";
+
+/** `tokens` and `percent` are `null` between a compaction and the next reply. */
+export type ContextUsage = { tokens: number | null; contextWindow: number; percent: number | null };
+
+export interface CompactOptions {
+  customInstructions?: string;
+  onComplete?: (result: CompactionResult) => void;
+  onError?: (error: Error) => void;
+}
+
+/** The second argument of every handler. */
+export interface ExtensionContext {
+  ui: UiPort;
+  mode: ExtensionMode;
+  /** Whether someone can answer a dialog. */
+  hasUI: boolean;
+  cwd: string;
+  sessionManager: ReadonlySessionManager;
+  modelRegistry: ModelRegistry;
+  model: Model | undefined;
+  /** The models that `--models` or `enabledModels` chose; empty when all are allowed. */
+  scopedModels: readonly ScopedModel[];
+  thinkingLevel?: ThinkingLevel;
+  /** Aborts with the current run; `undefined` between runs. */
+  signal: AbortSignal | undefined;
+  isIdle(): boolean;
+  isProjectTrusted(): boolean;
+  hasPendingMessages(): boolean;
+  getContextUsage(): ContextUsage | undefined;
+  getSystemPrompt(): string;
+  abort(): void;
+  /** Starts a compaction and returns at once. */
+  compact(options?: CompactOptions): void;
+  /** Asks the front end to quit when it is idle. */
+  shutdown(): void;
+}
+
+export interface ProjectTrustContext extends Pick<ExtensionContext, "cwd" | "mode" | "hasUI"> {
+  ui: Pick<UiPort, "select" | "confirm" | "input" | "notify">;
+}
+
+export type ExecuteToolOptions = { signal?: AbortSignal; onUpdate?: AgentToolUpdateCallback };
+
+export interface ExtensionToolContext extends ExtensionContext {
+  /** What `executeTool` can call. */
+  readonly tools: readonly AgentTool[];
+  /** Calls a tool through the same checks and hooks as the model would. A failure is a result with `isError`. */
+  executeTool(name: string, args: unknown, options?: ExecuteToolOptions): Promise<AgentToolCallOutcome>;
+}
+
+/** Once the session is replaced the old `ctx` and API throw, so work in the new session goes here. */
+type WithSession = { withSession?: (ctx: ReplacedSessionContext) => Promise<void> };
+type Cancellable = Promise<{ cancelled: boolean }>;
+
+/** What only a command may do, since an event's handler would wait for itself. */
+export interface ExtensionCommandContextActions {
+  waitForIdle(): Promise<void>;
+  newSession(
+    options?: WithSession & { parentSession?: string; setup?: (log: SessionManager) => Promise<void> },
+  ): Cancellable;
+  fork(entryId: string, options?: WithSession & { position?: "before" | "at" }): Cancellable;
+  switchSession(sessionPath: string, options?: WithSession): Cancellable;
+  navigateTree(targetId: string, options?: BranchSummaryChoices & { summarize?: boolean }): Cancellable;
+  reload(): Promise<void>;
+}
+
+export interface ExtensionCommandContext extends ExtensionContext, ExtensionCommandContextActions {
+  getSystemPromptOptions(): BuildSystemPromptOptions;
+}
+
+export type SendMessageOptions = { triggerTurn?: boolean; deliverAs?: "steer" | "followUp" | "nextTurn" };
+export type SendUserMessageOptions = { deliverAs?: "steer" | "followUp"; expandPromptTemplates?: boolean };
+
+export interface ReplacedSessionContext extends ExtensionCommandContext {
+  sendMessage<T = unknown>(message: CustomMessageDraft<T>, options?: SendMessageOptions): Promise<void>;
+  sendUserMessage(content: string | Content[], options?: SendUserMessageOptions): Promise<void>;
+}

@@ -1,0 +1,56 @@
+import type { KeyId, SourceInfo } from "../../session/hooks/pending.ts";
+import type { ExtensionRuntime } from "../runtime.ts";
+import type { CommandOptions, ExtensionFactory, FlagOptions, ShortcutOptions } from "./api.ts";
+import type { EntryRenderer, MarkdownTransformer, MessageRenderer } from "./render.ts";
+import type { RegisteredTool, ToolRendererResolver } from "./tool.ts";
+
+interface Listing {
+  /** Not listed at start-up. */
+  hidden?: boolean;
+  /** Gives way to any extension that registers one of the same tools, commands or flags. */
+  replaceable?: boolean;
+}
+
+/** An extension that a program supplies. With `builtin`, settings and flags know it as `builtin:<name>`. */
+export type InlineExtension =
+  ExtensionFactory | (Listing & { name: string; factory: ExtensionFactory; builtin?: boolean });
+
+/** What to load: the file or folder at `path`, or `factory` under that name. */
+export interface ExtensionSource extends Listing {
+  path: string;
+  factory?: ExtensionFactory;
+  sourceInfo?: SourceInfo;
+}
+
+export type RegisteredCommand = CommandOptions & { name: string; sourceInfo: SourceInfo };
+/** Commands that share a name are called `name:1`, `name:2` and so on. */
+export type ResolvedCommand = RegisteredCommand & { invocationName: string };
+export type ExtensionFlag = FlagOptions & { name: string; extensionPath: string };
+export type ExtensionShortcut = ShortcutOptions & { shortcut: KeyId; extensionPath: string };
+
+/** One instance of an extension, with all that it has registered. */
+export interface Extension extends Listing {
+  path: string;
+  resolvedPath: string;
+  sourceInfo: SourceInfo;
+  /** Kept to make another instance: for a second session, or when a reload fails. */
+  factory?: ExtensionFactory;
+  /** Milliseconds that its modules and its factory took. */
+  loadTime?: number;
+  handlers: Map<string, ((event: any, ctx: any) => unknown)[]>;
+  tools: Map<string, RegisteredTool>;
+  commands: Map<string, RegisteredCommand>;
+  flags: Map<string, ExtensionFlag>;
+  shortcuts: Map<KeyId, ExtensionShortcut>;
+  messageRenderers: Map<string, MessageRenderer<any>>;
+  entryRenderers?: Map<string, EntryRenderer<any>>;
+  toolRenderers?: ToolRendererResolver[];
+  markdownTransformer?: MarkdownTransformer;
+}
+
+export interface LoadExtensionsResult {
+  extensions: Extension[];
+  errors: { path: string; error: string }[];
+  warnings?: { path: string; warning: string }[];
+  runtime: ExtensionRuntime;
+}

@@ -1,0 +1,41 @@
+import type { Theme } from "./pending.ts";
+import type { UiPort } from "./ui.ts";
+
+const nothing = (): undefined => undefined;
+const unanswered = async (): Promise<any> => undefined;
+
+/** Where nobody is there to ask: every dialog is dismissed, every question refused, and nothing is shown. */
+export function noUi(theme: () => Theme): UiPort {
+  return {
+    select: unanswered,
+    confirm: async () => false,
+    input: unanswered,
+    editor: unanswered,
+    custom: unanswered,
+    notify: nothing,
+    setStatus: nothing,
+    setTitle: nothing,
+    setWidget: nothing,
+    setHeader: nothing,
+    setFooter: nothing,
+    setWorkingMessage: nothing,
+    setWorkingVisible: nothing,
+    setWorkingIndicator: nothing,
+    setHiddenThinkingLabel: nothing,
+    getToolsExpanded: () => false,
+    setToolsExpanded: nothing,
+    getEditorText: () => "",
+    setEditorText: nothing,
+    pasteToEditor: nothing,
+    getEditorComponent: nothing,
+    setEditorComponent: nothing,
+    addAutocompleteProvider: nothing,
+    onTerminalInput: () => nothing,
+    get theme() {
+      return theme();
+    },
+    getAllThemes: () => [],
+    getTheme: nothing,
+    setTheme: () => ({ success: false, error: "Themes can be changed only in the terminal interface" }),
+  };
+}
