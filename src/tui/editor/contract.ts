@@ -1,0 +1,30 @@
+import type { AutocompleteProvider } from "../complete/provider.ts";
+import type { Component } from "../contract.ts";
+
+export type Paint = (text: string) => string;
+export type SelectListTheme = Record<
+  "selectedPrefix" | "selectedText" | "description" | "scrollInfo" | "noMatch",
+  Paint
+>;
+
+export interface EditorTheme {
+  borderColor: Paint;
+  selectList: SelectListTheme;
+}
+
+/** What an application needs of an editor, so that an extension can bring its own. */
+export interface EditorComponent extends Component {
+  onSubmit?: (text: string) => void;
+  onChange?: (text: string) => void;
+  borderColor?: Paint;
+  handleInput(data: string): void;
+  getText(): string;
+  setText(text: string): void;
+  /** The text with collapsed pastes written out. */
+  getExpandedText?(): string;
+  insertTextAtCursor?(text: string): void;
+  addToHistory?(text: string): void;
+  setPaddingX?(padding: number): void;
+  setAutocompleteProvider?(provider: AutocompleteProvider): void;
+  setAutocompleteMaxVisible?(rows: number): void;
+}
