@@ -1,0 +1,157 @@
+import type { CompactionEntry, ContextEditEntry, SessionEntry } from "../protocol/entries.ts";
+import type { AgentMessage } from "../protocol/messages.ts";
+import { Tree } from "./tree.ts";
+
+export interface SessionContext {
+  messages: AgentMessage[];
+  thinkingLevel: string;
+  model: { provider: string; modelId: string } | null;
+}
+
+export interface ProjectedSessionEntry {
+  sourceEntry: SessionEntry;
+  /** What the model sees of the entry, after edits. */
+  messages: AgentMessage[];
+}
+
+export interface SessionProjection extends SessionContext {
+  entries: ProjectedSessionEntry[];
+}
+
+/** Wires cache a message's encoding by its identity, so a message made from an entry is made only once. */
+const derived = new WeakMap<SessionEntry, AgentMessage[]>();
+
+function once(entry: SessionEntry, make: () => AgentMessage[]): AgentMessage[] {
+  const messages = derived.get(entry) ?? make();
+  derived.set(entry, messages);
+  return messages.slice();
+}
+
+export function sessionEntryToContextMessages(entry: SessionEntry): AgentMessage[] {
+  if (entry.type === "message" && !lacksContent(entry.message)) return [entry.message];
+  return once(entry, () => {
+    const timestamp = Date.parse(entry.timestamp);
+    switch (entry.type) {
+      case "message":
+        return [{ ...entry.message, content: [] } as AgentMessage];
+      case "custom_message": {
+        const { customType, content, display, details } = entry;
+        return [{ role: "custom", customType, content: content ?? [], display, details, timestamp }];
+      }
+      case "branch_summary":
+        return entry.summary ? [{ role: "branchSummary", summary: entry.summary, fromId: entry.fromId, timestamp }] : [];
+      case "compaction": {
+        const { summary, tokensBefore, systemMessage } = entry;
+        return [...(systemMessage ? [systemMessage] : []), { role: "compactionSummary", summary, tokensBefore, timestamp }];
+      }
+      default:
+        return [];
+    }
+  });
+}
+
+const EDITABLE_ROLES = ["user", "assistant", "toolResult", "custom"];
+
+export const isEditable = (message: AgentMessage): boolean => EDITABLE_ROLES.includes(message.role);
+
+const lacksContent = (message: AgentMessage): boolean => isEditable(message) && !("content" in message && message.content != null);
+
+/** A message with other content. Replies and tool results hold blocks, never a bare string. */
+export function withContent(message: AgentMessage, content: unknown): AgentMessage & { content: any } {
+  const needsBlocks = typeof content === "string" && (message.role === "assistant" || message.role === "toolResult");
+  return { ...message, content: needsBlocks ? [{ type: "text", text: content }] : content };
+}
+
+function edited(entry: SessionEntry, edit: ContextEditEntry | undefined): AgentMessage[] {
+  const messages = sessionEntryToContextMessages(entry);
+  if (!edit) return messages;
+  const { replacement } = edit;
+  if (!replacement) return [];
+  return once(edit, () => messages.map((m) => (isEditable(m) ? withContent(m, replacement.content) : m)));
+}
+
+/** The latest compaction, the entries that it kept, and those after it. The walk goes no further back than that. */
+function contextEntries(tree: Tree, leafId: string | null): SessionEntry[] {
+  const after: SessionEntry[] = [];
+  const kept: SessionEntry[] = [];
+  let compaction: CompactionEntry | undefined;
+  for (const entry of tree.ancestry(leafId)) {
+    if (!compaction && entry.type === "compaction") compaction = entry;
+    else if (!compaction) after.push(entry);
+    else if (entry.type !== "message" || entry.message.role !== "system") kept.push(entry);
+    if (entry.id === compaction?.firstKeptEntryId) return [compaction, ...kept.reverse(), ...after.reverse()];
+  }
+  return compaction ? [compaction, ...after.reverse()] : after.reverse();
+}
+
+function modelOf(entry: SessionEntry): SessionContext["model"] {
+  if (entry.type === "model_change") return { provider: entry.provider, modelId: entry.modelId };
+  if (entry.type !== "message" || entry.message.role !== "assistant") return null;
+  return { provider: entry.message.provider, modelId: entry.message.model };
+}
+
+function modelAt(tree: Tree, leafId: string | null): SessionContext["model"] {
+  for (const entry of tree.ancestry(leafId)) if (modelOf(entry)) return modelOf(entry);
+  return null;
+}
+
+function thinkingLevelAt(tree: Tree, leafId: string | null): string {
+  let lastUsed: string | undefined;
+  for (const entry of tree.ancestry(leafId)) {
+    if (entry.type === "thinking_level_change") return entry.thinkingLevel;
+    if (entry.type === "message" && entry.message.role === "assistant") lastUsed ??= entry.message.thinkingLevel;
+    if (!tree.isUnread(entry.parentId)) continue;
+    // The level was usually set on the log's first lines. Read all the way back only when nothing cheaper tells it.
+    if (lastUsed) return lastUsed;
+    const [level = "off", other] = new Set(tree.ofType("thinking_level_change").map((change) => change.thinkingLevel));
+    if (other === undefined) return level;
+  }
+  return "off";
+}
+
+export function project(tree: Tree, leafId: string | null): SessionProjection {
+  const selected = contextEntries(tree, leafId);
+  const edits = new Map<string, ContextEditEntry>();
+  for (const entry of selected) if (entry.type === "context_edit") edits.set(entry.targetId, entry);
+  const entries = selected.map((entry, index) => ({
+    sourceEntry: entry,
+    // The latest compaction comes first, and its summary covers any earlier one among the kept entries.
+    messages: entry.type === "compaction" && index > 0 ? [] : edited(entry, edits.get(entry.id)),
+  }));
+  const messages = entries.flatMap((entry) => entry.messages);
+  return { entries, messages, thinkingLevel: thinkingLevelAt(tree, leafId), model: modelAt(tree, leafId) };
+}
+
+/** Moves a projection on by one new leaf, in place. Gives `undefined` where the entry changes what came before it. */
+export function extend(projection: SessionProjection, entry: SessionEntry): SessionProjection | undefined {
+  if (entry.type === "compaction" || entry.type === "context_edit") return undefined;
+  const messages = sessionEntryToContextMessages(entry);
+  projection.entries.push({ sourceEntry: entry, messages });
+  projection.messages.push(...messages);
+  projection.model = modelOf(entry) ?? projection.model;
+  if (entry.type === "thinking_level_change") projection.thinkingLevel = entry.thinkingLevel;
+  return projection;
+}
+
+/** A `null` leaf is the place before the first entry; an absent or unknown one is the last entry. */
+export function buildSessionProjection(
+  entries: SessionEntry[],
+  leafId?: string | null,
+  _byId?: Map<string, SessionEntry>,
+): SessionProjection {
+  const tree = new Tree(entries);
+  return project(tree, leafId === null ? null : ((tree.get(leafId ?? null) ?? entries.at(-1))?.id ?? null));
+}
+
+export function buildSessionContext(...args: Parameters<typeof buildSessionProjection>): SessionContext {
+  const { messages, thinkingLevel, model } = buildSessionProjection(...args);
+  return { messages, thinkingLevel, model };
+}
+
+export function buildContextEntries(...args: Parameters<typeof buildSessionProjection>): SessionEntry[] {
+  return buildSessionProjection(...args).entries.map((entry) => entry.sourceEntry);
+}
+
+export function getLatestCompactionEntry(entries: SessionEntry[]): CompactionEntry | null {
+  return entries.findLast((entry) => entry.type === "compaction") ?? null;
+}

@@ -1,0 +1,42 @@
+import { mkdirSync, readFileSync, unlinkSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+
+/** Tells a live process from a dead one, and on Linux from a later one with the same id. */
+function identify(pid: number): string | undefined {
+  try {
+    if (process.platform !== "linux") return process.kill(pid, 0) && `${pid}`;
+    const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
+    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    const [state, startTime] = [fields[0], fields[19]];
+    return state === "Z" ? undefined : `${pid} ${startTime}`;
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM" ? `${pid}` : undefined;
+  }
+}
+
+/**
+ * Takes `<path>.lock` and returns nothing, or returns the id of the live process that holds it. A lock whose process
+ * has died is taken over. Two processes can do that in the same instant; the check before each append catches it.
+ */
+export function takeLock(path: string): number | undefined {
+  const me = identify(process.pid) ?? `${process.pid}`;
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  try {
+    writeFileSync(`${path}.lock`, me, { encoding: "utf8", flag: "wx", mode: 0o600 });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+    const holder = readFileSync(`${path}.lock`, { encoding: "utf8", flag: "a+" });
+    const pid = Number.parseInt(holder, 10);
+    if (pid > 0 && identify(pid) === holder) return pid;
+    writeFileSync(`${path}.lock`, me, { mode: 0o600 });
+  }
+  return undefined;
+}
+
+export function releaseLock(path: string): void {
+  try {
+    unlinkSync(`${path}.lock`);
+  } catch {
+    // It went with its folder. A lock that stays behind is harmless too.
+  }
+}

@@ -1,0 +1,142 @@
+import { closeSync, copyFileSync, mkdirSync, openSync, statSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { writeAtomically } from "../../disk/text-file.ts";
+import { CURRENT_SESSION_VERSION, type FileEntry, type SessionEntry, type SessionHeader } from "../../protocol/entries.ts";
+import { messageOf } from "../../protocol/text.ts";
+import { newHeader } from "../ids.ts";
+import { migrateSessionEntries } from "../migrate.ts";
+import { SessionBusyError } from "../store.ts";
+import type { OlderEntries } from "../tree.ts";
+import { releaseLock, takeLock } from "./lock.ts";
+import { mend, parseLines } from "./parse.ts";
+import { idInName, readBytes, readHeader } from "./paths.ts";
+import { readBackwards, TAIL_BYTES } from "./tail.ts";
+
+export interface LoadedSession {
+  header: SessionHeader;
+  entries: SessionEntry[];
+  older?: OlderEntries;
+}
+
+/** What has happened to a file since this process last read or wrote it. */
+export type FileChange = { kind: "none" | "missing" | "replaced" } | { kind: "appended"; entries: SessionEntry[] };
+
+const toLines = (records: readonly FileEntry[]): string => records.map((record) => `${JSON.stringify(record)}\n`).join("");
+
+/** One session's JSONL file. */
+export class SessionFile {
+  readonly path: string;
+  /** The length that this process knows the file to have. */
+  size = 0;
+  /** The file is in an older format, and has to be written anew before anything is added. */
+  outdated = false;
+  #warn: (message: string) => void;
+  #damaged = false;
+  #endsMidLine = false;
+  #locked = false;
+  /** Keeps the unread start of a long file within reach even if the file is deleted. */
+  #fd: number | undefined;
+
+  constructor(path: string, warn: (message: string) => void = () => {}) {
+    this.path = path;
+    this.#warn = warn;
+  }
+
+  /** Gives `undefined` for an absent or empty file. `cwd` stands in where the header is damaged. */
+  load(cwd: string): LoadedSession | undefined {
+    const stats = statSync(this.path, { throwIfNoEntry: false });
+    if (stats && !stats.isFile()) throw new Error(`${this.path} is not a session file.`);
+    if (!stats?.size) return undefined;
+    const read = (start: number, end: number, into?: Buffer): Buffer => readBytes(this.#fd ?? this.path, start, end, into);
+    const header = stats.size > TAIL_BYTES ? readHeader(this.path) : undefined;
+    this.size = stats.size;
+    this.#endsMidLine = read(this.size - 1, this.size)[0] !== 10;
+    if (header?.version !== CURRENT_SESSION_VERSION) return this.#parseWhole(read(0, this.size), cwd);
+    const older = readBackwards(read, this.size, (lines) => this.#report(lines));
+    let entries: SessionEntry[] | undefined = [];
+    while (entries?.length === 0) entries = older.read("some");
+    return { header, entries: entries ?? [], older };
+  }
+
+  #parseWhole(bytes: Buffer, cwd: string): LoadedSession {
+    const lines = parseLines(bytes);
+    const records = lines.flat().filter((item) => item.type !== undefined);
+    const header = records.find((record) => record.type === "session" && typeof record.id === "string") as SessionHeader | undefined;
+    const version = header ? (header.version ?? 1) : CURRENT_SESSION_VERSION;
+    if (version > CURRENT_SESSION_VERSION) {
+      throw new Error(`${this.path} is in session format ${version}, which is newer than this Rein. Update Rein.`);
+    }
+    this.outdated = version < CURRENT_SESSION_VERSION;
+    migrateSessionEntries(records);
+    const { entries, damaged } = mend(lines);
+    const id = idInName(this.path);
+    if (!header && !id && !entries.some((entry) => entry.type === "message")) {
+      throw new Error(`${this.path} is not a session file.`);
+    }
+    this.#report(header || damaged[0] === 1 ? damaged : [1, ...damaged]);
+    return { header: header ?? newHeader(cwd, { id }), entries };
+  }
+
+  #report(lines: number[]): void {
+    if (lines.length === 0) return;
+    this.#damaged = true;
+    const which = lines.length === 1 ? `line ${lines[0]} is` : `lines ${lines.slice(0, 10).join(", ")}${lines.length > 10 ? " and more" : ""} are`;
+    this.#warn(`${this.path}: ${which} damaged and left out. The rest of the session is intact.`);
+  }
+
+  change(): FileChange {
+    const size = statSync(this.path, { throwIfNoEntry: false })?.size ?? 0;
+    if (size === 0) return { kind: "missing" };
+    if (size === this.size) return { kind: "none" };
+    if (size < this.size || this.outdated) return { kind: "replaced" };
+    const bytes = readBytes(this.path, this.size, size);
+    this.size = size;
+    this.#endsMidLine = bytes.at(-1) !== 10;
+    return { kind: "appended", entries: mend(parseLines(bytes)).entries };
+  }
+
+  append(records: readonly FileEntry[]): void {
+    const text = (this.#endsMidLine ? "\n" : "") + toLines(records);
+    try {
+      if (this.size === 0) mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
+      writeFileSync(this.path, text, { encoding: "utf8", flag: "a", mode: 0o600 });
+    } catch (cause) {
+      throw new Error(`Cannot save the session to ${this.path}: ${messageOf(cause)}`, { cause });
+    }
+    this.size += Buffer.byteLength(text);
+    this.#endsMidLine = false;
+  }
+
+  /** Writes all of a session into a file that is missing or outdated. */
+  writeWhole(records: readonly FileEntry[], over: "missing" | "outdated"): void {
+    this.#endsMidLine = false;
+    if (over === "outdated") {
+      if (this.#damaged) copyFileSync(this.path, `${this.path}.damaged`);
+      writeAtomically(this.path, toLines(records), 0o600);
+      this.size = statSync(this.path).size;
+    } else {
+      this.size = 0;
+      for (let start = 0; start < records.length; start += 500) this.append(records.slice(start, start + 500));
+    }
+    this.outdated = false;
+  }
+
+  /** With `shared`, a lock that this same process holds is no obstacle. */
+  lock(shared: boolean): void {
+    const holder = takeLock(this.path);
+    if (holder === undefined) this.#locked = true;
+    else if (!shared || holder !== process.pid) {
+      throw new SessionBusyError(
+        `The session ${this.path} is in use by process ${holder}. Close it there, or work on a copy with --fork.`,
+      );
+    }
+    if (this.size > TAIL_BYTES) this.#fd ??= openSync(this.path, "r");
+  }
+
+  close(): void {
+    if (this.#locked) releaseLock(this.path);
+    if (this.#fd !== undefined) closeSync(this.#fd);
+    this.#locked = false;
+    this.#fd = undefined;
+  }
+}

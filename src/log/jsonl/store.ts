@@ -1,0 +1,47 @@
+import { join } from "node:path";
+import { resolvePath } from "../../disk/paths.ts";
+import { assertValidSessionId } from "../ids.ts";
+import { newestFirst } from "../memory-store.ts";
+import { SessionBusyError, type Store } from "../store.ts";
+import { Tree } from "../tree.ts";
+import { findSessionFile, readHeader, sessionFilesIn } from "./paths.ts";
+import { SessionFile } from "./session-file.ts";
+
+/** Sessions as JSONL files in one folder, which the terminal and pi can open too. */
+export function jsonlStore(folder: string): Store {
+  const dir = resolvePath(folder);
+
+  function fileOf(id: string): SessionFile {
+    assertValidSessionId(id);
+    // The name depends on the id alone, so that two writers who both find no file ask for the same lock.
+    const path = join(dir, `${id}.jsonl`);
+    return new SessionFile(readHeader(path) ? path : (findSessionFile(dir, id) ?? path));
+  }
+
+  return {
+    async read(id) {
+      const loaded = fileOf(id).load(dir);
+      return loaded && [loaded.header, ...new Tree(loaded.entries, loaded.older).all()];
+    },
+    list: async (cwd) => newestFirst(sessionFilesIn(dir).flatMap((path) => readHeader(path) ?? []), cwd),
+    async lock(id) {
+      const file = fileOf(id);
+      const loaded = file.load(dir);
+      file.lock(false);
+      if (loaded && file.outdated) file.writeWhole([loaded.header, ...loaded.entries], "outdated");
+      let held = true;
+      return {
+        async append(records) {
+          const expected = file.size === 0 ? "missing" : "none";
+          held &&= file.change().kind === expected;
+          if (!held) throw new SessionBusyError(`This writer no longer holds ${file.path}. Open the session again.`);
+          file.append(records);
+        },
+        async release() {
+          held = false;
+          file.close();
+        },
+      };
+    },
+  };
+}
