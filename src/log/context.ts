@@ -39,10 +39,15 @@ export function sessionEntryToContextMessages(entry: SessionEntry): AgentMessage
         return [{ role: "custom", customType, content: content ?? [], display, details, timestamp }];
       }
       case "branch_summary":
-        return entry.summary ? [{ role: "branchSummary", summary: entry.summary, fromId: entry.fromId, timestamp }] : [];
+        return entry.summary
+          ? [{ role: "branchSummary", summary: entry.summary, fromId: entry.fromId, timestamp }]
+          : [];
       case "compaction": {
         const { summary, tokensBefore, systemMessage } = entry;
-        return [...(systemMessage ? [systemMessage] : []), { role: "compactionSummary", summary, tokensBefore, timestamp }];
+        return [
+          ...(systemMessage ? [systemMessage] : []),
+          { role: "compactionSummary", summary, tokensBefore, timestamp },
+        ];
       }
       default:
         return [];
@@ -54,7 +59,8 @@ const EDITABLE_ROLES = ["user", "assistant", "toolResult", "custom"];
 
 export const isEditable = (message: AgentMessage): boolean => EDITABLE_ROLES.includes(message.role);
 
-const lacksContent = (message: AgentMessage): boolean => isEditable(message) && !("content" in message && message.content != null);
+const lacksContent = (message: AgentMessage): boolean =>
+  isEditable(message) && !("content" in message && message.content != null);
 
 /** A message with other content. Replies and tool results hold blocks, never a bare string. */
 export function withContent(message: AgentMessage, content: unknown): AgentMessage & { content: any } {

@@ -8,7 +8,10 @@ export interface NewSessionOptions {
 /** Ids have to be distinct, not secret, and loading node:crypto would slow every start. */
 export function randomHex(length: number): string {
   let hex = "";
-  while (hex.length < length) hex += Math.floor(2 ** 32 * (1 + Math.random())).toString(16).slice(1);
+  while (hex.length < length)
+    hex += Math.floor(2 ** 32 * (1 + Math.random()))
+      .toString(16)
+      .slice(1);
   return hex.slice(0, length);
 }
 
@@ -30,5 +33,12 @@ export function assertValidSessionId(id: string): void {
 export function newHeader(cwd: string, { id = newSessionId(), parentSession }: NewSessionOptions = {}): SessionHeader {
   assertValidSessionId(id);
   const timestamp = new Date().toISOString();
-  return { type: "session", version: CURRENT_SESSION_VERSION, id, timestamp, cwd, ...(parentSession && { parentSession }) };
+  return {
+    type: "session",
+    version: CURRENT_SESSION_VERSION,
+    id,
+    timestamp,
+    cwd,
+    ...(parentSession && { parentSession }),
+  };
 }

@@ -1,25 +1,30 @@
 import { resolvePath } from "../disk/paths.ts";
-import type { ContextEditEntry, EntryOf, FileEntry, SessionEntry, SessionEntryBase, SessionHeader, SessionInfo, SessionTreeNode, UsageEntry } from "../protocol/entries.ts";
+import type {
+  ContextEditEntry,
+  EntryOf,
+  FileEntry,
+  SessionEntry,
+  SessionEntryBase,
+  SessionHeader,
+  SessionInfo,
+  UsageEntry,
+} from "../protocol/entries.ts";
 import type { BashExecutionMessage, Content, CustomMessage, Message, Usage } from "../protocol/messages.ts";
-import { getCurrentSystemMessage } from "../protocol/system.ts";
 import { copyBranch } from "./branch-copy.ts";
-import { isEditable, type SessionContext, type SessionProjection, sessionEntryToContextMessages, withContent } from "./context.ts";
+import { getCurrentSystemMessage } from "./checkpoint.ts";
+import { isEditable, sessionEntryToContextMessages, withContent } from "./context.ts";
 import { type NewSessionOptions, newHeader } from "./ids.ts";
 import { findMostRecentSession, findSessionFile, getDefaultSessionDir, sessionPath } from "./jsonl/paths.ts";
 import { type LoadedSession, SessionFile } from "./jsonl/session-file.ts";
 import { migrateSessionEntries } from "./migrate.ts";
 import { SessionLog, type Sink } from "./session-log.ts";
+import { SessionReader } from "./session-reader.ts";
 import type { Store } from "./store.ts";
 import { WriteQueue } from "./write-queue.ts";
 
 export type SessionListProgress = (loaded: number, total: number, partialSessions?: readonly SessionInfo[]) => void;
 
-export type ReadonlySessionManager = Pick<
-  SessionManager,
-  | `get${"Cwd" | "SessionDir" | "SessionId" | "SessionFile" | "SessionName" | "Header" | "Tree" | "Branch" | "Label"}`
-  | `get${"LeafId" | "LeafEntry" | "Entry" | "Entries" | "EntriesOfType"}`
-  | `build${"ContextEntries" | "SessionProjection"}`
->;
+export type ReadonlySessionManager = Pick<SessionManager, keyof SessionReader | "getCwd" | "getSessionDir">;
 
 /** Where this manager puts the sessions that it starts. */
 type Home = { kind: "none" } | { kind: "store"; store: Store } | { kind: "file"; dir?: string };
@@ -33,23 +38,30 @@ function fromRecords(records: FileEntry[], fallback: SessionHeader): LoadedSessi
 }
 
 /** A conversation as a tree of entries that only grows. Each `append…` adds a child of the leaf, which it becomes. */
-export class SessionManager {
+export class SessionManager extends SessionReader {
   private cwd: string;
   private readonly home: Home;
-  private log!: SessionLog;
   private claimed = false;
   private closing: Promise<unknown> | undefined;
   private readonly unheard: string[] = [];
   private readonly listeners = new Set<(message: string) => void>();
 
   private constructor(cwd: string, home: Home) {
+    super();
     this.cwd = resolvePath(cwd);
     this.home = home;
   }
 
   /** Starts a new session. Its file appears with the first message. */
-  static create(cwd: string = process.cwd(), sessionDir?: string | { sessionDir?: string }, options?: NewSessionOptions): SessionManager {
-    const manager = new SessionManager(cwd, inFiles(typeof sessionDir === "object" ? sessionDir.sessionDir : sessionDir));
+  static create(
+    cwd: string = process.cwd(),
+    sessionDir?: string | { sessionDir?: string },
+    options?: NewSessionOptions,
+  ): SessionManager {
+    const manager = new SessionManager(
+      cwd,
+      inFiles(typeof sessionDir === "object" ? sessionDir.sessionDir : sessionDir),
+    );
     manager.newSession(options);
     return manager;
   }
@@ -91,7 +103,12 @@ export class SessionManager {
   }
 
   /** Copies a session file, with all its branches, into a new session of `targetCwd`. */
-  static forkFrom(sourcePath: string, targetCwd: string, sessionDir?: string, options?: NewSessionOptions): SessionManager {
+  static forkFrom(
+    sourcePath: string,
+    targetCwd: string,
+    sessionDir?: string,
+    options?: NewSessionOptions,
+  ): SessionManager {
     const manager = SessionManager.open(sourcePath, sessionDir, targetCwd);
     const { sink } = manager.log;
     if (sink.kind !== "file" || sink.file.size === 0) throw new Error(`There is no session at ${sourcePath} to fork.`);
@@ -106,9 +123,18 @@ export class SessionManager {
   }
 
   /** The sessions of one project, the last used first. */
-  static async list(cwd: string, sessionDir?: string, onProgress?: SessionListProgress, signal?: AbortSignal): Promise<SessionInfo[]> {
+  static async list(
+    cwd: string,
+    sessionDir?: string,
+    onProgress?: SessionListProgress,
+    signal?: AbortSignal,
+  ): Promise<SessionInfo[]> {
     const { listSessions } = await import("./listing/list.ts");
-    const sessions = await listSessions(sessionDir ? resolvePath(sessionDir) : getDefaultSessionDir(cwd), onProgress, signal);
+    const sessions = await listSessions(
+      sessionDir ? resolvePath(sessionDir) : getDefaultSessionDir(cwd),
+      onProgress,
+      signal,
+    );
     const project = resolvePath(cwd);
     return sessionDir ? sessions.filter((session) => !session.cwd || session.cwd === project) : sessions;
   }
@@ -136,7 +162,9 @@ export class SessionManager {
 
   /** Moves this manager to a new session that holds only the branch ending at `leafId`. */
   createBranchedSession(leafId: string): string | undefined {
-    const header = newHeader(this.cwd, { parentSession: this.home.kind === "store" ? this.getSessionId() : this.getSessionFile() });
+    const header = newHeader(this.cwd, {
+      parentSession: this.home.kind === "store" ? this.getSessionId() : this.getSessionFile(),
+    });
     this.start({ header, entries: copyBranch(this.log.tree, this.existing(leafId).id) }).save();
     return this.getSessionFile();
   }
@@ -154,12 +182,16 @@ export class SessionManager {
 
   private newSink(header: SessionHeader): Sink {
     const { home } = this;
-    if (home.kind === "store") return { kind: "store", queue: new WriteQueue(home.store.lock(header.id)), started: false };
-    return home.kind === "file" ? this.fileSink(new SessionFile(sessionPath(this.getSessionDir(), header), this.warn)) : home;
+    if (home.kind === "store")
+      return { kind: "store", queue: new WriteQueue(home.store.lock(header.id)), started: false };
+    return home.kind === "file"
+      ? this.fileSink(new SessionFile(sessionPath(this.getSessionDir(), header), this.warn))
+      : home;
   }
 
   private start(loaded: LoadedSession, sink: Sink = this.newSink(loaded.header)): SessionLog {
-    if (this.log) this.closing = Promise.all([this.closing, this.log.close().catch((error) => this.warn(String(error)))]);
+    if (this.log)
+      this.closing = Promise.all([this.closing, this.log.close().catch((error) => this.warn(String(error)))]);
     this.log = new SessionLog(loaded, sink);
     if (this.claimed) this.log.claim();
     return this.log;
@@ -218,83 +250,6 @@ export class SessionManager {
     return this.getSessionDir() === getDefaultSessionDir(this.cwd);
   }
 
-  getHeader(): SessionHeader {
-    return this.log.header;
-  }
-
-  getSessionId(): string {
-    return this.log.header.id;
-  }
-
-  getSessionFile(): string | undefined {
-    return this.log.sink.kind === "file" ? this.log.sink.file.path : undefined;
-  }
-
-  getSessionPath(): string | undefined {
-    return this.getSessionFile();
-  }
-
-  getSessionName(): string | undefined {
-    return this.log.tree.ofType("session_info").at(-1)?.name?.trim() || undefined;
-  }
-
-  getLeafId(): string | null {
-    return this.log.leafId;
-  }
-
-  getLeafEntry(): SessionEntry | undefined {
-    return this.log.tree.get(this.log.leafId);
-  }
-
-  getEntry(id: string): SessionEntry | undefined {
-    return this.log.tree.get(id);
-  }
-
-  /** The entries of every branch. This reads all of a long file, as `getBranch` and `getTree` do. */
-  getEntries(): SessionEntry[] {
-    return this.log.tree.all().slice();
-  }
-
-  /** The entries of one type on every branch, found without parsing the others. */
-  getEntriesOfType<Type extends SessionEntry["type"]>(type: Type): EntryOf<Type>[] {
-    return this.log.tree.ofType(type).slice();
-  }
-
-  getEntryCount(): number {
-    return this.log.tree.all().length;
-  }
-
-  getChildren(parentId: string): SessionEntry[] {
-    return this.log.tree.all().filter((entry) => entry.parentId === parentId);
-  }
-
-  getLabel(id: string): string | undefined {
-    return this.log.tree.ofType("label").findLast((entry) => entry.targetId === id)?.label || undefined;
-  }
-
-  /** The path from the root to an entry, by default the leaf. */
-  getBranch(fromId?: string): SessionEntry[] {
-    return this.log.tree.branch(fromId ?? this.log.leafId);
-  }
-
-  getTree(): SessionTreeNode[] {
-    return this.log.tree.roots();
-  }
-
-  /** The active branch as far as the model still sees it. */
-  buildContextEntries(): SessionEntry[] {
-    return this.log.projection().entries.map((entry) => entry.sourceEntry);
-  }
-
-  buildSessionProjection(): SessionProjection {
-    return { entries: this.log.projection().entries.slice(), ...this.buildSessionContext() };
-  }
-
-  buildSessionContext(): SessionContext {
-    const { messages, thinkingLevel, model } = this.log.projection();
-    return { messages: messages.slice(), thinkingLevel, model };
-  }
-
   branch(fromId: string): void {
     this.log.moveTo(this.existing(fromId).id);
   }
@@ -304,7 +259,13 @@ export class SessionManager {
     this.log.moveTo(null);
   }
 
-  branchWithSummary(branchFromId: string | null, summary: string, details?: unknown, fromHook?: boolean, usage?: Usage): string {
+  branchWithSummary(
+    branchFromId: string | null,
+    summary: string,
+    details?: unknown,
+    fromHook?: boolean,
+    usage?: Usage,
+  ): string {
     const fromId = this.log.leafId ?? "root";
     this.log.moveTo(branchFromId === null ? null : this.existing(branchFromId).id);
     return this.append("branch_summary", { fromId, summary, details, usage, fromHook }).id;
@@ -327,7 +288,14 @@ export class SessionManager {
   }
 
   /** With a `null` boundary the summary replaces everything. */
-  appendCompaction<Details = unknown>(summary: string, firstKeptEntryId: string | null, tokensBefore: number, details?: Details, fromHook?: boolean, usage?: Usage): string {
+  appendCompaction<Details = unknown>(
+    summary: string,
+    firstKeptEntryId: string | null,
+    tokensBefore: number,
+    details?: Details,
+    fromHook?: boolean,
+    usage?: Usage,
+  ): string {
     const id = this.log.tree.newId();
     const system = getCurrentSystemMessage(this.log.projection().messages);
     const checkpoint = system && { systemMessage: { ...system, timestamp: Date.now() } };
@@ -339,7 +307,12 @@ export class SessionManager {
     return this.append("custom", { customType, data }).id;
   }
 
-  appendCustomMessageEntry<Details = unknown>(customType: string, content: string | Content[], display: boolean, details?: Details): string {
+  appendCustomMessageEntry<Details = unknown>(
+    customType: string,
+    content: string | Content[],
+    display: boolean,
+    details?: Details,
+  ): string {
     return this.append("custom_message", { customType, content, display, details }).id;
   }
 
@@ -355,7 +328,8 @@ export class SessionManager {
   appendContextEdit(targetId: string, replacement: ContextEditEntry["replacement"]): string {
     const target = this.existing(targetId);
     const message = sessionEntryToContextMessages(target).find(isEditable);
-    if (!message) throw new Error(`Entry ${targetId} is no prompt, reply, tool result or custom message, so it cannot be edited.`);
+    if (!message)
+      throw new Error(`Entry ${targetId} is no prompt, reply, tool result or custom message, so it cannot be edited.`);
     if (replacement !== null && typeof replacement?.content !== "string" && !Array.isArray(replacement?.content)) {
       throw new Error("A context edit takes null, or { content } with a string or a list of blocks.");
     }
@@ -373,8 +347,18 @@ export class SessionManager {
     return entry;
   }
 
-  private append<Type extends SessionEntry["type"]>(type: Type, fields: Omit<EntryOf<Type>, keyof SessionEntryBase>, id: string = this.log.tree.newId()): EntryOf<Type> {
-    const entry = { type, id, parentId: this.log.leafId, timestamp: new Date().toISOString(), ...fields } as EntryOf<Type>;
+  private append<Type extends SessionEntry["type"]>(
+    type: Type,
+    fields: Omit<EntryOf<Type>, keyof SessionEntryBase>,
+    id: string = this.log.tree.newId(),
+  ): EntryOf<Type> {
+    const entry = {
+      type,
+      id,
+      parentId: this.log.leafId,
+      timestamp: new Date().toISOString(),
+      ...fields,
+    } as EntryOf<Type>;
     this.log.add(entry);
     return entry;
   }

@@ -61,7 +61,8 @@ export function mend(lines: (FileEntry | Damage)[][]): { entries: SessionEntry[]
         continue;
       }
       const { parentId: lostId, timestamp } = item;
-      const gap = lostId && !entries.has(lostId) && (gaps.find(({ text }) => text.includes(`"id":"${lostId}"`)) ?? gaps.at(-1));
+      const gap =
+        lostId && !entries.has(lostId) && (gaps.find(({ text }) => text.includes(`"id":"${lostId}"`)) ?? gaps.at(-1));
       if (gap) {
         const stated = /"parentId":"([^"]+)"/.exec(gap.text)?.[1];
         const parentId = stated && entries.has(stated) ? stated : gap.previous;

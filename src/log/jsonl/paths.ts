@@ -5,7 +5,9 @@ import type { SessionHeader } from "../../protocol/entries.ts";
 import { parseRecord } from "./parse.ts";
 
 export function getDefaultSessionDir(cwd: string, agentDir: string = getAgentDir()): string {
-  const name = resolvePath(cwd).replace(/^[/\\]/, "").replace(/[/\\:]/g, "-");
+  const name = resolvePath(cwd)
+    .replace(/^[/\\]/, "")
+    .replace(/[/\\:]/g, "-");
   return join(resolvePath(agentDir), "sessions", `--${name}--`);
 }
 

@@ -1,7 +1,12 @@
 import { closeSync, copyFileSync, mkdirSync, openSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { writeAtomically } from "../../disk/text-file.ts";
-import { CURRENT_SESSION_VERSION, type FileEntry, type SessionEntry, type SessionHeader } from "../../protocol/entries.ts";
+import {
+  CURRENT_SESSION_VERSION,
+  type FileEntry,
+  type SessionEntry,
+  type SessionHeader,
+} from "../../protocol/entries.ts";
 import { messageOf } from "../../protocol/text.ts";
 import { newHeader } from "../ids.ts";
 import { migrateSessionEntries } from "../migrate.ts";
@@ -21,7 +26,8 @@ export interface LoadedSession {
 /** What has happened to a file since this process last read or wrote it. */
 export type FileChange = { kind: "none" | "missing" | "replaced" } | { kind: "appended"; entries: SessionEntry[] };
 
-const toLines = (records: readonly FileEntry[]): string => records.map((record) => `${JSON.stringify(record)}\n`).join("");
+const toLines = (records: readonly FileEntry[]): string =>
+  records.map((record) => `${JSON.stringify(record)}\n`).join("");
 
 /** One session's JSONL file. */
 export class SessionFile {
@@ -47,7 +53,8 @@ export class SessionFile {
     const stats = statSync(this.path, { throwIfNoEntry: false });
     if (stats && !stats.isFile()) throw new Error(`${this.path} is not a session file.`);
     if (!stats?.size) return undefined;
-    const read = (start: number, end: number, into?: Buffer): Buffer => readBytes(this.#fd ?? this.path, start, end, into);
+    const read = (start: number, end: number, into?: Buffer): Buffer =>
+      readBytes(this.#fd ?? this.path, start, end, into);
     const header = stats.size > TAIL_BYTES ? readHeader(this.path) : undefined;
     this.size = stats.size;
     this.#endsMidLine = read(this.size - 1, this.size)[0] !== 10;
@@ -61,7 +68,9 @@ export class SessionFile {
   #parseWhole(bytes: Buffer, cwd: string): LoadedSession {
     const lines = parseLines(bytes);
     const records = lines.flat().filter((item) => item.type !== undefined);
-    const header = records.find((record) => record.type === "session" && typeof record.id === "string") as SessionHeader | undefined;
+    const header = records.find((record) => record.type === "session" && typeof record.id === "string") as
+      | SessionHeader
+      | undefined;
     const version = header ? (header.version ?? 1) : CURRENT_SESSION_VERSION;
     if (version > CURRENT_SESSION_VERSION) {
       throw new Error(`${this.path} is in session format ${version}, which is newer than this Rein. Update Rein.`);
@@ -80,7 +89,10 @@ export class SessionFile {
   #report(lines: number[]): void {
     if (lines.length === 0) return;
     this.#damaged = true;
-    const which = lines.length === 1 ? `line ${lines[0]} is` : `lines ${lines.slice(0, 10).join(", ")}${lines.length > 10 ? " and more" : ""} are`;
+    const which =
+      lines.length === 1
+        ? `line ${lines[0]} is`
+        : `lines ${lines.slice(0, 10).join(", ")}${lines.length > 10 ? " and more" : ""} are`;
     this.#warn(`${this.path}: ${which} damaged and left out. The rest of the session is intact.`);
   }
 

@@ -23,7 +23,11 @@ export function jsonlStore(folder: string): Store {
       const loaded = fileOf(id).load(dir);
       return loaded && [loaded.header, ...new Tree(loaded.entries, loaded.older).all()];
     },
-    list: async (cwd) => newestFirst(sessionFilesIn(dir).flatMap((path) => readHeader(path) ?? []), cwd),
+    list: async (cwd) =>
+      newestFirst(
+        sessionFilesIn(dir).flatMap((path) => readHeader(path) ?? []),
+        cwd,
+      ),
     async lock(id) {
       const file = fileOf(id);
       const loaded = file.load(dir);

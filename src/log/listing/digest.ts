@@ -39,7 +39,8 @@ export function digestFile(path: string): { value: Digest; text: string } | unde
     created,
     modified: said.reduce((latest, { time }) => Math.max(latest, time || 0), 0) || created,
     messageCount: messages.length,
-    firstMessage: said.find(({ role, text }) => role === "user" && text)?.text.slice(0, PREVIEW_LENGTH) ?? "(no messages)",
+    firstMessage:
+      said.find(({ role, text }) => role === "user" && text)?.text.slice(0, PREVIEW_LENGTH) ?? "(no messages)",
   };
   return { value: digest, text: said.flatMap(({ text }) => text || []).join(" ") };
 }

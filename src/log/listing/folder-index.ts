@@ -68,7 +68,11 @@ function readOrSkip<Value>(kind: IndexKind<Value>, path: string): ReturnType<Ind
 }
 
 /** Facts about each session file in `dir`. Only files that changed since the last call are read. */
-export async function indexFolder<Value>(dir: string, kind: IndexKind<Value>, signal?: AbortSignal): Promise<Indexed<Value>[]> {
+export async function indexFolder<Value>(
+  dir: string,
+  kind: IndexKind<Value>,
+  signal?: AbortSignal,
+): Promise<Indexed<Value>[]> {
   const hash = [...dir].reduce((sum, letter) => (Math.imul(sum, 31) + letter.charCodeAt(0)) >>> 0, 0);
   const cachePath = join(cacheDir(), kind.name, `${basename(dir).slice(-60)}${hash.toString(36)}`);
   const cached = readCache<Value>(cachePath, dir);

@@ -19,13 +19,20 @@ function toInfo({ path, value, text }: Indexed<Digest>): SessionInfo {
 }
 
 /** The sessions in one folder, or in every project's, the last used first. */
-export async function listSessions(dir?: string, onProgress?: SessionListProgress, signal?: AbortSignal): Promise<SessionInfo[]> {
+export async function listSessions(
+  dir?: string,
+  onProgress?: SessionListProgress,
+  signal?: AbortSignal,
+): Promise<SessionInfo[]> {
   const found: Indexed<Digest>[][] = [];
   for (const folder of sessionFolders(dir)) {
     signal?.throwIfAborted();
     found.push(await indexFolder(folder, { name: "session-list-1", read: digestFile }, signal));
   }
-  const sessions = found.flat().sort((a, b) => b.value.modified - a.value.modified).map(toInfo);
+  const sessions = found
+    .flat()
+    .sort((a, b) => b.value.modified - a.value.modified)
+    .map(toInfo);
   onProgress?.(sessions.length, sessions.length, sessions);
   return sessions;
 }
@@ -33,9 +40,13 @@ export async function listSessions(dir?: string, onProgress?: SessionListProgres
 /** The sessions that hold every word of the query, in any case. "Quoted words" must stand together; `re:` starts a pattern. */
 export function searchSessions(sessions: readonly SessionInfo[], query: string): SessionInfo[] {
   const words = [...query.matchAll(/"([^"]+)"|\S+/g)].map(([word, phrase]) => phrase ?? word);
-  const sources = query.startsWith("re:") ? [query.slice(3)] : words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const sources = query.startsWith("re:")
+    ? [query.slice(3)]
+    : words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   const patterns = sources.map((source) => new RegExp(source, "i"));
   return sessions.filter(({ id, name = "", cwd, allMessagesText }) =>
-    patterns.every((pattern) => pattern.test(name) || pattern.test(id) || pattern.test(cwd) || pattern.test(allMessagesText)),
+    patterns.every(
+      (pattern) => pattern.test(name) || pattern.test(id) || pattern.test(cwd) || pattern.test(allMessagesText),
+    ),
   );
 }
