@@ -1,0 +1,83 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { CONFIG_DIR_NAME, homeDir } from "../../disk/paths.ts";
+import { canonical, projectSkillFolders } from "../folders.ts";
+import type { SettingsStore } from "../settings/store.ts";
+import { isSwitch, verdict } from "./patterns.ts";
+import { filesAt, filesIn } from "./scan.ts";
+import {
+  byType,
+  type PathMetadata,
+  type ResolvedResource,
+  type ResourceDiagnostic,
+  type ResourcePaths,
+  type ResourceType,
+} from "./types.ts";
+
+export const BUILTIN_PREFIX = "builtin:";
+
+export interface Place {
+  cwd: string;
+  agentDir: string;
+  settings: SettingsStore;
+}
+
+/** The folder that holds a scope's settings, from which their relative paths start. */
+export function scopeFolder({ cwd, agentDir }: Place, scope: "user" | "project"): string {
+  return scope === "user" ? agentDir : join(cwd, CONFIG_DIR_NAME);
+}
+
+function discoverIn(
+  place: Place,
+  scope: "user" | "project",
+  type: ResourceType,
+  diagnostics: ResourceDiagnostic[],
+): ResolvedResource[] {
+  const base = scopeFolder(place, scope);
+  const entries = place.settings.getIn(scope === "user" ? "global" : scope, type) ?? [];
+  const switches = entries.filter(isSwitch);
+  const resources = (paths: string[], source: string, baseDir?: string): ResolvedResource[] => {
+    const metadata: PathMetadata = { source, scope, origin: "top-level", ...(baseDir && { baseDir }) };
+    return paths.map((path) => ({ path, enabled: verdict(path, switches, baseDir ?? base) ?? true, metadata }));
+  };
+  const inFolder = (folder: string, shared: boolean): ResolvedResource[] =>
+    existsSync(folder)
+      ? resources(filesIn(folder, { type, diagnostics, shallow: true, shared }), "auto", dirname(folder))
+      : [];
+  const sharedFolders = (): string[] =>
+    scope === "user" ? [join(homeDir(), ".agents", "skills")] : projectSkillFolders(place.cwd);
+  const listed = entries
+    .filter((entry) => !isSwitch(entry) && !entry.startsWith(BUILTIN_PREFIX))
+    .flatMap((entry) => filesAt(entry, base, { type, diagnostics }));
+  return [
+    ...resources(listed, "local"),
+    ...inFolder(join(base, type), false),
+    ...(type === "skills" ? sharedFolders().flatMap((folder) => inFolder(folder, true)) : []),
+  ];
+}
+
+/** The resources outside packages, switched off or not: a trusted project's first, then the user's. */
+export function discoverResources(place: Place, diagnostics: ResourceDiagnostic[]): ResourcePaths {
+  const scopes = place.settings.isProjectTrusted() ? (["project", "user"] as const) : (["user"] as const);
+  return byType((type) => scopes.flatMap((scope) => discoverIn(place, scope, type, diagnostics)));
+}
+
+/** Extensions that ship with the program. They are on unless settings say `-builtin:NAME`. */
+export function builtinResources({ settings, agentDir }: Place, names: string[]): ResolvedResource[] {
+  const [project = [], user = []] = [settings.getIn("project", "extensions"), settings.getIn("global", "extensions")];
+  return names.map((name) => {
+    const path = BUILTIN_PREFIX + name;
+    const enabled = verdict(path, project, agentDir) ?? verdict(path, user, agentDir) ?? true;
+    return { path, enabled, metadata: { source: "builtin", scope: "user", origin: "top-level" } };
+  });
+}
+
+/** Of several mentions of one file, by whatever link, the first decides. */
+export function firstMentions(resources: ResolvedResource[]): ResolvedResource[] {
+  const first = new Map<string, ResolvedResource>();
+  for (const resource of resources) {
+    const key = resource.path.startsWith(BUILTIN_PREFIX) ? resource.path : canonical(resource.path);
+    if (!first.has(key)) first.set(key, resource);
+  }
+  return [...first.values()];
+}

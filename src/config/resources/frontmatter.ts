@@ -1,0 +1,48 @@
+const BLOCK = /^\s*---[ \t]*\n((?:[^\n]*\n)*?)---[ \t]*(?:\n|$)/;
+const SIMPLE_LINE = /^([a-z][\w-]*): +(?:"([^"\\]*)"|'([^']*)'|([A-Za-z].*))$/;
+/** What makes YAML read an unquoted value as anything but the text that stands there. */
+const NOT_TEXT = /:\s|:$|\s#|\s$|^(?:true|false|null)$/i;
+
+function split(content: string): { yaml?: string; body: string } {
+  const text = content.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
+  const block = BLOCK.exec(text);
+  return block ? { yaml: block[1], body: text.slice(block[0].length).trim() } : { body: text };
+}
+
+/** Most front matter is a few `key: text` lines, which do not repay loading a YAML parser at start-up. */
+function parseSimple(yaml: string): Record<string, unknown> | undefined {
+  const fields: Record<string, unknown> = {};
+  for (const line of yaml.split("\n")) {
+    if (line === "") continue;
+    const [, key, double, single, bare] = SIMPLE_LINE.exec(line) ?? [];
+    if (!key || key in fields || NOT_TEXT.test(key)) return undefined;
+    if (bare === "true" || bare === "false") fields[key] = bare === "true";
+    else if (bare && NOT_TEXT.test(bare)) return undefined;
+    else fields[key] = double ?? single ?? bare;
+  }
+  return fields;
+}
+
+function parseYaml(yaml: string): Record<string, unknown> {
+  const { parse } = require("yaml") as typeof import("yaml");
+  try {
+    // The blank line stands for the opening `---`, so that line numbers are the file's.
+    const fields = parse(`\n${yaml}`, { logLevel: "error" });
+    return typeof fields === "object" && fields !== null ? fields : {};
+  } catch (error) {
+    const [cause] = (error as Error).message.split(":\n");
+    throw new Error(`The front matter is not valid YAML (${cause}).`, { cause: error });
+  }
+}
+
+/** Splits Markdown into the fields between its opening `---` lines and the rest. */
+export function parseFrontmatter<T extends Record<string, unknown> = Record<string, unknown>>(
+  content: string,
+): { frontmatter: T; body: string } {
+  const { yaml = "", body } = split(content);
+  return { frontmatter: (parseSimple(yaml) ?? parseYaml(yaml)) as T, body };
+}
+
+export function stripFrontmatter(content: string): string {
+  return split(content).body;
+}

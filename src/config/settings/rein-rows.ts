@@ -1,0 +1,9 @@
+import type { Row } from "./row.ts";
+
+/**
+ * Rein's own settings, kept under one key that pi passes over. Every row says whether a project may set it:
+ * say no to whatever widens what a run may do or spend.
+ */
+export const REIN_ROWS = {
+  "rein.installScripts": { type: "boolean", default: false, project: false },
+} as const satisfies Record<`rein.${string}`, Row & { project: boolean }>;

@@ -1,0 +1,64 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { parseJsonObject, readJsonObject } from "../../disk/json-file.ts";
+import { CONFIG_DIR_NAME } from "../../disk/paths.ts";
+import { type Layer, type SettingsScope, valueAt, withValue } from "./layer.ts";
+
+/** Settings kept elsewhere than in files. `change` gets the stored JSON, and returns new JSON or nothing. */
+export interface SettingsStorage {
+  withLock(scope: SettingsScope, change: (current: string | undefined) => string | undefined): void;
+}
+
+/** Where the two layers of settings come from and go to. */
+export interface Backend {
+  origin(scope: SettingsScope): string;
+  has(scope: SettingsScope): boolean;
+  read(scope: SettingsScope): Layer;
+  /** Applies `change` to what is stored now, which another process may have written. */
+  write(scope: SettingsScope, keys: string[], change: (current: any) => unknown): void | Promise<void>;
+}
+
+export function fileBackend(cwd: string, agentDir: string): Backend {
+  const origin = (scope: SettingsScope): string =>
+    join(scope === "global" ? agentDir : join(cwd, CONFIG_DIR_NAME), "settings.json");
+  return {
+    origin,
+    has: (scope) => existsSync(origin(scope)),
+    read: (scope) => readJsonObject(origin(scope)),
+    async write(scope, keys, change) {
+      const { updateSetting } = await import("./write.ts");
+      await updateSetting(origin(scope), keys, change);
+    },
+  };
+}
+
+export function storageBackend(storage: SettingsStorage): Backend {
+  const origin = (scope: SettingsScope): string => `${scope} settings`;
+  const parse = (scope: SettingsScope, text = "{}"): Layer => parseJsonObject(text, origin(scope));
+  return {
+    origin,
+    has: () => true,
+    read(scope) {
+      let stored: string | undefined;
+      storage.withLock(scope, (text) => {
+        stored = text;
+        return undefined;
+      });
+      return parse(scope, stored);
+    },
+    write: (scope, keys, change) =>
+      storage.withLock(scope, (text) => {
+        const layer = parse(scope, text);
+        return JSON.stringify(withValue(layer, keys, change(valueAt(layer, keys))), null, 2);
+      }),
+  };
+}
+
+export function memoryStorage(settings: object): SettingsStorage {
+  const texts: Partial<Record<SettingsScope, string>> = { global: JSON.stringify(settings) };
+  return {
+    withLock(scope, change) {
+      texts[scope] = change(texts[scope]) ?? texts[scope];
+    },
+  };
+}

@@ -1,0 +1,155 @@
+import { checkLayer, type Layer, mergeLayers, type SettingsScope, valueAt, withValue } from "./layer.ts";
+import { accepted, mismatch, type Row } from "./row.ts";
+import type { Backend } from "./storage.ts";
+import { type Effective, SETTINGS, type SettingName, type Settings, type SettingValue } from "./table.ts";
+
+export interface SettingsError {
+  scope: SettingsScope;
+  path?: string;
+  error: Error;
+}
+
+type Loaded = ReturnType<typeof checkLayer>;
+const NOTHING: Loaded = { layer: {}, warnings: [] };
+
+/** The user's settings, under a trusted project's, under a program's overrides. Unreadable settings throw. */
+export class SettingsStore {
+  #backend: Backend;
+  #trust: boolean | undefined;
+  #savedTrust: () => boolean | null;
+  #global: Loaded;
+  #project = NOTHING;
+  #overrides: Layer = {};
+  #merged: Layer | undefined;
+  #writes: Promise<void> = Promise.resolve();
+  #errors: SettingsError[] = [];
+
+  constructor(backend: Backend, trusted: boolean | undefined, savedTrust: () => boolean | null = () => null) {
+    this.#backend = backend;
+    this.#trust = trusted;
+    this.#savedTrust = savedTrust;
+    this.#global = this.#load("global");
+    this.#loadProject();
+  }
+
+  /** The value in force, or the default. */
+  get<N extends SettingName>(name: N): Effective<N> {
+    const value = valueAt(this.#effective(), name.split(".")) ?? (SETTINGS[name] as Row).default;
+    return typeof value === "object" ? copy(value) : value;
+  }
+
+  /** What one file says, with no default. */
+  getIn<N extends SettingName>(scope: SettingsScope, name: N): SettingValue<N> | undefined {
+    const value = valueAt((scope === "global" ? this.#global : this.#project).layer, name.split("."));
+    return value === undefined ? value : copy(value);
+  }
+
+  /** Takes effect at once and is saved in the background; see `flush`. `undefined` removes the setting. */
+  set<N extends SettingName>(name: N, value: SettingValue<N> | undefined, scope: SettingsScope = "global"): void {
+    this.update(name, () => value, scope);
+  }
+
+  /** Like `set`, for a value that builds on the last. `change` runs again under the file's lock. */
+  update<N extends SettingName>(
+    name: N,
+    change: (current: SettingValue<N> | undefined) => SettingValue<N> | undefined,
+    scope: SettingsScope = "global",
+  ): void {
+    const row: Row = SETTINGS[name];
+    const path = this.#backend.origin(scope);
+    if (scope === "project" && row.project === false) throw new Error(`Only your own settings can set "${name}".`);
+    if (scope === "project" && !this.isProjectTrusted()) {
+      throw new Error(`${path} was not changed, because the project is not trusted. Pass --approve to trust it.`);
+    }
+    const checked = (current: unknown): unknown => {
+      const given = change(accepted(row, current) as SettingValue<N> | undefined);
+      const value = accepted(row, given);
+      if (value === undefined && given !== undefined) throw new Error(mismatch(name, row, given));
+      return value === undefined ? value : copy(value);
+    };
+    const keys = name.split(".");
+    const { layer, warnings } = scope === "global" ? this.#global : this.#project;
+    const changed = { layer: withValue(layer, keys, checked(valueAt(layer, keys))), warnings };
+    if (scope === "global") this.#global = changed;
+    else this.#project = changed;
+    this.#overrides = withValue(this.#overrides, keys, undefined);
+    this.#merged = undefined;
+    this.#writes = this.#writes
+      .then(() => this.#backend.write(scope, keys, checked))
+      .catch((error) => void this.#errors.push({ scope, path, error }));
+  }
+
+  getSettings(): Settings {
+    return copy(this.#effective());
+  }
+
+  getGlobalSettings(): Settings {
+    return copy(this.#global.layer);
+  }
+
+  getProjectSettings(): Settings {
+    return copy(this.#project.layer);
+  }
+
+  /** One line, with its file, for each setting that is unsupported, misplaced or passed over. */
+  getProblems(): string[] {
+    return [...this.#global.warnings, ...this.#project.warnings];
+  }
+
+  /** Values for this manager alone. They are never saved, and outlast `reload`. */
+  applyOverrides(overrides: Settings): void {
+    this.#overrides = mergeLayers(this.#overrides, checkLayer(overrides, "global", "overrides").layer);
+    this.#merged = undefined;
+  }
+
+  /** What this manager was told about the project, as opposed to what it would look up. */
+  getExplicitTrust(): boolean | undefined {
+    return this.#trust;
+  }
+
+  isProjectTrusted(): boolean {
+    return this.#trust ?? this.#savedTrust() ?? this.getIn("global", "defaultProjectTrust") === "always";
+  }
+
+  setProjectTrusted(trusted: boolean): void {
+    if (trusted === this.#trust) return;
+    this.#project = trusted ? this.#load("project") : NOTHING;
+    this.#trust = trusted;
+    this.#merged = undefined;
+  }
+
+  /** Reads the files again. One that cannot be read rejects, and what it said before stays in force. */
+  async reload(): Promise<void> {
+    await this.flush();
+    this.#global = this.#load("global");
+    this.#loadProject();
+  }
+
+  /** Waits until every change is saved. Those that failed are in `drainErrors`. */
+  flush(): Promise<void> {
+    return this.#writes;
+  }
+
+  drainErrors(): SettingsError[] {
+    return this.#errors.splice(0);
+  }
+
+  #load(scope: SettingsScope): Loaded {
+    return checkLayer(this.#backend.read(scope), scope, this.#backend.origin(scope));
+  }
+
+  #loadProject(): void {
+    this.#merged = undefined;
+    this.#project = this.#backend.has("project") && this.isProjectTrusted() ? this.#load("project") : NOTHING;
+  }
+
+  #effective(): Layer {
+    this.#merged ??= mergeLayers(mergeLayers(this.#global.layer, this.#project.layer), this.#overrides);
+    return this.#merged;
+  }
+}
+
+// The first call of structuredClone loads a part of Node that start-up otherwise does without.
+function copy<T>(value: T): T {
+  return JSON.parse(JSON.stringify(value));
+}

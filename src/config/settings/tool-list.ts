@@ -1,0 +1,16 @@
+export const DEFAULT_TOOL_NAMES: readonly string[] = ["read", "bash", "edit", "write"];
+
+export function isToolModifier(entry: string): boolean {
+  return /^[+-]./.test(entry);
+}
+
+/** Plain names replace the inherited selection; then `+name` adds a tool and `-name` removes one, in order. */
+export function applyToolList(inherited: readonly string[], entries: readonly string[]): string[] {
+  const plain = entries.filter((entry) => !isToolModifier(entry));
+  const selected = new Set(plain.length > 0 || entries.length === 0 ? plain : inherited);
+  for (const entry of entries.filter(isToolModifier)) {
+    if (entry.startsWith("+")) selected.add(entry.slice(1));
+    else selected.delete(entry.slice(1));
+  }
+  return [...selected];
+}

@@ -1,0 +1,55 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { isSwitch, verdict } from "../../config/resources/patterns.ts";
+import { declaredFiles, filesIn, isFolder, readManifest } from "../../config/resources/scan.ts";
+import {
+  byType,
+  type PathMetadata,
+  RESOURCE_TYPES,
+  type ResourceDiagnostic,
+  type ResourcePaths,
+  type ResourceType,
+} from "../../config/resources/types.ts";
+import type { PackageFilter } from "../../config/settings/row.ts";
+
+/** What a package offers: what its manifest declares, else its conventional folders, else it is one extension. */
+function offered(root: string, diagnostics: ResourceDiagnostic[]): Record<ResourceType, string[]> {
+  if (!isFolder(root)) return byType((type) => (type === "extensions" ? [root] : []));
+  const manifest = readManifest(root);
+  if (manifest && RESOURCE_TYPES.some((type) => manifest[type])) {
+    return byType((type) => declaredFiles(manifest[type] ?? [], root, { type, diagnostics }));
+  }
+  const present = RESOURCE_TYPES.filter((type) => isFolder(join(root, type)));
+  if (present.length > 0) {
+    return byType((type) => (present.includes(type) ? filesIn(join(root, type), { type, diagnostics }) : []));
+  }
+  if (existsSync(join(root, "SKILL.md"))) return byType((type) => (type === "skills" ? [join(root, "SKILL.md")] : []));
+  const index = ["index.ts", "index.js"].map((name) => join(root, name)).find(existsSync);
+  return byType((type) => (type === "extensions" ? [index ?? root] : []));
+}
+
+/** `undefined` leaves the resource out, for the user's own entry of the package to decide. */
+function isEnabled(path: string, type: ResourceType, filter: PackageFilter, root: string): boolean | undefined {
+  const list = filter[type];
+  const said = verdict(path, list ?? [], root);
+  if (filter.autoload === false) return said;
+  return said ?? (!list || (list.length > 0 && list.every(isSwitch)));
+}
+
+/** The resources of the package at `root`, each switched on or off by the entry in settings. */
+export function packageContents(
+  root: string,
+  filter: PackageFilter,
+  origin: PathMetadata,
+  diagnostics: ResourceDiagnostic[],
+): ResourcePaths {
+  const files = offered(root, diagnostics);
+  const baseDir = isFolder(root) ? root : join(root, "..");
+  const metadata = origin.origin === "package" ? { ...origin, baseDir } : origin;
+  return byType((type) =>
+    files[type].flatMap((path) => {
+      const enabled = isEnabled(path, type, filter, baseDir);
+      return enabled === undefined ? [] : { path, enabled, metadata };
+    }),
+  );
+}
