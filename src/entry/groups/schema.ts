@@ -1,1 +1,3 @@
-export {};
+export { type Static, type TSchema, Type } from "typebox";
+export { StringEnum } from "../../protocol/string-enum.ts";
+export { validateToolArguments, validateToolCall } from "../../protocol/validate.ts";
