@@ -1,0 +1,30 @@
+import { lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, sep } from "node:path";
+import type { FileInfo } from "./environment.ts";
+
+/** Where a write to this path would land: links are resolved even when they lead to nothing yet. */
+export function realPathOf(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ENOENT" || dirname(path) === path) throw error;
+  }
+  const folder = realPathOf(dirname(path));
+  const place = join(folder, basename(path));
+  if (!lstatSync(place, { throwIfNoEntry: false })?.isSymbolicLink()) return place;
+  // Not joined, since a ".." in the target must be taken after the links before it.
+  const target = readlinkSync(place);
+  return realPathOf(isAbsolute(target) ? target : folder + sep + target);
+}
+
+export function localFileInfo(realPath: string): FileInfo | undefined {
+  const stats = statSync(realPath, { throwIfNoEntry: false });
+  if (!stats) return undefined;
+  return {
+    kind: stats.isFile() ? "file" : stats.isDirectory() ? "folder" : "special",
+    size: stats.size,
+    // Replacing a file gives it a new inode, unless it has several hard links.
+    identity: stats.isFile() && stats.nlink > 1 ? `${stats.dev}:${stats.ino}` : realPath,
+    changedAt: stats.ctimeMs,
+  };
+}

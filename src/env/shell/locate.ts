@@ -1,0 +1,39 @@
+import { existsSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { resolvePath } from "../../disk/paths.ts";
+
+export interface ShellConfig {
+  shell: string;
+  /** The command follows these. */
+  args: string[];
+}
+
+function onPath(program: string): string[] {
+  const file = process.platform === "win32" ? `${program}.exe` : program;
+  const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
+  return folders.map((folder) => join(folder, file)).filter((path) => existsSync(path));
+}
+
+export function findBash(): string | undefined {
+  if (process.platform !== "win32") return existsSync("/bin/bash") ? "/bin/bash" : onPath("bash")[0];
+  // Git's bash comes first, since the bash on PATH is often WSL's, which sees other paths.
+  const installs = [process.env.ProgramFiles, process.env["ProgramFiles(x86)"]].flatMap((folder) =>
+    folder ? join(folder, "Git") : [],
+  );
+  installs.push(...onPath("git").map((git) => dirname(dirname(git))));
+  return installs.map((git) => join(git, "bin", "bash.exe")).find((path) => existsSync(path)) ?? onPath("bash")[0];
+}
+
+/** The shell that runs commands on this machine. */
+export function getShellConfig(shellPath?: string): ShellConfig {
+  const shell = shellPath ? resolvePath(shellPath) : (findBash() ?? onPath("sh")[0]);
+  if (!shell) throw new Error('No shell was found. Install bash (Git for Windows has one) or set "shellPath".');
+  if (!existsSync(shell)) throw new Error(`The shell ${shell} does not exist. Correct "shellPath" in settings.json.`);
+  return { shell, args: ["-c"] };
+}
+
+export function getPowerShellConfig(): ShellConfig {
+  const [shell] = [...onPath("pwsh"), ...onPath("powershell")];
+  if (!shell) throw new Error("PowerShell was not found on PATH.");
+  return { shell, args: ["-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command"] };
+}

@@ -1,0 +1,127 @@
+import type { ExecOptions } from "../environment.ts";
+import type { Child } from "./child.ts";
+import { SUPERVISOR } from "./supervisor.ts";
+
+/** A long-lived bash that runs one command at a time. Forking it costs a fraction of forking Node. */
+export interface ResidentShell {
+  readonly alive: boolean;
+  run(script: string, options: Pick<ExecOptions, "onData" | "signal">): Promise<number>;
+  close(): void;
+}
+
+/** How long a stopped command may take to end before its shell is given up. */
+const STOP_LIMIT_MS = 5000;
+const CODE_DIGITS = 3;
+
+export function residentShell(child: Child): ResidentShell {
+  let alive = true;
+  let complaints = "";
+  let current: { receive(chunk: Buffer): void; fail(error: Error): void } | undefined;
+
+  child.stdout.on("data", (chunk: Buffer) => current?.receive(chunk));
+  child.stderr.on("data", (chunk: Buffer) => {
+    complaints = (complaints + chunk).slice(-2000);
+  });
+  child.exited.then((code) => {
+    alive = false;
+    // What a launcher says about its failure may arrive just after its exit.
+    const report = (): void =>
+      current?.fail(new Error(`The shell that runs commands ended with code ${code}. ${complaints}`.trim()));
+    if (current) setTimeout(report, 50);
+  });
+  child.stdin.write(SUPERVISOR);
+
+  function close(): void {
+    alive = false;
+    child.stdin.end();
+  }
+
+  const run: ResidentShell["run"] = (script, { onData, signal }) =>
+    new Promise((resolve, reject) => {
+      const mark = `rein-${Math.random().toString(36).slice(2)}${Date.now().toString(36)}`;
+      let begun = false;
+      let giveUp: NodeJS.Timeout | undefined;
+
+      function stop(): void {
+        // Before the first mark, nothing is listening for the request yet.
+        if (begun) child.stdin.write("rein_stop\n");
+        giveUp ??= setTimeout(() => {
+          close();
+          child.kill();
+          settle(() => resolve(137));
+        }, STOP_LIMIT_MS);
+      }
+      function settle(conclude: () => void): void {
+        current = undefined;
+        clearTimeout(giveUp);
+        signal?.removeEventListener("abort", stop);
+        child.hold(false);
+        conclude();
+      }
+
+      current = {
+        fail: (error) => settle(() => reject(error)),
+        receive: betweenMarks(mark, {
+          onData,
+          onBegin() {
+            begun = true;
+            if (signal?.aborted) stop();
+          },
+          onEnd(code) {
+            child.stdin.write("rein_finish\n");
+            settle(() => resolve(code));
+          },
+        }),
+      };
+      complaints = "";
+      signal?.addEventListener("abort", stop);
+      child.hold(true);
+      child.stdin.write(`rein_command() { ${script}\n}; rein_start ${mark}\n`);
+    });
+
+  return {
+    get alive() {
+      return alive;
+    },
+    run,
+    close,
+  };
+}
+
+interface MarkListener {
+  onBegin(): void;
+  onData(chunk: Buffer): void;
+  onEnd(code: number): void;
+}
+
+/** Picks a command's output out of `…MARK<output MARK>code…`, wherever the chunks are cut. */
+export function betweenMarks(mark: string, { onBegin, onData, onEnd }: MarkListener): (chunk: Buffer) => void {
+  const [opening, closing] = [Buffer.from(`${mark}<`), Buffer.from(`${mark}>`)];
+  let held: Buffer = Buffer.alloc(0);
+  let begun = false;
+  return (chunk) => {
+    held = held.length ? Buffer.concat([held, chunk]) : chunk;
+    if (!begun) {
+      const start = held.indexOf(opening);
+      held = held.subarray(start < 0 ? -opening.length : start + opening.length);
+      if (start < 0) return;
+      begun = true;
+      onBegin();
+    }
+    const found = held.indexOf(closing);
+    const end = found < 0 ? held.length - unfinishedLength(held, closing) : found;
+    if (end > 0) onData(held.subarray(0, end));
+    held = held.subarray(end);
+    if (held.length >= closing.length + CODE_DIGITS) {
+      onEnd(Number(held.toString("latin1", closing.length, closing.length + CODE_DIGITS)));
+    }
+  };
+}
+
+/** How many bytes at the end could be the start of the mark. */
+function unfinishedLength(bytes: Buffer, mark: Buffer): number {
+  let length = Math.min(bytes.length, mark.length - 1);
+  while (length > 0 && !(bytes.at(-length) === mark[0] && bytes.subarray(-length).equals(mark.subarray(0, length))))
+    length--;
+  return length;
+}

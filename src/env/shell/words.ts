@@ -1,0 +1,25 @@
+import type { Variables } from "../environment.ts";
+
+/** One word for a POSIX shell. */
+export function quote(word: string): string {
+  if (word.includes("\0")) throw new Error("A command cannot hold a NUL character. Write it as printf '\\0'.");
+  return `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** What has to be set or removed to get from one set of variables to another. */
+export function changedVariables(from: Variables, to: Variables): Variables {
+  const changes: Variables = {};
+  for (const name in from) if (from[name] !== undefined && !(name in to)) changes[name] = undefined;
+  for (const name in to) if (from[name] !== to[name]) changes[name] = to[name];
+  return changes;
+}
+
+/** Shell statements that enter a folder and change variables. */
+export function enter(cwd: string, changes: Variables = {}): string {
+  let script = `cd -- ${quote(cwd)} || exit; `;
+  for (const [name, value] of Object.entries(changes)) {
+    if (/^[A-Za-z_]\w*$/.test(name))
+      script += value === undefined ? `unset ${name}; ` : `export ${name}=${quote(value)}; `;
+  }
+  return script;
+}

@@ -1,0 +1,38 @@
+import type { AgentTool } from "../protocol/tools.ts";
+import { type BuiltInToolName, DEFINITIONS, type ToolPrompt } from "./definitions.ts";
+import type { ToolHost } from "./host.ts";
+import type { BashResult, ExecuteBashOptions } from "./types.ts";
+
+export type BuiltInTool<Schema extends object = any, Details = any> = AgentTool<Schema, Details> & ToolPrompt;
+
+export const DEFAULT_TOOL_NAMES: readonly BuiltInToolName[] = ["read", "bash", "edit", "write"];
+
+/** All seven tools. Each loads its code at its first call. */
+export function createBuiltInTools(host: ToolHost): BuiltInTool[] {
+  return (Object.keys(DEFINITIONS) as BuiltInToolName[]).map((name) => createBuiltInTool(name, () => host));
+}
+
+export function createBuiltInTool(name: BuiltInToolName, hostOfCall: () => ToolHost): BuiltInTool {
+  const { load, ...definition } = DEFINITIONS[name];
+  let loading: ReturnType<typeof load> | undefined;
+  return {
+    name,
+    label: name,
+    ...definition,
+    async execute(_callId, input, signal, onUpdate) {
+      loading ??= load();
+      const run = await loading;
+      signal?.throwIfAborted();
+      return run(input, { host: hostOfCall(), signal, onUpdate });
+    },
+  };
+}
+
+/** Runs the user's own command. It has no time limit, and its output is cleaned but never folded. */
+export async function executeBash(
+  command: string,
+  host: ToolHost,
+  options: ExecuteBashOptions = {},
+): Promise<BashResult> {
+  return (await import("./command/user-command.ts")).runUserCommand(command, host, options);
+}

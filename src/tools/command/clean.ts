@@ -1,0 +1,49 @@
+import { printable } from "../../protocol/text.ts";
+
+/** Control sequences, strings such as titles and links, and two-character escapes, as ECMA-48 defines them. */
+const ESCAPE =
+  /(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b[ -/]+[0-~]|\x1b[78=>cDEM]/g;
+const TO_LINE_START = /\x1b\[[01]?G/g;
+/** Going up is a redraw when what is there gets erased. */
+const UP_AND_ERASE = /(?:\x1b\[2?K)?\x1b\[(\d*)[AF](?=(?:\r|\x1b\[[01]?G)?\x1b\[[02]?[JK])/;
+
+export function stripEscapes(text: string): string {
+  return text.replace(ESCAPE, "");
+}
+
+/** What would be left on a terminal, as plain text. Only escape codes and redrawn progress go. */
+export function cleanOutput(raw: string): string {
+  if (!/[\0-\x08\v-\x1f\x7f-\x9f]/.test(raw)) return raw;
+  const text = stripEscapes(withoutErasedLines(raw).replace(TO_LINE_START, "\r"));
+  return printable(text.replace(/(?<![^\n])[^\n\r\b]*[\r\b][^\n]*/g, lastDrawing));
+}
+
+function withoutErasedLines(raw: string): string {
+  const parts = raw.split(UP_AND_ERASE);
+  if (parts.length === 1) return raw;
+  const lines = [""];
+  for (const [index, part] of parts.entries()) {
+    if (index % 2 === 1) {
+      lines.length = Math.max(0, lines.length - 1 - (Number(part) || 1));
+      lines.push("");
+    } else {
+      const [first, ...rest] = part.split("\n");
+      lines.push(`${lines.pop()}${first}`);
+      for (const line of rest) lines.push(line);
+    }
+  }
+  return lines.join("\n");
+}
+
+/** A carriage return at the very end is half of a CRLF, and so data. */
+function lastDrawing(line: string, at: number, text: string): string {
+  const drawing = line.split("\r").findLast(Boolean) ?? "";
+  const ending = line.endsWith("\r") && at + line.length < text.length ? "\r" : "";
+  if (!drawing.includes("\b")) return drawing + ending;
+  const kept: string[] = [];
+  for (const character of drawing) {
+    if (character === "\b") kept.pop();
+    else kept.push(character);
+  }
+  return kept.join("") + ending;
+}

@@ -1,0 +1,60 @@
+import { messageOf } from "../../protocol/text.ts";
+import type { ToolHost } from "../host.ts";
+import type { BashToolDetails } from "../types.ts";
+import type { Capture } from "./capture.ts";
+
+/** A command that prints this much is not going to end by itself. */
+export const MAX_OUTPUT_BYTES = 1024 ** 3;
+
+export type Ending = { exitCode: number } | { stopped: "abort" | "timeout" | "flood" };
+
+interface RunOptions {
+  capture: Capture;
+  seconds?: number;
+  signal?: AbortSignal;
+  onData?(chunk: Buffer): void;
+}
+
+export async function runCommand(command: string, host: ToolHost, options: RunOptions): Promise<Ending> {
+  const { capture, seconds, signal, onData } = options;
+  const { commandPrefix, shellPath } = host.settings?.() ?? {};
+  if (signal?.aborted) return { stopped: "abort" };
+  const control = new AbortController();
+  const abort = (): void => control.abort("abort");
+  // A longer delay overflows Node's timers, which then fire at once.
+  const timer = seconds && setTimeout(() => control.abort("timeout"), Math.min(seconds * 1000, 2 ** 31 - 1));
+  signal?.addEventListener("abort", abort);
+  try {
+    const exitCode = await host.environment.exec(commandPrefix ? `${commandPrefix}\n${command}` : command, {
+      cwd: host.cwd,
+      env: host.variables?.(),
+      shell: shellPath,
+      signal: control.signal,
+      onData(chunk) {
+        capture.add(chunk);
+        onData?.(chunk);
+        if (capture.totalBytes > MAX_OUTPUT_BYTES) control.abort("flood");
+      },
+    });
+    if (!control.signal.aborted) return { exitCode };
+  } catch (error) {
+    // An extension's own operations throw when they are aborted.
+    if (!control.signal.aborted) throw error;
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", abort);
+  }
+  return { stopped: control.signal.reason };
+}
+
+/** Saves output that is too long to show, where the tools can read it. */
+export async function saveOutput(
+  text: string,
+  { environment }: ToolHost,
+): Promise<Omit<BashToolDetails, "truncation">> {
+  try {
+    return { fullOutputPath: await environment.writeTemporary("output.log", Buffer.from(text)) };
+  } catch (error) {
+    return { fullOutputError: messageOf(error) };
+  }
+}

@@ -1,0 +1,112 @@
+import type { AgentTool, AgentToolResult } from "../protocol/tools.ts";
+import type { ToolCallContext } from "./types.ts";
+
+export type BuiltInToolName = "read" | "bash" | "edit" | "write" | "grep" | "find" | "ls";
+
+export interface ToolPrompt {
+  /** A few words for a list of tools. */
+  promptSnippet: string;
+  promptGuidelines?: string[];
+}
+
+export interface BuiltInDefinition extends Omit<AgentTool<any>, "name" | "label" | "execute">, ToolPrompt {
+  load(): Promise<(input: any, context: ToolCallContext) => Promise<AgentToolResult>>;
+}
+
+export const DEFAULT_TIMEOUT_SECONDS = 120;
+
+const text = (description?: string): object => ({ type: "string", ...(description && { description }) });
+const number = (description: string): object => ({ type: "number", description });
+const object = (required: string[], properties: object): object => ({ type: "object", required, properties });
+
+export const DEFINITIONS: Record<BuiltInToolName, BuiltInDefinition> = {
+  read: {
+    description: "Read a text file (2000 lines or 50KB per call) or see an image (png, jpg, gif, webp).",
+    parameters: object(["path"], { path: text(), offset: number("First line, from 1"), limit: number("Line count") }),
+    promptSnippet: "View a file",
+    promptGuidelines: ["View files with read, not cat or sed."],
+    effect: "read",
+    load: async () => (await import("./files/read.ts")).read,
+  },
+  bash: {
+    description:
+      "Run a command in a new shell in the working folder, without stdin. Returns stdout and stderr; long output is shortened and saved to a file. Start servers with `cmd >log 2>&1 &`.",
+    parameters: object(["command"], {
+      command: text(),
+      timeout: number(`Seconds, default ${DEFAULT_TIMEOUT_SECONDS}`),
+    }),
+    promptSnippet: "Run commands, search and list files",
+    effect: "write",
+    load: async () => (await import("./command/bash.ts")).bash,
+  },
+  edit: {
+    description:
+      "Replace passages in a file. Each oldText must match exactly one place in the original file, whitespace included, and not overlap another. Keep them short; put all of a file's edits in one call.",
+    parameters: object(["path", "edits"], {
+      path: text(),
+      edits: { type: "array", items: object(["oldText", "newText"], { oldText: text(), newText: text() }) },
+    }),
+    prepareArguments: mendEdits,
+    promptSnippet: "Change parts of a file",
+    effect: "write",
+    load: async () => (await import("./files/edit.ts")).edit,
+  },
+  write: {
+    description: "Create a file, with its folders, or replace all of one that you have read.",
+    parameters: object(["path", "content"], { path: text(), content: text() }),
+    promptSnippet: "Write a whole file",
+    effect: "write",
+    load: async () => (await import("./files/write.ts")).write,
+  },
+  grep: {
+    description: "Search the content of files, apart from those in .gitignore. Returns path:line: text.",
+    parameters: object(["pattern"], {
+      pattern: text("Regular expression"),
+      path: text("File or folder, default ."),
+      glob: text("Only these files, e.g. *.ts"),
+      ignoreCase: { type: "boolean" },
+      literal: { type: "boolean", description: "The pattern is plain text" },
+      context: number("Lines around each match"),
+      limit: number("Default 100 matches"),
+    }),
+    promptSnippet: "Search inside files",
+    effect: "read",
+    load: async () => (await import("./search/grep.ts")).grep,
+  },
+  find: {
+    description: "Find files and folders by name, apart from those in .gitignore.",
+    parameters: object(["pattern"], {
+      pattern: text("Glob, e.g. *.ts or src/**/*.json"),
+      path: text("Folder, default ."),
+      limit: number("Default 1000"),
+    }),
+    promptSnippet: "Find files by name",
+    effect: "read",
+    load: async () => (await import("./search/find.ts")).find,
+  },
+  ls: {
+    description: "List a folder, dotfiles included. Folders end with /.",
+    parameters: object([], { path: text("Default ."), limit: number("Default 500") }),
+    promptSnippet: "List a folder",
+    effect: "read",
+    load: async () => (await import("./search/ls.ts")).ls,
+  },
+};
+
+/** Models send `edits` or its items as JSON strings, a lone edit without its list, or one beside `path`. */
+function mendEdits(raw: unknown): unknown {
+  if (typeof raw !== "object" || raw === null) return raw;
+  const { oldText, newText, edits, ...rest } = raw as Record<string, unknown>;
+  const list = [parsed(edits) ?? []].flat().map(parsed);
+  if (oldText !== undefined || newText !== undefined) list.push({ oldText, newText });
+  return list.length > 0 ? { ...rest, edits: list } : raw;
+}
+
+function parsed(value: unknown): unknown {
+  try {
+    return typeof value === "string" ? parsed(JSON.parse(value)) : value;
+  } catch {
+    // Validation tells the model what is wrong with it.
+    return value;
+  }
+}

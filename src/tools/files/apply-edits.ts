@@ -1,0 +1,84 @@
+import { printable } from "../../protocol/text.ts";
+import { countNewlines } from "../truncate.ts";
+import type { Edit } from "../types.ts";
+import { nearestPassage } from "./nearest.ts";
+import { commonEnds, loosened, type View, without } from "./text-view.ts";
+
+interface Replacement {
+  name: string;
+  start: number;
+  end: number;
+  text: string;
+}
+
+const toLF = (text: string): string => text.replaceAll("\r\n", "\n");
+
+/** Applies all the edits or throws. Each is matched against the original, and nothing outside a match changes. */
+export function applyEdits(original: string, edits: Edit[], path: string): string {
+  const lf = without(original, /^\ufeff|\r(?=\n)/g);
+  let loose: View | undefined;
+
+  const replacements = edits.map(({ oldText, newText }, index): Replacement => {
+    const name = edits.length > 1 ? `edits[${index}].oldText` : "oldText";
+    const wanted = toLF(oldText);
+    if (wanted === "") throw new Error(`${name} is empty. Quote the text to replace, or use write for a whole file.`);
+    const start = onlyMatch(lf.text, wanted, name, path);
+    if (start >= 0) return { name, start, end: start + wanted.length, text: toLF(newText) };
+
+    loose ??= loosened(lf.text);
+    const similar = loosened(wanted).text;
+    const at = onlyMatch(loose.text, similar, name, path);
+    if (at < 0)
+      throw new Error(`${name} was not found in ${path}. Nothing was changed.${nearestPassage(lf.text, wanted)}`);
+    const span = { start: loose.after(at), end: loose.before(at + similar.length) };
+    return { name, ...span, text: withControlsOf(lf.text.slice(span.start, span.end), toLF(newText)) };
+  });
+
+  replacements.sort((a, b) => a.start - b.start);
+  let result = "";
+  let copied = 0;
+  for (const [index, replacement] of replacements.entries()) {
+    const previous = replacements[index - 1];
+    if (previous && previous.end > replacement.start) {
+      throw new Error(`${previous.name} and ${replacement.name} overlap in ${path}. Merge them into one edit.`);
+    }
+    // What the old and the new text share keeps its own line ends, however mixed.
+    const { start, end, text } = replacement;
+    const [head, tail] = commonEnds(lf.text.slice(start, end), text);
+    const place = (offset: number): number => Math.max(lf.before(offset), original.startsWith("\ufeff") ? 1 : 0);
+    const [from, to] = [place(start + head), place(end - tail)];
+    result += original.slice(copied, from) + withLineEndsAt(original, from, to, text.slice(head, text.length - tail));
+    copied = to;
+  }
+  result += original.slice(copied);
+  if (result === original)
+    throw new Error(`The edit changes nothing in ${path}: newText equals the text that is there.`);
+  return result;
+}
+
+/** Where the text occurs, or -1. Throws if there are several places. */
+function onlyMatch(text: string, wanted: string, name: string, path: string): number {
+  const places: number[] = [];
+  for (let at = text.indexOf(wanted); at >= 0 && places.length < 6; at = text.indexOf(wanted, at + 1)) places.push(at);
+  if (places.length < 2) return places[0] ?? -1;
+  const lines = places.map((at, index) => (index < 5 ? countNewlines(text.slice(0, at)) + 1 : "…")).join(", ");
+  throw new Error(
+    `${name} occurs more than once in ${path} (lines ${lines}). Add the text around it to make it unique.`,
+  );
+}
+
+/** `read` shows control characters as pictures, which a model then copies. */
+function withControlsOf(matched: string, text: string): string {
+  const controls = new Map([...new Set(matched)].map((character) => [printable(character), character]));
+  return text.replace(/[\u2400-\u2421]/g, (picture) => controls.get(picture) ?? picture);
+}
+
+/** Gives new lines the ends of the lines that they replace, and any further ones that of the line where they land. */
+function withLineEndsAt(original: string, from: number, to: number, text: string): string {
+  if (!text.includes("\n")) return text;
+  const ends = original.slice(from, to).match(/\r?\n/g) ?? [];
+  const next = original.indexOf("\n", to);
+  const nearest = original[(next < 0 ? original.lastIndexOf("\n") : next) - 1] === "\r" ? "\r\n" : "\n";
+  let index = 0;
+  return text.replaceAll("\n", () => ends[index++] ?? nearest);
+}

@@ -1,0 +1,50 @@
+import { isUtf8 } from "node:buffer";
+
+/** "unknown" is not UTF-8 and does not look like Latin-1: only its ASCII can be trusted. */
+export type Encoding = "utf-8" | "utf-16le" | "utf-16be" | "latin1" | "unknown";
+
+const UTF8_SEQUENCE = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}/;
+
+/** The encoding that a byte-order mark declares. */
+export function declaredEncoding([first, second]: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
+  if (first === 0xff && second === 0xfe) return "utf-16le";
+  return first === 0xfe && second === 0xff ? "utf-16be" : "utf-8";
+}
+
+export function encodingOf(bytes: Buffer): Encoding {
+  const declared = declaredEncoding(bytes);
+  if (declared !== "utf-8") return bytes.length % 2 === 0 ? declared : "unknown";
+  if (isUtf8(bytes)) return "utf-8";
+  return UTF8_SEQUENCE.test(bytes.toString("latin1")) ? "unknown" : "latin1";
+}
+
+const BUFFER_ENCODINGS = {
+  "utf-8": "utf8",
+  "utf-16le": "utf16le",
+  "utf-16be": "utf16le",
+  latin1: "latin1",
+  unknown: "latin1",
+} as const;
+
+/** `encode` gives the same bytes back. A byte-order mark stays in the text. */
+export function decode(bytes: Buffer, encoding: Encoding): string {
+  return (encoding === "utf-16be" ? Buffer.from(bytes).swap16() : bytes).toString(BUFFER_ENCODINGS[encoding]);
+}
+
+export function encode(text: string, encoding: Encoding): Buffer {
+  const bytes = Buffer.from(text, BUFFER_ENCODINGS[encoding]);
+  return encoding === "utf-16be" ? bytes.swap16() : bytes;
+}
+
+/** The first character that cannot be stored in an encoding. */
+export function unstorable(text: string, encoding: Encoding): string | undefined {
+  if (encoding === "latin1") return /[^\0-\xff]/u.exec(text)?.[0];
+  return (encoding === "unknown" ? /[^\0-\x7f]/u : /\p{Surrogate}/u).exec(text)?.[0];
+}
+
+/** A stray NUL does not make a text file binary; many control characters do. */
+export function looksBinary(text: string): boolean {
+  const sample = text.slice(0, 8192);
+  const controls = sample.match(/[\0-\x06\x0e-\x1a\x1c-\x1f]/g)?.length ?? 0;
+  return sample.includes("\0") && controls > 16 && controls > sample.length / 20;
+}

@@ -1,0 +1,55 @@
+import type { Message, ToolCall } from "../../protocol/messages.ts";
+import { textOf } from "../../protocol/text.ts";
+import type { ToolHost } from "../host.ts";
+import { tryLocate } from "./locate.ts";
+
+interface Logged {
+  time: number;
+  /** The file's text as it was read or written. */
+  text?: string;
+  attached?: boolean;
+}
+
+interface Mention extends Logged {
+  path: string;
+  edited?: boolean;
+}
+
+/** The last time that a conversation saw a file. It needs only what pi's sessions hold too. */
+export async function lastLogged(
+  messages: Iterable<{ role: string }>,
+  identity: string,
+  host: ToolHost,
+): Promise<Logged | undefined> {
+  const identities = new Map<string, string | undefined>();
+  let last: Logged | undefined;
+  for (const mention of mentions(messages as Iterable<Message>)) {
+    if (!identities.has(mention.path)) {
+      const found = await tryLocate(mention.path, host).catch(() => undefined);
+      identities.set(mention.path, found?.info.identity);
+    }
+    // An edit shows only a part of a file, so it counts only after the whole was seen.
+    if (identities.get(mention.path) === identity && (last || !mention.edited)) last = mention;
+  }
+  return last;
+}
+
+function* mentions(messages: Iterable<Message>): Generator<Mention> {
+  const calls = new Map<string, ToolCall>();
+  for (const message of messages) {
+    const time = message.timestamp;
+    if (message.role === "assistant") {
+      for (const block of message.content) if (block.type === "toolCall") calls.set(block.id, block);
+    } else if (message.role === "user") {
+      for (const [, path = ""] of textOf(message.content).matchAll(/<file name="([^\n]+?)">/g)) {
+        yield { path, time, attached: true };
+      }
+    } else if (message.role === "toolResult" && !message.isError) {
+      const { path, content } = calls.get(message.toolCallId)?.arguments ?? {};
+      if (typeof path !== "string") continue;
+      if (message.toolName === "read") yield { path, time, text: textOf(message.content) };
+      if (message.toolName === "write") yield { path, time, text: content };
+      if (message.toolName === "edit") yield { path, time, edited: true };
+    }
+  }
+}

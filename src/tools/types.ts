@@ -1,0 +1,98 @@
+import type { AgentToolUpdateCallback } from "../protocol/tools.ts";
+import type { ToolHost } from "./host.ts";
+import type { TruncationResult } from "./truncate.ts";
+
+export interface ToolCallContext {
+  host: ToolHost;
+  signal?: AbortSignal;
+  onUpdate?: AgentToolUpdateCallback;
+}
+
+export interface ModelImageResizeOptions {
+  maxWidth?: number;
+  maxHeight?: number;
+  /** Of the image in base64. */
+  maxBytes?: number;
+  jpegQuality?: number;
+}
+
+export interface Edit {
+  oldText: string;
+  newText: string;
+}
+
+export type ReadToolInput = { path: string; offset?: number; limit?: number };
+export type WriteToolInput = { path: string; content: string };
+export type EditToolInput = { path: string; edits: Edit[] };
+export type BashToolInput = { command: string; timeout?: number };
+export type FindToolInput = { pattern: string; path?: string; limit?: number };
+export type LsToolInput = { path?: string; limit?: number };
+export type GrepToolInput = FindToolInput & {
+  glob?: string;
+  ignoreCase?: boolean;
+  literal?: boolean;
+  context?: number;
+};
+
+export interface ReadToolDetails {
+  truncation?: TruncationResult;
+  imageUnsupportedByModel?: string;
+}
+
+export interface EditToolDetails {
+  /** With line numbers, for display. */
+  diff: string;
+  /** A unified patch. */
+  patch: string;
+  firstChangedLine?: number;
+}
+
+export interface BashToolDetails {
+  truncation?: TruncationResult;
+  fullOutputPath?: string;
+  fullOutputError?: string;
+}
+
+export interface GrepToolDetails {
+  truncation?: TruncationResult;
+  matchLimitReached?: number;
+  linesTruncated?: boolean;
+}
+
+export interface FindToolDetails {
+  truncation?: TruncationResult;
+  resultLimitReached?: number;
+}
+
+export interface LsToolDetails {
+  truncation?: TruncationResult;
+  entryLimitReached?: number;
+}
+
+export interface BashResult {
+  /** Cleaned, and cut to its end if it is long. */
+  output: string;
+  /** `undefined` for a cancelled command. */
+  exitCode: number | undefined;
+  cancelled: boolean;
+  truncated: boolean;
+  fullOutputPath?: string;
+  fullOutputError?: string;
+}
+
+export interface BashOperations {
+  /** `timeout` is in seconds. A `null` exit code is a failure. */
+  exec(
+    command: string,
+    cwd: string,
+    options: { onData: (data: Buffer) => void; signal?: AbortSignal; timeout?: number; env?: NodeJS.ProcessEnv },
+  ): Promise<{ exitCode: number | null }>;
+}
+
+export interface ExecuteBashOptions {
+  /** Gets the output as it comes, without escape codes. */
+  onChunk?: (chunk: string) => void;
+  signal?: AbortSignal;
+  /** Runs the command in place of the host's environment. */
+  operations?: BashOperations;
+}
