@@ -19,17 +19,22 @@ export interface StreamOptions {
   sessionId?: string;
   reasoning?: Exclude<ThinkingLevel, "off">;
   thinkingBudgets?: Partial<Record<"minimal" | "low" | "medium" | "high", number>>;
-  toolChoice?: "auto" | "none";
+  /** `"required"` forces a call of some tool, and `{ name }` a call of that one. */
+  toolChoice?: "auto" | "none" | "required" | { name: string };
+  /** A JSON Schema that the provider itself holds the reply's text to. */
+  outputSchema?: object;
   temperature?: number;
   samplingParams?: Record<string, unknown>;
   maxTokens?: number;
   cacheRetention?: "none" | "short" | "long";
   metadata?: Record<string, unknown>;
-  /** The longest time without an event from the model. */
+  /** The longest time without an event from the model; keep-alives do not count. 0 means no limit. */
   timeoutMs?: number;
   maxRetries?: number;
   /** A server that asks for a longer wait is reported instead of obeyed. */
   maxRetryDelayMs?: number;
+  /** Sends the request in place of the built-in HTTP client. */
+  fetch?: typeof fetch;
   /** May return a body to send instead. */
   onPayload?: (payload: unknown, model: Model) => unknown;
   onResponse?: (response: { status: number; headers: Record<string, string> }, model: Model) => void | Promise<void>;

@@ -1,0 +1,90 @@
+import type { AssistantMessage } from "../protocol/messages.ts";
+import type { AssistantMessageEvent } from "../protocol/stream.ts";
+
+/** A queue of events with one reader, and the result that its last event carries. */
+export class EventStream<Event, Result = Event> implements AsyncIterable<Event> {
+  protected done = false;
+  #queue: Event[] = [];
+  #wake?: () => void;
+  #settle!: (result: Result) => void;
+  readonly #result = new Promise<Result>((resolve) => {
+    this.#settle = resolve;
+  });
+  readonly #isLast: (event: Event) => boolean;
+  readonly #resultOf: (event: Event) => Result;
+
+  constructor(isLast: (event: Event) => boolean, resultOf: (event: Event) => Result) {
+    this.#isLast = isLast;
+    this.#resultOf = resultOf;
+  }
+
+  push(event: Event): void {
+    if (this.done) return;
+    this.#queue.push(event);
+    if (this.#isLast(event)) this.end(this.#resultOf(event));
+    else this.#notify();
+  }
+
+  end(result?: Result): void {
+    this.done = true;
+    if (result !== undefined) this.#settle(result);
+    this.#notify();
+  }
+
+  #notify(): void {
+    this.#wake?.();
+    this.#wake = undefined;
+  }
+
+  /** Yields all the events that have arrived at once, which saves a promise for each. */
+  async *batches(): AsyncGenerator<Event[]> {
+    while (this.#queue.length || !this.done) {
+      if (this.#queue.length) {
+        const batch = this.#queue;
+        this.#queue = [];
+        yield batch;
+      } else {
+        await new Promise<void>((resolve) => {
+          this.#wake = resolve;
+        });
+      }
+    }
+  }
+
+  async *[Symbol.asyncIterator](): AsyncIterator<Event> {
+    for await (const batch of this.batches()) for (const event of batch) yield event;
+  }
+
+  result(): Promise<Result> {
+    return this.#result;
+  }
+}
+
+export class AssistantMessageEventStream extends EventStream<AssistantMessageEvent, AssistantMessage> {
+  readonly #started = Date.now();
+
+  constructor() {
+    super(
+      (event) => event.type === "done" || event.type === "error",
+      (event) => (event.type === "done" ? event.message : event.type === "error" ? event.error : event.partial),
+    );
+  }
+
+  override end(message?: AssistantMessage): void {
+    if (message && message.timestamp >= this.#started) message.durationMs ??= Math.max(0, Date.now() - this.#started);
+    super.end(message);
+  }
+}
+
+export function createAssistantMessageEventStream(): AssistantMessageEventStream {
+  return new AssistantMessageEventStream();
+}
+
+/** Reads any stream in batches. One that is not an `EventStream` gives batches of one. */
+export function eventBatches<Event>(stream: AsyncIterable<Event>): AsyncIterable<Event[]> {
+  return stream instanceof EventStream ? stream.batches() : singly(stream);
+}
+
+async function* singly<Event>(stream: AsyncIterable<Event>): AsyncGenerator<Event[]> {
+  for await (const event of stream) yield [event];
+}

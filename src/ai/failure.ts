@@ -1,0 +1,95 @@
+import type { AssistantMessage } from "../protocol/messages.ts";
+
+export const FAILURE_DIAGNOSTIC = "provider_failure";
+
+export type FailureDetails = { retryable: boolean; status?: number; retryAfterMs?: number };
+
+/** Thrown inside a request. It ends up as the reply's `errorMessage`, with the details as a diagnostic. */
+export class ProviderFailure extends Error {
+  readonly details: FailureDetails;
+
+  constructor(message: string, details: FailureDetails = { retryable: false }) {
+    super(message);
+    this.details = details;
+  }
+}
+
+const OVERFLOW = [
+  /context[_ ](length|window|size)[_ ](has been |was )?exceeded|request_too_large|exceed_context_size/,
+  /(prompt|input)( is)? too (long|large)|too large for model|reduce the length of the (messages|prompt)/,
+  /exceed(s|ed)?\b.{0,40}\b(context (length|window|size|limit)|model token limit|maximum (allowed )?(input|model) length)/,
+  /maximum (context|prompt) length|(greater|longer) than .{0,30}context length|context window exceeds/,
+  /token count.{0,30} exceeds the (maximum|limit)|range of input length|too many (input )?tokens|token limit exceeded/,
+];
+const THROTTLED = /rate.?limit|too many requests|throttl|please wait/;
+const OUT_OF_CREDIT =
+  /insufficient[_ ](quota|balance|credits?|funds)|credit balance|usage.?limit|out of (budget|credits)/;
+const TRANSIENT = [
+  THROTTLED,
+  /\b(408|429|50[0234]|52\d)\b|overloaded|unavailable|(server|internal|api|network|connection|upstream)[_ ]?error/,
+  /timed? ?out|econn|socket hang up|fetch failed|terminated|(try|retry) (again|your request)|resource.?exhausted/,
+  /ended (without|before)|connection (refused|reset|lost|closed)|provider returned error/,
+];
+
+function matches(patterns: RegExp[], text: string): boolean {
+  const lower = text.toLowerCase();
+  return patterns.some((pattern) => pattern.test(lower));
+}
+
+/** A spent account answers 429 like a busy one, but waiting does not help it. */
+export const soundsOutOfCredit = (text: string): boolean => matches([OUT_OF_CREDIT], text);
+export const soundsTransient = (text: string): boolean => matches(TRANSIENT, text) && !soundsOutOfCredit(text);
+export const soundsLikeOverflow = (text: string): boolean => matches(OVERFLOW, text) && !matches([THROTTLED], text);
+
+function detailsOf(message: AssistantMessage): FailureDetails | undefined {
+  return message.diagnostics?.findLast(({ type }) => type === FAILURE_DIAGNOSTIC)?.details as
+    | FailureDetails
+    | undefined;
+}
+
+/** With `contextWindow`, also catches servers that take too long a prompt without complaint. */
+export function isContextOverflow(message: AssistantMessage, contextWindow?: number): boolean {
+  const { stopReason, usage, errorMessage = "" } = message;
+  if (stopReason === "error") {
+    const status = detailsOf(message)?.status;
+    return status === 413 || (status !== 429 && soundsLikeOverflow(errorMessage));
+  }
+  if (!contextWindow) return false;
+  const prompt = usage.input + usage.cacheRead + usage.cacheWrite;
+  if (stopReason === "length") return usage.output === 0 && prompt >= contextWindow * 0.99;
+  return stopReason === "stop" && prompt > contextWindow;
+}
+
+/** Whether the same request may succeed later. A reply of an extension's own wire is judged by its words. */
+export function isRetryableAssistantError(message: AssistantMessage): boolean {
+  if (message.stopReason !== "error" || isContextOverflow(message)) return false;
+  return detailsOf(message)?.retryable ?? soundsTransient(message.errorMessage ?? "");
+}
+
+/** The wait that the server asked for. A wait beyond `maxRetryDelayMs` makes the failure final instead. */
+export function retryAfterMs(message: AssistantMessage): number | undefined {
+  return detailsOf(message)?.retryAfterMs;
+}
+
+export interface BackOff {
+  baseDelayMs: number;
+  maxAgentDelayMs?: number;
+}
+
+/** The pause before retry number `attempt`, counted from 1. It doubles up to a cap, and never undercuts the server. */
+export function retryDelayMs({ baseDelayMs, maxAgentDelayMs = 60_000 }: BackOff, attempt: number, asked = 0): number {
+  return Math.max(asked, Math.min(baseDelayMs * 2 ** (attempt - 1), maxAgentDelayMs));
+}
+
+/** Resolves after `ms`, or as soon as `signal` aborts. */
+export function pause(ms: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(finish, signal?.aborted ? 0 : ms);
+    signal?.addEventListener("abort", finish);
+    function finish(): void {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", finish);
+      resolve();
+    }
+  });
+}

@@ -1,0 +1,200 @@
+import type { AssistantMessage, TextContent, ThinkingContent, ToolCall, Usage } from "../../protocol/messages.ts";
+import type { Model } from "../../protocol/model.ts";
+import type { AssistantMessageEvent } from "../../protocol/stream.ts";
+import { FAILURE_DIAGNOSTIC, type FailureDetails, ProviderFailure } from "../failure.ts";
+import { calculateCost, emptyUsage } from "../usage.ts";
+import { isObject, PartialJson, parseToolCallArguments } from "./partial-json.ts";
+
+/** A tool call whose arguments are still arriving. */
+export interface OpenCall {
+  readonly block: ToolCall;
+  readonly contentIndex: number;
+  json: string;
+  /** The end of `json` that nobody has looked at yet. */
+  unread: string;
+}
+
+type Counts = Partial<Record<Exclude<keyof Usage, "cost" | "totalTokens">, number | null | undefined>>;
+
+/** The assembler: every wire's decoder tells it what arrived, and it builds the message and emits the events. */
+export class Reply {
+  readonly message: AssistantMessage;
+  /** Grows whenever the model makes progress, which a keep-alive does not. */
+  progress = 0;
+  /** The wire's last event has arrived; nothing more is read. */
+  complete = false;
+  /** Why the model stopped, once the provider has said so. */
+  outcome: "stop" | "length" | ProviderFailure | undefined;
+  readonly #model: Model;
+  readonly #emit: (event: AssistantMessageEvent) => void;
+  readonly #calls = new Set<OpenCall>();
+  readonly #callIds = new Set<string>();
+  #prose: TextContent | ThinkingContent | undefined;
+
+  constructor(model: Model, emit: (event: AssistantMessageEvent) => void) {
+    this.#model = model;
+    this.#emit = emit;
+    this.message = {
+      role: "assistant",
+      content: [],
+      api: model.api,
+      provider: model.provider,
+      model: model.id,
+      usage: emptyUsage(),
+      stopReason: "pending",
+      timestamp: Date.now(),
+    };
+  }
+
+  start(): void {
+    this.#emit({ type: "start", partial: this.message });
+  }
+
+  identify(responseId: unknown, responseModel?: unknown): void {
+    if (responseId && typeof responseId === "string") this.message.responseId ??= responseId;
+    if (responseModel && typeof responseModel === "string" && responseModel !== this.#model.id) {
+      this.message.responseModel = responseModel;
+    }
+  }
+
+  /** The open text block, started if there is none. */
+  textBlock(): TextContent {
+    return this.#prose?.type === "text" ? this.#prose : this.#startProse({ type: "text", text: "" });
+  }
+
+  thinkingBlock(): ThinkingContent {
+    return this.#prose?.type === "thinking" ? this.#prose : this.#startProse({ type: "thinking", thinking: "" });
+  }
+
+  text(delta: unknown): void {
+    if (!delta || typeof delta !== "string") return;
+    this.textBlock().text += delta;
+    this.#advance({ type: "text_delta", contentIndex: this.#lastIndex, delta, partial: this.message });
+  }
+
+  thinking(delta: unknown): void {
+    if (!delta || typeof delta !== "string") return;
+    this.thinkingBlock().thinking += delta;
+    this.#advance({ type: "thinking_delta", contentIndex: this.#lastIndex, delta, partial: this.message });
+  }
+
+  /** Ends the open text or thinking block, so that more of its kind starts a new one. */
+  endProse(): void {
+    const block = this.#prose;
+    if (!block) return;
+    this.#prose = undefined;
+    const content = block.type === "text" ? block.text : block.thinking;
+    this.#emit({ type: `${block.type}_end`, contentIndex: this.#lastIndex, content, partial: this.message });
+  }
+
+  /** Starts a call. A missing or repeated id is replaced, so that every result finds its own call. */
+  startCall(id: unknown, name: unknown): OpenCall {
+    this.endProse();
+    const usable = id && typeof id === "string" && !this.#callIds.has(id);
+    const parser = new PartialJson();
+    const block: ToolCall = {
+      type: "toolCall",
+      id: usable ? id : `call_${Math.random().toString(36).slice(2)}${this.#callIds.size}`,
+      name: typeof name === "string" ? name : "",
+      get arguments() {
+        parser.append(call.unread);
+        call.unread = "";
+        return isObject(parser.value) ? { ...parser.value } : {};
+      },
+    };
+    const call: OpenCall = { block, contentIndex: this.message.content.push(block) - 1, json: "", unread: "" };
+    this.#callIds.add(block.id);
+    this.#calls.add(call);
+    this.#advance({ type: "toolcall_start", contentIndex: call.contentIndex, partial: this.message });
+    return call;
+  }
+
+  /** Takes a piece of the arguments' JSON text, or the arguments whole as a value. */
+  callArguments(call: OpenCall, piece: unknown): void {
+    if (!piece || !this.#calls.has(call)) return;
+    const delta = typeof piece === "string" ? piece : JSON.stringify(piece);
+    call.json += delta;
+    call.unread += delta;
+    this.#advance({ type: "toolcall_delta", contentIndex: call.contentIndex, delta, partial: this.message });
+  }
+
+  endCall(call: OpenCall): void {
+    if (!this.#calls.delete(call)) return;
+    settle(call, parseToolCallArguments(call.json));
+    this.#emit({ type: "toolcall_end", contentIndex: call.contentIndex, toolCall: call.block, partial: this.message });
+  }
+
+  /** Records the counts that are given and keeps the others. `billed` is the provider's own total, in dollars. */
+  count(counts: Counts, billed?: unknown): void {
+    const { usage } = this.message;
+    for (const [name, tokens] of Object.entries(counts)) {
+      if (typeof tokens === "number" && Number.isFinite(tokens)) usage[name as keyof Counts] = Math.max(0, tokens);
+    }
+    usage.totalTokens = usage.input + usage.output + usage.cacheRead + usage.cacheWrite;
+    if (typeof billed === "number") Object.assign(usage.cost, { total: billed, totalFromProvider: true });
+    calculateCost(this.#model, usage);
+  }
+
+  /** Notes why the model stopped. Reading goes on, since the token counts may follow. */
+  stop(outcome: "stop" | "length" | ProviderFailure, providersWord?: string): void {
+    if (!this.outcome) this.progress++;
+    if (!(this.outcome instanceof ProviderFailure)) this.outcome = outcome;
+    if (providersWord) this.message.rawStopReason = providersWord;
+  }
+
+  /** The provider's filter or the model declined to answer. */
+  refuse(providersWord: string, explanation?: string | null): void {
+    const cause = `${this.#model.provider} declined to answer (${providersWord})${explanation ? `: ${explanation}` : ""}`;
+    this.stop(
+      new ProviderFailure(`${cause.replace(/\.$/, "")}. Reword the request, or try another model.`),
+      providersWord,
+    );
+  }
+
+  finish(outcome: "stop" | "length"): void {
+    this.endProse();
+    for (const call of this.#calls) this.endCall(call);
+    const last = this.message.content.at(-1);
+    if (outcome === "length" && last?.type === "toolCall" && !Object.keys(last.arguments).length) {
+      last.argumentsError = "The reply reached its output limit before the arguments were complete.";
+    }
+    const reason = outcome === "stop" && this.#callIds.size ? "toolUse" : outcome;
+    this.message.stopReason = reason;
+    this.#emit({ type: "done", reason, message: this.message });
+  }
+
+  fail(reason: "error" | "aborted", errorMessage: string, details?: FailureDetails): void {
+    for (const call of this.#calls) {
+      settle(call, {
+        arguments: call.block.arguments,
+        argumentsError: "The reply ended before this call was complete.",
+      });
+    }
+    Object.assign(this.message, { stopReason: reason, errorMessage });
+    if (details) this.message.diagnostics = [{ type: FAILURE_DIAGNOSTIC, timestamp: Date.now(), details }];
+    this.#emit({ type: "error", reason, error: this.message });
+  }
+
+  get #lastIndex(): number {
+    return this.message.content.length - 1;
+  }
+
+  #startProse<Block extends TextContent | ThinkingContent>(block: Block): Block {
+    this.endProse();
+    this.#prose = block;
+    this.message.content.push(block);
+    this.#advance({ type: `${block.type}_start`, contentIndex: this.#lastIndex, partial: this.message });
+    return block;
+  }
+
+  #advance(event: AssistantMessageEvent): void {
+    this.progress++;
+    this.#emit(event);
+  }
+}
+
+/** Replaces the lazy `arguments` of a call in progress with plain data. */
+function settle({ block }: OpenCall, parsed: Pick<ToolCall, "arguments" | "argumentsError">): void {
+  Object.defineProperty(block, "arguments", { value: parsed.arguments, writable: true });
+  if (parsed.argumentsError) block.argumentsError = parsed.argumentsError;
+}

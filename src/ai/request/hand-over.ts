@@ -1,0 +1,69 @@
+import type { AssistantMessage, Content, Message } from "../../protocol/messages.ts";
+import type { Model } from "../../protocol/model.ts";
+
+type Block = AssistantMessage["content"][number];
+
+const IMAGE_LEFT_OUT: Content = { type: "text", text: "[An image is left out here: this model cannot see images.]" };
+
+/** Nine letters and digits that depend only on `text`: the one form of id that every provider takes. */
+export function shortHash(text: string): string {
+  let [low, high] = [0x811c9dc5, 0x9e3779b9];
+  for (let at = 0; at < text.length; at++) {
+    low = Math.imul(low ^ text.charCodeAt(at), 0x01000193);
+    high = Math.imul(high ^ (low >>> 13), 0x85ebca6b);
+  }
+  return ((high >>> 12) * 2 ** 32 + (low >>> 0)).toString(36).padStart(9, "0").slice(-9);
+}
+
+export function isFrom(model: Model, message: AssistantMessage): boolean {
+  return message.provider === model.provider && message.api === model.api && message.model === model.id;
+}
+
+/** Models invent names, and providers reject a history that holds an empty or odd one. */
+function validToolName(name: string): string {
+  return name.replace(/[^\w-]/g, "_").slice(0, 128) || "unnamed_tool";
+}
+
+/** A block of another model's reply: its signatures would be rejected, and its thinking is only text to this one. */
+function unsigned(block: Block): Block {
+  if (block.type === "text") return { type: "text", text: block.text };
+  if (block.type === "thinking") return { type: "text", text: block.redacted ? "" : block.thinking };
+  return { type: "toolCall", id: block.id, name: block.name, arguments: block.arguments };
+}
+
+function visible(content: string | Content[], model: Model): Content[] {
+  const blocks: Content[] = typeof content === "string" ? [{ type: "text", text: content }] : (content ?? []);
+  return model.input.includes("image")
+    ? blocks
+    : blocks.map((block) => (block.type === "image" ? IMAGE_LEFT_OUT : block));
+}
+
+/** A message as `model` may be sent it. `ids` are the ids that its calls, or the call that it answers, go by. */
+export function handOver(message: Message, model: Model, ids: readonly string[]): Message {
+  switch (message.role) {
+    case "user": {
+      const content = visible(message.content, model).filter((block) => block.type !== "text" || block.text.trim());
+      return { ...message, content: content.length ? content : [{ type: "text", text: "(empty message)" }] };
+    }
+    case "toolResult": {
+      const content = visible(message.content, model).filter((block) => block.type !== "text" || block.text.trim());
+      if (!content.some((block) => block.type === "text")) {
+        content.unshift({ type: "text", text: content.length ? "(see the image)" : "(no output)" });
+      }
+      return { ...message, content, toolCallId: ids[0] ?? "", toolName: validToolName(message.toolName ?? "") };
+    }
+    case "assistant": {
+      let position = 0;
+      const content = (isFrom(model, message) ? message.content : message.content.map(unsigned))
+        .filter((block) => block.type !== "text" || block.text.trim() || block.textSignature)
+        .map((block) =>
+          block.type === "toolCall"
+            ? { ...block, id: ids[position++] ?? "", name: validToolName(block.name), arguments: block.arguments ?? {} }
+            : block,
+        );
+      return { ...message, content };
+    }
+    default:
+      return message;
+  }
+}

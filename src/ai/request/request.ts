@@ -1,0 +1,80 @@
+import type { Message } from "../../protocol/messages.ts";
+import type { Model } from "../../protocol/model.ts";
+import type { Context, StreamOptions } from "../../protocol/stream.ts";
+import { getCurrentSystemMessage, getSystemMessageText, normalizeContext } from "../../protocol/system.ts";
+import type { Tool } from "../../protocol/tools.ts";
+
+export interface Thinking {
+  level: NonNullable<StreamOptions["reasoning"]>;
+  /** The provider's word for the level. */
+  effort: string;
+  /** The level in tokens, leaving room for an answer. */
+  budget: number;
+}
+
+/** One request, with everything worked out that does not depend on the wire. */
+export interface ModelRequest {
+  model: Model;
+  options: StreamOptions;
+  system: string;
+  tools: Tool[];
+  /** Holds later system messages only if the model takes them; `system` then stays as it first was. */
+  messages: Message[];
+  maxTokens: number;
+  thinking: Thinking | undefined;
+  cache: "none" | "short" | "long";
+}
+
+const BUDGETS = { minimal: 1024, low: 2048, medium: 8192, high: 16_384 };
+const ANSWER_ROOM = 1024;
+
+export function environment(options: StreamOptions, name: string): string | undefined {
+  return options.env?.[name] || process.env[name] || undefined;
+}
+
+export function prepareRequest(model: Model, context: Context, options: StreamOptions): ModelRequest {
+  const all = normalizeContext(context).messages;
+  const firstTurn = all.findIndex((message) => message.role !== "system");
+  const inPlace = model.compat?.supportsMidConvoSystemMessages && model.api !== "anthropic-messages" && firstTurn > 0;
+  const current = getCurrentSystemMessage(all);
+  const head = inPlace ? getCurrentSystemMessage(all.slice(0, firstTurn)) : current;
+  const system = head ? getSystemMessageText(head) : "";
+  const messages = inPlace ? all.slice(firstTurn) : all.filter((message) => message.role !== "system");
+  const tools = current?.toolsAdded ?? [];
+
+  const level = model.reasoning && (options.reasoning as string) !== "off" ? options.reasoning : undefined;
+  const capped = level === "xhigh" || level === "max" ? "high" : level;
+  const budget = capped ? (options.thinkingBudgets?.[capped] ?? BUDGETS[capped]) : 0;
+  // A caller's limit is for the answer, and every provider counts thinking against the same limit.
+  const wanted = options.maxTokens
+    ? Math.min(options.maxTokens + budget, model.maxTokens || Infinity)
+    : model.maxTokens;
+  // Many servers reject a limit that does not fit beside the prompt. Whole steps keep it the same from turn to turn.
+  const room = model.contextWindow - promptTokens(system, tools, messages);
+  const maxTokens = room < wanted ? Math.min(wanted, Math.max(room - (room % 4096), 2048)) : wanted;
+  const thinking = level && {
+    level,
+    effort: model.thinkingLevelMap?.[level] ?? capped ?? level,
+    budget: Math.min(budget, Math.max(0, maxTokens - ANSWER_ROOM)),
+  };
+  const cache = options.cacheRetention ?? (environment(options, "PI_CACHE_RETENTION") === "long" ? "long" : "short");
+  return { model, options, system, tools, messages, maxTokens, thinking, cache };
+}
+
+/** A generous guess at the prompt's size: by its characters, or from the last count if that is lower. */
+function promptTokens(system: string, tools: Tool[], messages: Message[]): number {
+  let tokens = system.length / 3 + tools.length * 200;
+  for (const message of messages) {
+    if (typeof message.content === "string") tokens += message.content.length / 3;
+    else if (message.role === "assistant" && message.usage?.totalTokens) {
+      tokens = Math.min(tokens + message.usage.output, message.usage.totalTokens);
+    } else for (const block of message.content ?? []) tokens += block.type === "text" ? block.text.length / 3 : 1000;
+  }
+  return Math.ceil(tokens);
+}
+
+/** The extra body fields that the model's definition and the caller ask for, on OpenAI-compatible wires. */
+export function samplingParams({ model, options, thinking }: ModelRequest): object {
+  const byLevel = model.samplingParamsByThinkingLevel?.[thinking?.level ?? "off"];
+  return { ...model.samplingParams, ...byLevel, ...options.samplingParams };
+}

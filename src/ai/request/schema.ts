@@ -1,0 +1,88 @@
+import type { Tool } from "../../protocol/tools.ts";
+import { ProviderFailure } from "../failure.ts";
+import { isObject } from "../reply/partial-json.ts";
+import { keep } from "./body.ts";
+
+export type Schema = Record<string, any>;
+
+const NAMED_CHILDREN = ["properties", "patternProperties", "$defs", "definitions"];
+const CHILDREN = ["items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf", "not"];
+
+/** A copy of `schema` with `change` applied to every schema in it, innermost first. */
+export function mapSchema(schema: Schema, change: (node: Schema) => Schema): Schema {
+  const visit = (child: unknown): unknown =>
+    Array.isArray(child) ? child.map(visit) : isObject(child) ? mapSchema(child, change) : child;
+  const node = { ...schema };
+  for (const key of CHILDREN) if (key in node) node[key] = visit(node[key]);
+  for (const key of NAMED_CHILDREN) {
+    if (isObject(node[key]))
+      node[key] = Object.fromEntries(Object.entries(node[key]).map(([name, child]) => [name, visit(child)]));
+  }
+  return change(node);
+}
+
+/** Providers want one object at the root. A union there becomes an object with the properties of all its members. */
+export function objectSchema(schema: Schema): Schema & { type: "object" } {
+  const { anyOf, oneOf, allOf, $schema: _dialect, ...rest } = schema;
+  const members: Schema[] = (anyOf ?? oneOf ?? allOf ?? []).map(objectSchema);
+  const properties: Schema = { ...rest.properties };
+  for (const [name, option] of members.flatMap((member) => Object.entries(member.properties))) {
+    const known = Object.hasOwn(properties, name) && JSON.stringify(properties[name]) !== JSON.stringify(option);
+    properties[name] = known ? { anyOf: [...(properties[name].anyOf ?? [properties[name]]), option] } : option;
+  }
+  const needs = (name: string) => (member: Schema) => member.required?.includes(name);
+  const required = Object.keys(properties).filter(
+    (name) => needs(name)(rest) || (allOf ? members.some(needs(name)) : members.every(needs(name))),
+  );
+  return { ...rest, type: "object", properties, ...(members.length > 0 && { required }) };
+}
+
+/** What strict modes reject. The arguments are still validated against the whole schema when they arrive. */
+const BOUNDS = /^((min|max)(imum|Length|Items|Properties)|exclusiveM(in|ax)imum|multipleOf|uniqueItems|default)$/;
+
+/** `schema` closed for constrained decoding, or nothing if that would change what it means. */
+export function strictSchema(schema: Schema, optionalProperties: boolean): Schema | undefined {
+  let possible = true;
+  const closed = mapSchema(schema, (original) => {
+    const node = Object.fromEntries(Object.entries(original).filter(([keyword]) => !BOUNDS.test(keyword)));
+    const typed = node.type || node.anyOf || node.$ref || node.enum || "const" in node;
+    if (!typed || node.oneOf || node.allOf || node.not || node.patternProperties || node.prefixItems) possible = false;
+    if (node.type !== "object") return node;
+    const names = Object.keys(node.properties ?? {});
+    if (!node.properties || node.additionalProperties) possible = false;
+    if (!optionalProperties && names.some((name) => !node.required?.includes(name))) possible = false;
+    return { ...node, required: node.required ?? [], additionalProperties: false };
+  });
+  return possible ? closed : undefined;
+}
+
+/** What a provider's constrained decoding can do: nothing, schemas with every property required, or any closed schema. */
+export type Strictness = "none" | "all-required" | "closed";
+
+const plainSchemas = new WeakMap<object, Schema & { type: "object" }>();
+
+/** The schema to declare for a tool, and whether the provider should hold the model to it. */
+export function toolSchema(
+  tool: Tool,
+  strictness: Strictness,
+): { schema: Schema & { type: "object" }; strict: boolean } {
+  const parameters = tool.parameters ?? {};
+  const schema = plainSchemas.get(parameters) ?? keep(objectSchema(parameters));
+  plainSchemas.set(parameters, schema);
+  const wish = tool.constrainedSampling || undefined;
+  if (wish?.type !== "json_schema") return { schema, strict: false };
+  const closed = strictness === "none" ? undefined : strictSchema(schema, strictness === "closed");
+  if (closed) return { schema: { ...closed, type: "object" }, strict: true };
+  if (wish.strict === "prefer") return { schema, strict: false };
+  const cause = strictness === "none" ? "this model has no strict mode" : "its schema has optional or open-ended parts";
+  throw new ProviderFailure(`The tool ${tool.name} requires strict sampling, but ${cause}. Use strict: "prefer".`);
+}
+
+/** The schema to declare for `outputSchema`, strict where it can be. */
+export function outputFormat(
+  schema: object,
+  strictness: Strictness,
+): { name: string; schema: Schema; strict: boolean } {
+  const closed = strictSchema(schema, strictness === "closed");
+  return { name: "result", schema: closed ?? schema, strict: !!closed };
+}

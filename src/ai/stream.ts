@@ -1,0 +1,131 @@
+import { VERSION } from "../disk/version.ts";
+import type { Model } from "../protocol/model.ts";
+import type { Context, ReplyStream, StreamFn, StreamOptions } from "../protocol/stream.ts";
+import { normalizeContext } from "../protocol/system.ts";
+import { messageOf } from "../protocol/text.ts";
+import { AssistantMessageEventStream, eventBatches } from "./event-stream.ts";
+import { ProviderFailure, pause, retryDelayMs } from "./failure.ts";
+import { Reply } from "./reply/reply.ts";
+import { serialise } from "./request/body.ts";
+import { type ModelRequest, prepareRequest } from "./request/request.ts";
+import { exchange } from "./transport/exchange.ts";
+import type { HttpRequest } from "./transport/http.ts";
+import type { Wire } from "./wires/wire.ts";
+
+const WIRES: Record<string, () => Promise<{ wire: Wire }>> = {
+  "openai-completions": () => import("./wires/openai-chat/wire.ts"),
+  "anthropic-messages": () => import("./wires/anthropic/wire.ts"),
+};
+
+export const BUILT_IN_APIS: readonly string[] = Object.keys(WIRES);
+
+/** Wires that the caller adds or replaces, by the name in `model.api`. */
+export type CustomWires = { get(api: string): StreamFn | undefined };
+
+/** Makes one request with the key and headers as given. It never throws: a failure is the stream's last event. */
+export function streamModel(
+  model: Model,
+  context: Context,
+  options: StreamOptions = {},
+  customWires?: CustomWires,
+): AssistantMessageEventStream {
+  const custom = customWires?.get(model.api);
+  if (custom) return lazyStream(model, () => custom(model, normalizeContext(context), options), options.signal);
+  const stream = new AssistantMessageEventStream();
+  const reply = new Reply(model, (event) => stream.push(event));
+  run(model, context, options, reply).catch((error) => report(reply, error, options));
+  return stream;
+}
+
+/** A stream, at once, for one that takes time to set up. A failure of the set-up becomes its last event. */
+export function lazyStream(
+  model: Model,
+  setUp: () => ReplyStream | Promise<ReplyStream>,
+  signal?: AbortSignal,
+): AssistantMessageEventStream {
+  const stream = new AssistantMessageEventStream();
+  async function forward(): Promise<void> {
+    const source = await setUp();
+    let last: string | undefined;
+    for await (const batch of eventBatches(source)) {
+      for (const event of batch) stream.push(event);
+      last = batch.at(-1)?.type;
+    }
+    if (last === "done" || last === "error") return;
+    // A stream that was ended without a result would never settle.
+    const message = await Promise.race([source.result(), pause(0)]);
+    if (!message) throw new Error(`The stream of ${model.provider} ended without a final message.`);
+    stream.end(message);
+  }
+  forward().catch((error) => report(new Reply(model, (event) => stream.push(event)), error, { signal }));
+  return stream;
+}
+
+function report(reply: Reply, error: unknown, { signal, apiKey = "" }: StreamOptions): void {
+  if (signal?.aborted) return void reply.fail("aborted", "Request was aborted");
+  // Some servers repeat the key that they reject. A short one is a placeholder, and may be an ordinary word.
+  const message = apiKey.length >= 12 ? messageOf(error).replaceAll(apiKey.trim(), "[key]") : messageOf(error);
+  reply.fail("error", message, error instanceof ProviderFailure ? error.details : undefined);
+}
+
+async function run(model: Model, context: Context, options: StreamOptions, reply: Reply): Promise<void> {
+  const load = Object.hasOwn(WIRES, model.api) && WIRES[model.api];
+  if (!load) {
+    const known = BUILT_IN_APIS.join(", ");
+    throw new ProviderFailure(`${model.provider} uses the API "${model.api}", which Rein lacks. It has ${known}.`);
+  }
+  const { wire } = await load();
+  const request = prepareRequest(model, context, options);
+  const http = await buildHttpRequest(wire, request);
+  for (let attempt = 1; ; attempt++) {
+    options.signal?.throwIfAborted();
+    try {
+      await exchange(http, wire, request, reply);
+      break;
+    } catch (error) {
+      // A reply that has begun cannot be taken back from its reader, so only the caller can retry that.
+      const again = error instanceof ProviderFailure && error.details.retryable && !reply.progress;
+      if (!again || attempt > (options.maxRetries ?? 0)) throw error;
+      await pause(retryDelayMs({ baseDelayMs: 500 }, attempt, error.details.retryAfterMs), options.signal);
+    }
+  }
+  if (reply.outcome instanceof ProviderFailure) throw reply.outcome;
+  if (reply.outcome) return reply.finish(reply.outcome);
+  throw new ProviderFailure(`The stream from ${model.provider} ended before the reply was complete. Try again.`, {
+    retryable: true,
+  });
+}
+
+async function buildHttpRequest(wire: Wire, request: ModelRequest): Promise<HttpRequest> {
+  const { model, options } = request;
+  const encoded = wire.encode(request);
+  if (!/^https?:\/\//i.test(encoded.url) || !URL.canParse(encoded.url)) {
+    throw new ProviderFailure(
+      `The baseUrl of ${model.provider}, "${model.baseUrl}", is not an http:// or https:// URL.`,
+    );
+  }
+  const headers: Record<string, string> = { "content-type": "application/json", "user-agent": `rein/${VERSION}` };
+  for (const layer of [encoded.headers, providerHeaders(request), model.headers, options.headers]) {
+    for (const [name, value] of Object.entries(layer ?? {})) {
+      if (value === null) delete headers[name.toLowerCase()];
+      else if (value !== undefined) headers[name.toLowerCase()] = value.trim();
+    }
+  }
+  let body = serialise(encoded.body);
+  if (options.onPayload) {
+    // A copy, so that a hook which edits it in place cannot reach what later requests reuse.
+    const payload = JSON.parse(body.toString());
+    body = serialise((await options.onPayload(payload, model)) ?? payload);
+  }
+  return { url: new URL(encoded.url), headers, body };
+}
+
+/** Copilot, on whichever wire, bills only requests that the user began, and must be told of images. */
+function providerHeaders({ model, messages }: ModelRequest): Record<string, string> | undefined {
+  if (model.provider !== "github-copilot") return undefined;
+  const images = messages.some(({ content }) => Array.isArray(content) && content.some(({ type }) => type === "image"));
+  return {
+    "x-initiator": messages.at(-1)?.role === "user" ? "user" : "agent",
+    ...(images && { "copilot-vision-request": "true" }),
+  };
+}

@@ -1,0 +1,105 @@
+import type { Model } from "../../protocol/model.ts";
+import { printable } from "../../protocol/text.ts";
+import { ProviderFailure, soundsLikeOverflow, soundsOutOfCredit, soundsTransient } from "../failure.ts";
+
+export function tryJson(text: string): any {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function oneLine(text: string, limit = 600): string {
+  const line = printable(text.slice(0, limit * 10).replace(/\s+/g, " ")).trim();
+  return line.length > limit ? `${line.slice(0, limit)}…` : line.replace(/\.$/, "");
+}
+
+/** The words in an error, in any of the shapes that providers and gateways use. */
+function describe(value: any): string {
+  if (typeof value !== "object" || value === null) return String(value ?? "");
+  if (Array.isArray(value)) return value.map(describe).join("; ");
+  if (value.error && typeof value.error === "object") return describe(value.error);
+  const words = describe(value.message ?? value.Message ?? value.error ?? value.detail) || JSON.stringify(value);
+  const code = [value.code, value.status, value.type].find((name) => typeof name === "string" && name !== "error");
+  const upstream = value.metadata?.raw;
+  return [
+    words,
+    upstream && `: ${describe(tryJson(upstream) ?? upstream)}`,
+    code && !words.includes(code) && ` (${code})`,
+  ]
+    .filter(Boolean)
+    .join("");
+}
+
+export function describeBody(body: string): string {
+  if (!/^\s*</.test(body)) return oneLine(describe(tryJson(body) ?? body)) || "an empty body";
+  const title = /<title[^>]{0,200}>([^<]{1,200})</i.exec(body)?.[1];
+  return `an HTML page${title ? ` titled "${oneLine(title)}"` : ""}`;
+}
+
+function remedy(model: Model, status: number, cause: string): string {
+  if (status === 413 || (status !== 429 && soundsLikeOverflow(cause)))
+    return "Compact the conversation, or start a new one.";
+  if (status === 402 || soundsOutOfCredit(cause))
+    return "Check the account's plan and balance, or use another provider.";
+  if (status === 401 || status === 403 || /api.key/i.test(cause)) {
+    return `Check the API key for ${model.provider}, or sign in again with /login.`;
+  }
+  if (status === 404 || status === 405) return `Check the model id "${model.id}" and the provider's baseUrl.`;
+  if (status >= 300 && status < 400) return "Check the provider's baseUrl.";
+  return status === 429 || status >= 500 ? "Try again later, or use another model." : "";
+}
+
+/** The wait that a response asks for: `retry-after-ms`, `Retry-After` in seconds or as a date, or Google's RetryInfo. */
+function askedWait(headers: Record<string, string>, body: string): number | undefined {
+  const after = headers["retry-after"] || /"retryDelay":\s*"([\d.]+)s"/.exec(body)?.[1] || "none";
+  const waits = [Number(headers["retry-after-ms"] || "none"), Number(after) * 1000, Date.parse(after) - Date.now()];
+  const wait = waits.find(Number.isFinite);
+  return wait === undefined ? undefined : Math.max(0, Math.ceil(wait));
+}
+
+export function statusFailure(
+  model: Model,
+  { status, headers }: { status: number; headers: Record<string, string> },
+  body: string,
+  maxWaitMs = 60_000,
+): ProviderFailure {
+  const cause = status < 400 && headers.location ? `a redirect to ${oneLine(headers.location)}` : describeBody(body);
+  const heading = `${model.provider} answered ${status}: ${cause}.`;
+  const transient = status === 408 || status === 409 || status === 429 || (status >= 500 && status !== 501);
+  const retryable = transient && !soundsOutOfCredit(cause) && headers["x-should-retry"] !== "false";
+  const retryAfterMs = retryable ? askedWait(headers, body) : undefined;
+  if (retryAfterMs && maxWaitMs > 0 && retryAfterMs > maxWaitMs) {
+    const wait = `It asks for a wait of ${Math.ceil(retryAfterMs / 1000)} s, over the limit of ${maxWaitMs / 1000} s.`;
+    const advice = "Try again then, or raise retry.provider.maxRetryDelayMs.";
+    return new ProviderFailure(`${heading} ${wait} ${advice}`, { retryable: false, status, retryAfterMs });
+  }
+  const details = { retryable, status, ...(retryAfterMs !== undefined && { retryAfterMs }) };
+  return new ProviderFailure(`${heading} ${remedy(model, status, cause)}`.trim(), details);
+}
+
+/** An error that arrived as an event, after the response had begun with 200. */
+export function eventFailure(model: Model, error: any): ProviderFailure {
+  const cause = oneLine(describe(error));
+  const code = Number(error?.code ?? error?.status_code);
+  const status = code >= 400 && code < 600 ? code : 0;
+  const retryable = (status >= 500 || status === 429 || soundsTransient(cause)) && !soundsOutOfCredit(cause);
+  const message = `${model.provider} reported an error: ${cause}. ${remedy(model, status, cause)}`;
+  return new ProviderFailure(message.trim(), { retryable, ...(status > 0 && { status }) });
+}
+
+/** A failure of the connection itself. A certificate that is not trusted stays so, however often it is tried. */
+export function networkFailure(model: Model, url: URL, error: any): ProviderFailure {
+  const cause = oneLine(error?.cause?.message || error?.message || error?.code || String(error));
+  const code = String(error?.code);
+  if (/^ERR_INVALID_(CHAR|HTTP_TOKEN)$/.test(code)) {
+    return new ProviderFailure(`The request to ${model.provider} was not sent: ${cause}. Check its key and headers.`);
+  }
+  const untrusted = /CERT|SIGNATURE/.test(code);
+  const advice = untrusted
+    ? "If you trust its issuer, name that certificate in NODE_EXTRA_CA_CERTS."
+    : "Check the network, and that the server is running.";
+  const message = `The connection to ${model.provider} at ${url.host} failed: ${cause}. ${advice}`;
+  return new ProviderFailure(message, { retryable: !untrusted });
+}

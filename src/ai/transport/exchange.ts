@@ -1,0 +1,103 @@
+import { ProviderFailure } from "../failure.ts";
+import type { Reply } from "../reply/reply.ts";
+import type { ModelRequest } from "../request/request.ts";
+import { DONE, type Wire } from "../wires/wire.ts";
+import { networkFailure, statusFailure } from "./errors.ts";
+import { type HttpRequest, type HttpResponse, post } from "./http.ts";
+import { sseFraming } from "./sse.ts";
+import { type Watch, watch } from "./watch.ts";
+
+/** Well above the longest real reply, which is some 50 MB of events. */
+const MAX_REPLY_BYTES = 256 * 2 ** 20;
+const MAX_ERROR_BYTES = 64 * 2 ** 10;
+/** How long token counts may lag behind the stop reason, on a server that never ends its stream. */
+const TRAILER_MS = 3000;
+
+/** One attempt: sends the request and feeds the response to `reply` until the model has stopped, or throws. */
+export async function exchange(http: HttpRequest, wire: Wire, request: ModelRequest, reply: Reply): Promise<void> {
+  const { model, options } = request;
+  const guard = watch(model, options);
+  let response: HttpResponse | undefined;
+  try {
+    for (let redirects = 0, { url } = http; !response; redirects++) {
+      const signed = wire.authorize && (await guard.race(wire.authorize({ ...http, url }, request)));
+      const headers = { ...http.headers, ...signed };
+      response = await guard.race(post({ url, headers, body: http.body }, options, guard.onCancel));
+      await options.onResponse?.({ status: response.status, headers: response.headers }, model);
+      const next = redirects < 5 && sameOriginRedirect(url, response);
+      if (!next) break;
+      response.release();
+      [url, response] = [next, undefined];
+    }
+    if (response && response.status >= 300) {
+      throw statusFailure(model, response, await readErrorBody(response), options.maxRetryDelayMs);
+    }
+    if (response) await receive(response, wire, request, reply, guard);
+  } catch (error) {
+    // Once the model has stopped, the answer is whole, whatever becomes of the connection.
+    if (reply.outcome && !(error instanceof ProviderFailure) && !options.signal?.aborted) return;
+    throw guard.failure ?? (error instanceof ProviderFailure ? error : networkFailure(model, http.url, error));
+  } finally {
+    guard.stop();
+    response?.release();
+  }
+}
+
+/** Only a redirect within one origin is followed, since the key goes along. */
+function sameOriginRedirect(url: URL, { status, headers }: HttpResponse): URL | undefined {
+  if ((status !== 307 && status !== 308) || !headers.location) return undefined;
+  const next = new URL(headers.location, url);
+  return next.origin === url.origin ? next : undefined;
+}
+
+async function readErrorBody({ body }: HttpResponse): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of body) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > MAX_ERROR_BYTES) break;
+    }
+  } catch {
+    // The status says more than the broken connection does.
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+async function receive(
+  response: HttpResponse,
+  wire: Wire,
+  request: ModelRequest,
+  reply: Reply,
+  guard: Watch,
+): Promise<void> {
+  const { model, options } = request;
+  const frame = wire.framing?.() ?? sseFraming(model);
+  const decode = wire.decoder(reply, request);
+  const observe = options.onProviderStreamEvent;
+
+  async function take(chunk?: Buffer): Promise<void> {
+    const before = reply.progress;
+    for (const event of frame(chunk)) {
+      if (event instanceof ProviderFailure) throw event;
+      if (observe && event !== DONE) await observe(event, model);
+      decode(event);
+      if (reply.complete) return;
+    }
+    if (reply.progress !== before) guard.progress(reply.outcome && TRAILER_MS);
+  }
+
+  reply.start();
+  let size = 0;
+  for await (const chunk of response.body.iterator({ destroyOnReturn: false })) {
+    size += chunk.length;
+    if (size > MAX_REPLY_BYTES)
+      throw new ProviderFailure(`${model.provider} sent a reply of over 256 MB. Check the server.`);
+    await take(chunk);
+    if (reply.complete) return;
+  }
+  if (guard.failure) throw guard.failure;
+  await take();
+  if (!reply.complete) decode(DONE);
+}

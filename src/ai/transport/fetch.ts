@@ -1,0 +1,18 @@
+import { Readable } from "node:stream";
+import type { HttpRequest, HttpResponse, OnCancel } from "./http.ts";
+
+/** A POST through the caller's own `fetch`. */
+export async function postWithFetch(
+  send: typeof fetch,
+  request: HttpRequest,
+  onCancel: OnCancel,
+): Promise<HttpResponse> {
+  const controller = new AbortController();
+  onCancel(() => controller.abort());
+  const init = { method: "POST", headers: request.headers, body: request.body.toString(), signal: controller.signal };
+  const response = await send(request.url.href, init);
+  const body = response.body ? Readable.fromWeb(response.body) : Readable.from([]);
+  const release = (): void => void body.on("error", () => {}).destroy();
+  onCancel(release);
+  return { status: response.status, headers: Object.fromEntries(response.headers), body, release };
+}

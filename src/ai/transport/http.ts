@@ -1,0 +1,106 @@
+import type { Agent, IncomingMessage } from "node:http";
+import type { Readable } from "node:stream";
+import type { StreamOptions } from "../../protocol/stream.ts";
+import { environment } from "../request/request.ts";
+
+export interface HttpRequest {
+  url: URL;
+  headers: Record<string, string>;
+  body: Buffer;
+}
+
+export interface HttpResponse {
+  status: number;
+  headers: Record<string, string>;
+  /** Already decompressed. */
+  body: Readable;
+  /** Stops reading, and keeps the connection for the next request if the server ends the response soon. */
+  release(): void;
+}
+
+/** Hands over the function that breaks off the step in progress. Lighter than an `AbortSignal` for each request. */
+export type OnCancel = (cancel: () => void) => void;
+
+/** Idle sockets never hold the process open, and the timeout closes only those. */
+export const POOL = { keepAlive: true, maxFreeSockets: 1024, timeout: 60_000 };
+
+const agents: Record<string, Agent> = {};
+
+/** Sends one POST and resolves when the response's headers have arrived. */
+export async function post(request: HttpRequest, options: StreamOptions, onCancel: OnCancel): Promise<HttpResponse> {
+  if (options.fetch) return (await import("./fetch.ts")).postWithFetch(options.fetch, request, onCancel);
+  const { url, body } = request;
+  const client =
+    url.protocol === "https:" ? process.getBuiltinModule("node:https") : process.getBuiltinModule("node:http");
+  const variable = (name: string): string | undefined =>
+    environment(options, name) ?? environment(options, name.toUpperCase());
+  const proxy = variable(`${url.protocol.slice(0, -1)}_proxy`) ?? variable("all_proxy");
+  agents[url.protocol] ??= new client.Agent(POOL);
+  const agent =
+    proxy && !bypassesProxy(url, variable("no_proxy"))
+      ? (await import("./proxy.ts")).proxyAgent(url, proxy)
+      : agents[url.protocol];
+  const headers = { "accept-encoding": "gzip, deflate, br", ...request.headers, "content-length": body.length };
+
+  const send = (): Promise<IncomingMessage> =>
+    new Promise((resolve, reject) => {
+      const outgoing = client.request(url, { method: "POST", headers, agent });
+      let settled = false;
+      onCancel(() => {
+        settled = true;
+        outgoing.destroy();
+      });
+      outgoing.on("response", (incoming) => {
+        settled = true;
+        resolve(incoming.on("error", () => {}));
+      });
+      outgoing.on("error", (error: NodeJS.ErrnoException) => {
+        // The server closed a pooled connection just as it was taken up again.
+        if (!settled && outgoing.reusedSocket && /^(ECONNRESET|EPIPE)$/.test(error.code ?? "")) resolve(send());
+        else reject(error);
+        settled = true;
+      });
+      outgoing.end(body);
+    });
+
+  const incoming = await send();
+  const decoded = decompress(incoming);
+  function release(): void {
+    decoded.resume();
+    if (incoming.complete || incoming.destroyed) return;
+    incoming.socket.unref();
+    const timer = setTimeout(() => incoming.destroy(), 1000).unref();
+    incoming.once("close", () => clearTimeout(timer));
+  }
+  const { "set-cookie": _cookies, ...received } = incoming.headers;
+  return { status: incoming.statusCode ?? 0, headers: received as Record<string, string>, body: decoded, release };
+}
+
+function decompress(incoming: IncomingMessage): Readable {
+  const encoding = incoming.headers["content-encoding"]?.toLowerCase();
+  if (encoding !== "gzip" && encoding !== "deflate" && encoding !== "br") return incoming;
+  const zlib = process.getBuiltinModule("node:zlib");
+  const decoder = encoding === "br" ? zlib.createBrotliDecompress() : zlib.createUnzip();
+  return process.getBuiltinModule("node:stream").pipeline(incoming, decoder, () => {});
+}
+
+/** `NO_PROXY` lists hosts, domains and IPv4 ranges, each with an optional port, or is `*`. */
+export function bypassesProxy(url: URL, noProxy = ""): boolean {
+  const host = url.hostname.replace(/^\[|\]$/g, "");
+  const port = url.port || (url.protocol === "https:" ? "443" : "80");
+  return noProxy
+    .toLowerCase()
+    .split(/[\s,]+/)
+    .some((entry) => {
+      const [, range, bits] = /^(\d+\.\d+\.\d+\.\d+)\/([12]?\d|3[012])$/.exec(entry) ?? [];
+      if (range) {
+        const { BlockList, isIPv4 } = process.getBuiltinModule("node:net");
+        const list = new BlockList();
+        if (isIPv4(range)) list.addSubnet(range, Number(bits));
+        return list.check(host);
+      }
+      const [, name = entry, onlyPort = port] = /^(\[.*\]|[^:]*):(\d+)$/.exec(entry) ?? [];
+      const domain = name.replace(/^\*?\.|^\[|\]$/g, "");
+      return entry === "*" || (!!domain && onlyPort === port && (host === domain || host.endsWith(`.${domain}`)));
+    });
+}

@@ -1,0 +1,21 @@
+import type { Agent } from "node:http";
+import { HttpProxyAgent } from "http-proxy-agent";
+import { HttpsProxyAgent } from "https-proxy-agent";
+import { ProviderFailure } from "../failure.ts";
+import { POOL } from "./http.ts";
+
+const agents = new Map<string, Agent>();
+
+export function proxyAgent(target: URL, proxy: string): Agent {
+  const address = proxy.includes("://") ? proxy : `http://${proxy}`;
+  if (!/^https?:/i.test(address) || !URL.canParse(address)) {
+    // The address may hold a password, so it is not repeated.
+    throw new ProviderFailure(
+      "The proxy is not an http:// or https:// URL. Check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY.",
+    );
+  }
+  const key = target.protocol + address;
+  const agent = agents.get(key) ?? new (target.protocol === "https:" ? HttpsProxyAgent : HttpProxyAgent)(address, POOL);
+  agents.set(key, agent);
+  return agent;
+}

@@ -1,0 +1,32 @@
+import type { MessageCreateParamsStreaming, OutputConfig } from "@anthropic-ai/sdk/resources/messages";
+import { isFrom } from "../../request/hand-over.ts";
+import type { ModelRequest } from "../../request/request.ts";
+
+/** Claude from 4.6 on chooses its own budget, and from 4.7 on rejects a fixed one. */
+const ADAPTIVE = /claude-[a-z]+-(4[.-][6-9]|[5-9])(?!\d)/;
+const MIN_BUDGET = 1024;
+
+/** With a fixed budget, a turn that is in the middle of its tool calls must have begun with Claude's own thinking. */
+function turnBeganWithoutThinking({ messages, model }: ModelRequest): boolean {
+  const lastAnswer = messages.findLastIndex((message) => message.role === "assistant" && message.stopReason === "stop");
+  const replies = messages.slice(lastAnswer + 1).filter((message) => message.role === "assistant");
+  const first = replies.find((reply) => reply.stopReason === "toolUse");
+  return !!first && !(isFrom(model, first) && first.content[0]?.type === "thinking");
+}
+
+/** Claude's thinking settings, on its own API and on Bedrock. */
+export function claudeThinking(
+  request: ModelRequest,
+): Pick<MessageCreateParamsStreaming, "thinking" | "output_config"> {
+  const { model, thinking, options } = request;
+  if (!model.reasoning) return {};
+  const off = model.thinkingLevelMap?.off === null ? {} : { thinking: { type: "disabled" as const } };
+  // Claude cannot think when it is forced to call a tool.
+  if (!thinking || options.toolChoice === "required" || typeof options.toolChoice === "object") return off;
+  if (model.compat?.forceAdaptiveThinking ?? ADAPTIVE.test(model.id)) {
+    const effort = (thinking.effort === "minimal" ? "low" : thinking.effort) as OutputConfig["effort"];
+    return { thinking: { type: "adaptive", display: "summarized" }, output_config: { effort } };
+  }
+  if (request.maxTokens <= MIN_BUDGET || turnBeganWithoutThinking(request)) return off;
+  return { thinking: { type: "enabled", budget_tokens: Math.max(MIN_BUDGET, thinking.budget) } };
+}

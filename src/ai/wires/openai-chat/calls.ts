@@ -1,0 +1,58 @@
+import type { OpenCall, Reply } from "../../reply/reply.ts";
+import { tryJson } from "../../transport/errors.ts";
+
+interface Tracked {
+  call: OpenCall;
+  id: unknown;
+  index: unknown;
+}
+
+const isWhole = ({ json }: OpenCall): boolean => json.trimEnd().endsWith("}") && tryJson(json) !== undefined;
+
+/**
+ * Sorts tool-call deltas into calls. Servers repeat or omit `index` and `id` in every combination, and some repeat
+ * the name in each delta, so a delta continues a call only if nothing in it says otherwise.
+ */
+export function callTracker(reply: Reply): (delta: any) => void {
+  const byIndex = new Map<unknown, Tracked>();
+  const byId = new Map<unknown, Tracked>();
+  let latest: Tracked | undefined;
+
+  function continued(index: unknown, id: unknown, name: unknown, piece: unknown): Tracked | undefined {
+    let known = index === undefined ? latest : byIndex.get(index);
+    if (id && known?.id !== id) {
+      const named = byId.get(id);
+      if (named && (named.index === index || !name)) known = named;
+      else if (name && (known?.id || known?.call.block.name)) return undefined;
+      // A new id without a name is a call with no name, or the next piece from a server that makes up an id for each.
+      else if (known?.id && isWhole(known.call)) return undefined;
+    }
+    if (!known) return !id && !name && latest && !isWhole(latest.call) ? latest : undefined;
+    if (!name || !known.call.block.name) return known;
+    if (name !== known.call.block.name) return undefined;
+    const opens = typeof piece === "string" ? piece.trimStart().startsWith("{") : !!piece;
+    return opens && isWhole(known.call) ? undefined : known;
+  }
+
+  /** A header that came again after whole arguments: an echo, unless new arguments follow it. */
+  let repeated: Tracked | undefined;
+
+  return (delta) => {
+    const index = delta.index ?? undefined;
+    const { id } = delta;
+    const piece = delta.function?.arguments;
+    const name = delta.function?.name || (piece && repeated?.index === index && repeated?.call.block.name);
+    let tracked = continued(index, id, name, piece);
+    repeated = name && !piece ? tracked : undefined;
+    if (!tracked) {
+      if (!id && !name && !piece) return;
+      tracked = { call: reply.startCall(id, name), id, index };
+      if (id) byId.set(id, tracked);
+    } else if (typeof name === "string" && name) tracked.call.block.name = name;
+    if (tracked !== latest) byIndex.set(index, tracked);
+    latest = tracked;
+    const signature = delta.extra_content?.google?.thought_signature;
+    if (typeof signature === "string") tracked.call.block.thoughtSignature = signature;
+    reply.callArguments(tracked.call, piece);
+  };
+}

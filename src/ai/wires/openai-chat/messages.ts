@@ -1,0 +1,96 @@
+import type { ChatCompletionContentPart, ChatCompletionMessageParam } from "openai/resources/chat/completions";
+import type { AssistantMessage, Content, ImageContent } from "../../../protocol/messages.ts";
+import { renderSystemMessageUpdate } from "../../../protocol/system.ts";
+import { textOf } from "../../../protocol/text.ts";
+import { wellFormedJson } from "../../request/body.ts";
+import { encodeHistory } from "../../request/history.ts";
+import type { ModelRequest } from "../../request/request.ts";
+import { tryJson } from "../../transport/errors.ts";
+import type { OpenAICompletionsCompat } from "./compat.ts";
+
+type ChatMessage = ChatCompletionMessageParam;
+
+/** Where servers put thinking. A block's signature is the field that it came in, or OpenRouter's details as JSON. */
+export const REASONING_FIELDS = ["reasoning_content", "reasoning", "reasoning_text"];
+
+export const dataUrl = (image: ImageContent): string => `data:${image.mimeType};base64,${image.data}`;
+
+function userContent(content: string | Content[], asParts: boolean): string | ChatCompletionContentPart[] {
+  if (typeof content === "string" || (!asParts && content.every((block) => block.type === "text")))
+    return textOf(content);
+  return content.map((block) =>
+    block.type === "text"
+      ? { type: "text", text: block.text }
+      : { type: "image_url", image_url: { url: dataUrl(block) } },
+  );
+}
+
+function assistantMessage(
+  { content }: AssistantMessage,
+  compat: OpenAICompletionsCompat,
+  reasons: boolean,
+): ChatMessage[] {
+  const texts: string[] = [];
+  const reasoning: Record<string, any> = {};
+  if (reasons && compat.requiresReasoningContentOnAssistantMessages) reasoning.reasoning_content = "";
+  for (const block of content) {
+    if (block.type === "text") texts.push(block.text);
+    if (block.type !== "thinking") continue;
+    const { thinking, thinkingSignature: signature = "" } = block;
+    const details = signature.startsWith("[") && tryJson(signature);
+    if (compat.requiresThinkingAsText) texts.push(`<thinking>\n${thinking}\n</thinking>`);
+    else if (details) reasoning.reasoning_details = [...(reasoning.reasoning_details ?? []), ...details];
+    else if (REASONING_FIELDS.includes(signature)) reasoning[signature] = (reasoning[signature] ?? "") + thinking;
+    else if (thinking) texts.push(`<think>${thinking}</think>`);
+  }
+  const tool_calls = content
+    .filter((block) => block.type === "toolCall")
+    .map(({ id, name, arguments: args, thoughtSignature: signature }) => ({
+      id,
+      type: "function" as const,
+      function: { name, arguments: wellFormedJson(args) },
+      ...(signature && !signature.startsWith("{") && { extra_content: { google: { thought_signature: signature } } }),
+    }));
+  if (!texts.length && !tool_calls.length) return [];
+  const nothing = compat.requiresNonNullAssistantContent || compat.requiresAssistantAfterToolResult ? "" : null;
+  return [
+    {
+      role: "assistant",
+      content: texts.join("\n\n") || nothing,
+      ...reasoning,
+      ...(tool_calls.length > 0 && { tool_calls }),
+    },
+  ];
+}
+
+/** Some servers reject a user message straight after a result. */
+export function bridgeResults<Item extends { role?: string }>(messages: Item[], bridge: Item): Item[] {
+  return messages.flatMap((message, index) =>
+    message.role === "user" && messages[index - 1]?.role === "tool" ? [bridge, message] : message,
+  );
+}
+
+export function chatMessages(request: ModelRequest, compat: OpenAICompletionsCompat): ChatMessage[] {
+  const { model, system } = request;
+  const role = model.reasoning && compat.supportsDeveloperRole ? "developer" : "system";
+  // A cache marker needs a list of parts, and a message must keep its shape once the marker has moved on.
+  const asParts = compat.cacheControlFormat === "anthropic";
+  const plain = (text: string) => (asParts ? [{ type: "text" as const, text }] : text);
+  const history = encodeHistory<ChatMessage>(request, {
+    validId: /mistral|devstral|codestral/i.test(model.id) ? /^[a-zA-Z0-9]{9}$/ : /^[\w.:-]{1,40}$/,
+    imagesInResults: false,
+    encode(message) {
+      if (message.role === "user") return [{ role: "user", content: userContent(message.content, asParts) }];
+      if (message.role === "assistant") return assistantMessage(message, compat, model.reasoning);
+      if (message.role === "toolResult") {
+        const name = compat.requiresToolResultName && { name: message.toolName };
+        return [{ role: "tool", tool_call_id: message.toolCallId, content: plain(textOf(message.content)), ...name }];
+      }
+      const update = renderSystemMessageUpdate(message);
+      return update ? [{ role, content: plain(update) }] : [];
+    },
+  });
+  if (system) history.unshift({ role, content: plain(system) });
+  if (!compat.requiresAssistantAfterToolResult) return history;
+  return bridgeResults(history, { role: "assistant", content: "I have the results." });
+}

@@ -1,0 +1,123 @@
+import type { SystemMessage } from "./messages.ts";
+import type { Context } from "./stream.ts";
+import { textOf } from "./text.ts";
+import type { Tool } from "./tools.ts";
+
+/** Only system messages are read, so a list with any other roles will do. */
+export type TranscriptMessages = readonly { role: string }[];
+
+const isSystem = (message: { role: string }): message is SystemMessage => message.role === "system";
+const paragraphs = (texts: (string | null)[]): string => texts.filter(Boolean).join("\n\n");
+
+/** A tool without its code or display fields, as it is logged. */
+export function toToolDeclaration({ name, description, parameters, constrainedSampling }: Tool): Tool {
+  return JSON.parse(JSON.stringify({ name, description, parameters, constrainedSampling }));
+}
+
+export function declarationsEqual(left: Tool, right: Tool): boolean {
+  const print = (tool: Tool): string =>
+    JSON.stringify([tool.name, tool.description, tool.parameters, tool.constrainedSampling]);
+  return left === right || print(left) === print(right);
+}
+
+export function createInitialSystemMessage(prompt = "", tools: Tool[] = []): SystemMessage | undefined {
+  if (!prompt && !tools.length) return undefined;
+  return { role: "system", content: prompt, ...(tools.length > 0 && { toolsAdded: tools }), timestamp: 0 };
+}
+
+/** Moves `systemPrompt` and `tools` into a leading system message. */
+export function normalizeContext({ systemPrompt, tools, messages }: Context): Pick<Context, "messages"> {
+  const first = createInitialSystemMessage(systemPrompt, tools);
+  return { messages: first ? [first, ...messages] : messages };
+}
+
+export function getInitialSystemMessage([first]: TranscriptMessages): SystemMessage | undefined {
+  return first && isSystem(first) ? first : undefined;
+}
+
+/** Replays every system message into one that declares the prompt and tools now in force. */
+export function getCurrentSystemMessage(messages: TranscriptMessages): SystemMessage | undefined {
+  const patches = messages.filter(isSystem);
+  if (!patches[0]) return undefined;
+  const sections = new Map<string, string>();
+  const tools = new Map<string, Tool>();
+  for (const patch of patches) {
+    for (const [name, text] of Object.entries(patch.sections ?? {})) {
+      if (text === null) sections.delete(name);
+      else sections.set(name, text);
+    }
+    for (const { name } of patch.toolsRemoved ?? []) tools.delete(name);
+    for (const tool of patch.toolsAdded ?? []) tools.set(tool.name, tool);
+  }
+  return {
+    role: "system",
+    content: paragraphs(patches.map((patch) => textOf(patch.content))),
+    ...(sections.size > 0 && { sections: Object.fromEntries(sections) }),
+    ...(tools.size > 0 && { toolsAdded: [...tools.values()] }),
+    timestamp: patches[0].timestamp,
+  };
+}
+
+export function getCurrentTools(messages: TranscriptMessages): Tool[] {
+  return getCurrentSystemMessage(messages)?.toolsAdded ?? [];
+}
+
+export function getSystemMessageText(message: SystemMessage): string {
+  return paragraphs([textOf(message.content), ...Object.values(message.sections ?? {})]);
+}
+
+export function getCurrentSystemPrompt(messages: TranscriptMessages): string {
+  const current = getCurrentSystemMessage(messages);
+  return current ? getSystemMessageText(current) : "";
+}
+
+/** A patch in words, for a model that takes system messages in mid-conversation. */
+export function renderSystemMessageUpdate(patch: SystemMessage): string {
+  const sections = Object.entries(patch.sections ?? {}).map(([name, text]) =>
+    text === null
+      ? `Your instructions on "${name}" no longer apply.`
+      : `Your instructions on "${name}" now read:\n${text}`,
+  );
+  return paragraphs([textOf(patch.content), ...sections]);
+}
+
+/** The same conversation with one system message, at its head. */
+export function collapseSystemMessages({ messages }: Pick<Context, "messages">): Pick<Context, "messages"> {
+  const current = getCurrentSystemMessage(messages);
+  return { messages: current ? [current, ...messages.filter((message) => !isSystem(message))] : messages };
+}
+
+/** A tool whose definition changed is both removed and added. */
+export function getToolStateChanges(
+  previous: readonly Tool[],
+  current: readonly Tool[],
+): Required<Pick<SystemMessage, "toolsAdded" | "toolsRemoved">> {
+  const missingFrom = (tools: readonly Tool[]) => (tool: Tool) =>
+    !tools.some((other) => other.name === tool.name && declarationsEqual(other, tool));
+  return {
+    toolsAdded: current.filter(missingFrom(previous)).map(toToolDeclaration),
+    toolsRemoved: previous.filter(missingFrom(current)).map(({ name }) => ({ name })),
+  };
+}
+
+/** The system message to append so that `messages` declare these sections and tools; none if they already do. */
+export function systemPatch(
+  messages: TranscriptMessages,
+  wanted: { sections: Record<string, string>; tools: readonly Tool[] },
+): SystemMessage | undefined {
+  const { sections: before = {}, toolsAdded: tools = [] } = getCurrentSystemMessage(messages) ?? {};
+  const changed = Object.keys({ ...wanted.sections, ...before }).filter(
+    (name) => before[name] !== wanted.sections[name],
+  );
+  const { toolsAdded, toolsRemoved } = getToolStateChanges(tools, wanted.tools);
+  if (!changed.length && !toolsAdded.length && !toolsRemoved.length) return undefined;
+  const sections = Object.fromEntries(changed.map((name) => [name, wanted.sections[name] ?? null]));
+  return {
+    role: "system",
+    content: "",
+    ...(changed.length > 0 && { sections }),
+    ...(toolsAdded.length > 0 && { toolsAdded }),
+    ...(toolsRemoved.length > 0 && { toolsRemoved }),
+    timestamp: Date.now(),
+  };
+}
