@@ -1,6 +1,7 @@
 import type { ExtensionError } from "../session/hooks/events.ts";
 import type { RegisteredMcpServer } from "../session/hooks/mcp.ts";
 import type { Provider, ProviderConfig, VirtualModelDefinition } from "../session/hooks/pending.ts";
+import type { EventBus } from "./event-bus.ts";
 import type { ExtensionActions } from "./types/api.ts";
 import type { ExtensionContext } from "./types/context.ts";
 import type { LoadExtensionsResult } from "./types/loaded.ts";
@@ -35,13 +36,14 @@ export interface ExtensionRuntime {
   pendingNamespaces: Map<string, PendingNamespace>;
   /** Providers and virtual models that wait for a model runtime. */
   pendingModelChanges: ModelChange[];
-  /** Run when the extensions go stale. */
-  cleanups: Set<() => void>;
+  /** On the event bus, which may outlive these extensions. */
+  subscriptions: Set<{ extensionPath: string; end(): void }>;
   /** Absent until a session takes these extensions. */
   host?: ExtensionHost;
   /** Why the API may no longer be used. */
   stale?: string;
   claimed?: boolean;
+  eventBus?: EventBus;
   /** Runs the factories of these extensions again, on a runtime of their own. */
   duplicate?(loaded: LoadExtensionsResult): Promise<LoadExtensionsResult>;
 }
@@ -52,7 +54,7 @@ export function createExtensionRuntime(): ExtensionRuntime {
     mcpServers: new Map(),
     pendingNamespaces: new Map(),
     pendingModelChanges: [],
-    cleanups: new Set(),
+    subscriptions: new Set(),
   };
 }
 

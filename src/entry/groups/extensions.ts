@@ -1,1 +1,14 @@
-export {};
+export { createEventBus, type EventBus, type EventBusController } from "../../extensions/event-bus.ts";
+export * from "../../extensions/guards.ts";
+export { createExtensionRuntime, type ExtensionRuntime } from "../../extensions/runtime.ts";
+export type * from "../../extensions/types/api.ts";
+export type * from "../../extensions/types/context.ts";
+export type * from "../../extensions/types/loaded.ts";
+export type * from "../../extensions/types/render.ts";
+export type * from "../../extensions/types/tool.ts";
+export type { ExtensionError, ExtensionEvent, SessionEvent } from "../../session/hooks/events.ts";
+export type * from "../../session/hooks/mcp.ts";
+export type * from "../../session/hooks/run-events.ts";
+export type * from "../../session/hooks/session-events.ts";
+export type * from "../../session/hooks/tool-events.ts";
+export type * from "../../session/hooks/ui.ts";

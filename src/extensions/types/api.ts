@@ -1,20 +1,16 @@
 import type { TSchema } from "typebox";
+import type { SourceInfo } from "../../config/resources/types.ts";
+import type { Settings } from "../../config/settings/table.ts";
+import type { UsageEntry } from "../../protocol/entries.ts";
 import type { Content } from "../../protocol/messages.ts";
 import type { Model, ThinkingLevel } from "../../protocol/model.ts";
 import type { HookEvent, HookResult, HookType } from "../../session/hooks/events.ts";
 import type { McpServerConfig, RegisteredMcpServer } from "../../session/hooks/mcp.ts";
-import type {
-  AutocompleteItem,
-  KeyId,
-  Provider,
-  ProviderConfig,
-  Settings,
-  SourceInfo,
-  UsageEntry,
-  VirtualModelDefinition,
-} from "../../session/hooks/pending.ts";
+import type { Provider, ProviderConfig, VirtualModelDefinition } from "../../session/hooks/pending.ts";
 import type { CustomMessageDraft } from "../../session/hooks/run-events.ts";
 import type { ProjectTrustEvent, ProjectTrustEventResult } from "../../session/hooks/session-events.ts";
+import type { AutocompleteItem } from "../../tui/complete/provider.ts";
+import type { KeyId } from "../../tui/input/key-id.ts";
 import type { EventBus } from "../event-bus.ts";
 import type {
   ExtensionCommandContext,

@@ -1,18 +1,14 @@
+import type { AgentToolCallOutcome } from "../../agent/types.ts";
+import type { ReadonlySessionManager, SessionManager } from "../../log/session-manager.ts";
+import type { CompactionResult } from "../../protocol/events.ts";
 import type { Content } from "../../protocol/messages.ts";
 import type { Model, ThinkingLevel } from "../../protocol/model.ts";
 import type { AgentTool, AgentToolUpdateCallback } from "../../protocol/tools.ts";
-import type {
-  AgentToolCallOutcome,
-  BuildSystemPromptOptions,
-  CompactionResult,
-  ModelRegistry,
-  ReadonlySessionManager,
-  ScopedModel,
-  SessionManager,
-} from "../../session/hooks/pending.ts";
+import type { ModelRegistry, ScopedModel } from "../../session/hooks/pending.ts";
 import type { CustomMessageDraft } from "../../session/hooks/run-events.ts";
 import type { BranchSummaryChoices } from "../../session/hooks/session-events.ts";
 import type { UiPort } from "../../session/hooks/ui.ts";
+import type { BuildSystemPromptOptions } from "../../session/prompt/options.ts";
 
 export type ExtensionMode = "tui" | "rpc" | "json" | "print";
 

@@ -1,4 +1,5 @@
-import type { KeyId, SourceInfo } from "../../session/hooks/pending.ts";
+import type { SourceInfo } from "../../config/resources/types.ts";
+import type { KeyId } from "../../tui/input/key-id.ts";
 import type { ExtensionRuntime } from "../runtime.ts";
 import type { CommandOptions, ExtensionFactory, FlagOptions, ShortcutOptions } from "./api.ts";
 import type { EntryRenderer, MarkdownTransformer, MessageRenderer } from "./render.ts";
@@ -37,7 +38,11 @@ export interface Extension extends Listing {
   factory?: ExtensionFactory;
   /** Milliseconds that its modules and its factory took. */
   loadTime?: number;
-  handlers: Map<string, ((event: any, ctx: any) => unknown)[]>;
+  /** Names that it imports from Rein, and that Rein does not export. */
+  missingImports?: ReadonlySet<string>;
+  /** Turns the places in a stack trace into places in its source files. */
+  restoreTrace?(text: string): string;
+  handlers: Map<string, ((event: any, ctx: any) => any)[]>;
   tools: Map<string, RegisteredTool>;
   commands: Map<string, RegisteredCommand>;
   flags: Map<string, ExtensionFlag>;

@@ -1,5 +1,7 @@
+import type { Theme } from "../../config/theme/theme.ts";
+import type { CustomEntry } from "../../protocol/entries.ts";
 import type { CustomMessage } from "../../protocol/messages.ts";
-import type { Component, CustomEntry, Theme } from "../../session/hooks/pending.ts";
+import type { Component } from "../../tui/contract.ts";
 
 export interface KeybindingHints {
   /** The user's keys for an action, such as `ctrl+o`. */

@@ -1,4 +1,6 @@
 import type { Static, TSchema } from "typebox";
+import type { SourceInfo } from "../../config/resources/types.ts";
+import type { Theme } from "../../config/theme/theme.ts";
 import type {
   AgentTool,
   AgentToolResult,
@@ -7,38 +9,19 @@ import type {
   ToolEffect,
   ToolExecutionMode,
 } from "../../protocol/tools.ts";
-import type { Component, SourceInfo, Theme } from "../../session/hooks/pending.ts";
+import type { ToolExposure, ToolLoadout, ToolLoadoutChanges, ToolNamespace } from "../../session/tools/types.ts";
+import type { Component } from "../../tui/contract.ts";
 import type { ExtensionToolContext } from "./context.ts";
 import type { ToolRenderContext, ToolRenderResultOptions } from "./render.ts";
 
-/**
- * Who can call a tool. `direct`: the model and other tools. `model-only`: the model. `codemode` and `deferred`: other
- * tools, and the model once the tool is activated. `hidden`: nobody.
- */
-export type ToolExposure = "direct" | "model-only" | "codemode" | "deferred" | "hidden";
+export type { ToolExposure, ToolLoadout, ToolLoadoutChanges, ToolNamespace };
 
 /** Claims of the tool's author, as in MCP. Nothing checks them. */
 export type ToolAnnotations = Partial<
   Record<"readOnlyHint" | "destructiveHint" | "idempotentHint" | "openWorldHint", boolean>
 >;
 
-export type ToolNamespace = { name: string; aliases?: readonly string[]; description?: string; instructions?: string };
 export type PendingNamespace = { namespace: ToolNamespace; ready: Promise<void> };
-
-export interface ToolLoadout {
-  readonly declared: readonly AgentTool[];
-  readonly callable: readonly AgentTool[];
-  readonly registered: readonly AgentTool[];
-  getExposure(name: string): ToolExposure;
-  getNamespace(name: string): ToolNamespace | undefined;
-  getPromptGuidelines(name: string): readonly string[];
-}
-
-export interface ToolLoadoutChanges {
-  descriptions?: Readonly<Record<string, string>>;
-  /** Active tools that requests do not mention. */
-  hiddenDeclarations?: readonly string[];
-}
 
 export interface ToolDefinition<Params extends TSchema = TSchema, Details = unknown, State = any> extends Tool<Params> {
   label: string;

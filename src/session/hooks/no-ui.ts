@@ -1,4 +1,4 @@
-import type { Theme } from "./pending.ts";
+import type { Theme } from "../../config/theme/theme.ts";
 import type { UiPort } from "./ui.ts";
 
 const nothing = (): undefined => undefined;

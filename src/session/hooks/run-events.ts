@@ -1,4 +1,7 @@
 // Events of one run, from the prompt to the moment that nothing more will happen by itself.
+
+import type { ProjectedSessionEntry } from "../../log/context.ts";
+import type { ContextEditEntry } from "../../protocol/entries.ts";
 import type {
   AgentMessage,
   Content,
@@ -9,7 +12,7 @@ import type {
   Usage,
 } from "../../protocol/messages.ts";
 import type { AssistantMessageEvent } from "../../protocol/stream.ts";
-import type { ContextEditEntry, NormalizedBuildSystemPromptOptions, ProjectedSessionEntry } from "./pending.ts";
+import type { NormalizedBuildSystemPromptOptions } from "../prompt/options.ts";
 
 export type CustomMessageDraft<Details = unknown> = Omit<CustomMessage<Details>, "role" | "timestamp">;
 

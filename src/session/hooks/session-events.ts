@@ -1,16 +1,12 @@
 // Events about a session as a whole: its start and end, its tree, its model, and what the user does between runs.
+
+import type { BranchSummaryEntry, CompactionEntry, SessionEntry } from "../../protocol/entries.ts";
+import type { CompactionResult } from "../../protocol/events.ts";
 import type { ImageContent, Usage } from "../../protocol/messages.ts";
 import type { Model, ThinkingLevel } from "../../protocol/model.ts";
+import type { BashOperations, BashResult } from "../../tools/types.ts";
 import type { RegisteredMcpServer } from "./mcp.ts";
-import type {
-  BashOperations,
-  BashResult,
-  BranchSummaryEntry,
-  CompactionEntry,
-  CompactionPreparation,
-  CompactionResult,
-  SessionEntry,
-} from "./pending.ts";
+import type { CompactionPreparation } from "./pending.ts";
 
 export type ProjectTrustEvent = { type: "project_trust"; cwd: string };
 export type ProjectTrustEventDecision = "yes" | "no" | "undecided";

@@ -13,7 +13,7 @@ import type {
   ReadToolDetails,
   ReadToolInput,
   WriteToolInput,
-} from "./pending.ts";
+} from "../../tools/types.ts";
 
 interface Call<Name extends string = string> {
   toolName: Name;

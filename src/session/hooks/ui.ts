@@ -1,14 +1,8 @@
-import type {
-  AutocompleteProvider,
-  Component,
-  EditorComponent,
-  EditorTheme,
-  KeybindingsManager,
-  OverlayHandle,
-  OverlayOptions,
-  Theme,
-  TUI,
-} from "./pending.ts";
+import type { KeybindingsManager } from "../../config/theme/keybindings.ts";
+import type { Theme } from "../../config/theme/theme.ts";
+import type { AutocompleteProvider } from "../../tui/complete/provider.ts";
+import type { Component, OverlayHandle, OverlayOptions, TUI } from "../../tui/contract.ts";
+import type { EditorComponent, EditorTheme } from "../../tui/editor/contract.ts";
 
 export type BlockedKind = "permission" | "question" | "auth";
 

@@ -1,0 +1,201 @@
+// Runs the modules of one extension. Node cannot forget an ES module, so reloading needs a registry of our own.
+import { readFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { messageOf } from "../../protocol/text.ts";
+import { compile } from "./compile.ts";
+import { exportAll, type Namespace, namespaceOf } from "./interop.ts";
+import { isEsModule, lacksHostModule, locate, pathOf, type Target } from "./locate.ts";
+import type { ImportKind } from "./resolve.ts";
+import { originalPlace, SourceError } from "./transform.ts";
+
+interface Module {
+  path: string;
+  source: Buffer;
+  namespace: Namespace;
+  commonJs: { exports: any };
+  ready?: Promise<void>;
+  /** The static import that it waits for. A chain of these that comes back is a cycle. */
+  waitsFor?: Module;
+}
+
+const { createRequire } = process.getBuiltinModule("node:module");
+const toUrl = (path: string): string => process.getBuiltinModule("node:url").pathToFileURL(path).href;
+
+export class ModuleGraph {
+  readonly #modules = new Map<string, Module>();
+  readonly #failed = new Map<string, Module>();
+  /** Names that were imported from one of the host's modules, which lacks them. */
+  readonly missingImports = new Set<string>();
+
+  async import(path: string): Promise<Namespace> {
+    const module = this.#start(path, false);
+    await module.ready;
+    return namespaceOf(exportsOf(module), "entry.ts");
+  }
+
+  /** Rewrites a stack trace, or a message, to speak of the sources and not of the transformed code. */
+  restore(text: string): string {
+    return text
+      .replace(/\(0 ?, __vite_ssr_import_\d+__\.([\w$]+)\)|__vite_ssr_import_\d+__\./g, "$1")
+      .replace(/(?<=\(|at |at async )((?:\/|\w:\\).*?):(\d+):(\d+)/g, (frame, path, line, column) => {
+        const module = this.#modules.get(path) ?? this.#failed.get(path);
+        return module ? originalPlace(path, module.source.toString(), Number(line), Number(column)) : frame;
+      });
+  }
+
+  /** The innermost place in these modules that a restored stack trace passes through. */
+  placeIn(stack: string): string | undefined {
+    const frames = [...stack.matchAll(/(?<=\(|at |at async )((?:\/|\w:\\).*?):\d+:\d+/g)];
+    return frames.find(([, path = ""]) => this.#modules.has(path) || this.#failed.has(path))?.[0];
+  }
+
+  #start(path: string, sync: boolean): Module {
+    const known = this.#modules.get(path);
+    if (known) return known;
+    const namespace = Object.create(null, { [Symbol.toStringTag]: { value: "Module" }, __esModule: { value: true } });
+    const module: Module = { path, source: readFileSync(path), namespace, commonJs: { exports: {} } };
+    const forget = (error: unknown): never => {
+      this.#modules.delete(path);
+      this.#failed.set(path, module);
+      throw error;
+    };
+    this.#modules.set(path, module);
+    // Starting on a later tick lets the importer note what it waits for before the module's own imports look.
+    if (!sync)
+      module.ready = Promise.resolve()
+        .then(() => this.#evaluate(module, false))
+        .catch(forget);
+    else {
+      try {
+        this.#evaluate(module, true);
+      } catch (error) {
+        forget(error);
+      }
+    }
+    return module;
+  }
+
+  #evaluate(module: Module, sync: boolean): Promise<void> | void {
+    const { path, source, namespace, commonJs } = module;
+    if (path.endsWith(".json")) {
+      commonJs.exports = parseJson(module);
+      return;
+    }
+    const { run, save } = compile(path, source, sync);
+    const resolve = (specifier: string, kind: ImportKind): string =>
+      pathOf(specifier, path, kind) ?? notFound(specifier, module, kind);
+    const require = Object.assign((specifier: string) => this.#require(specifier, module, "require"), {
+      resolve: (specifier: string, options?: { paths?: string[] }) =>
+        options ? createRequire(path).resolve(specifier, options) : resolve(specifier, "require"),
+      cache: {},
+    });
+    const meta = {
+      filename: path,
+      dirname: dirname(path),
+      get url(): string {
+        return toUrl(path);
+      },
+      resolve(specifier: string): string {
+        if (specifier.startsWith("node:")) return specifier;
+        return specifier.startsWith(".") ? new URL(specifier, meta.url).href : toUrl(resolve(specifier, "import"));
+      },
+    };
+    const finished = run(commonJs.exports, require, commonJs, path, meta.dirname).call(
+      commonJs.exports,
+      namespace,
+      sync
+        ? (specifier: string) => namespaceOf(this.#require(specifier, module, "import"), path)
+        : (specifier: string, { importedNames = [] } = {}) => this.#import(specifier, module, importedNames),
+      (specifier: string | URL) => this.#import(String(specifier), module),
+      (other: Namespace) => exportAll(namespace, other),
+      meta,
+    );
+    return finished ? finished.then(save) : save();
+  }
+
+  /** A static import has `names`. */
+  async #import(specifier: string, importer: Module, names?: string[]): Promise<Namespace> {
+    if (specifier.startsWith("data:")) return import(specifier);
+    const target = find(specifier, importer, "import");
+    if (target.kind === "provided") {
+      const namespace = namespaceOf(target.exported, "host.ts");
+      for (const name of names ?? []) if (!(name in namespace)) this.missingImports.add(`${name} from ${specifier}`);
+      return namespace;
+    }
+    const { path } = target;
+    if (target.kind === "library" && !this.#modules.has(path)) {
+      try {
+        return isEsModule(path) ? await import(toUrl(path)) : namespaceOf(createRequire(path)(path), importer.path);
+      } catch (error) {
+        if (!lacksHostModule(error)) throw errorAt(specifier, importer, messageOf(error), error);
+      }
+    }
+    const module = this.#start(path, false);
+    if (!names) await module.ready;
+    else if (!leadsTo(module, importer)) {
+      importer.waitsFor = module;
+      await module.ready;
+      importer.waitsFor = undefined;
+    }
+    return namespaceOf(exportsOf(module), importer.path);
+  }
+
+  #require(specifier: string, importer: Module, kind: ImportKind): unknown {
+    const target = find(specifier, importer, kind);
+    if (target.kind === "provided") return target.exported;
+    if (target.kind === "library" && !this.#modules.has(target.path)) {
+      try {
+        return createRequire(target.path)(target.path);
+      } catch (error) {
+        if (!lacksHostModule(error)) throw error;
+      }
+    }
+    return exportsOf(this.#start(target.path, true));
+  }
+}
+
+function exportsOf({ namespace, commonJs: { exports }, source }: Module): unknown {
+  if (Object.keys(namespace).length) return namespace;
+  const untouched = exports?.constructor === Object && !Object.keys(exports).length;
+  // In a cycle, a module of nothing but `export *` has not exported anything yet.
+  return untouched && source.includes("export *") ? namespace : exports;
+}
+
+function leadsTo(module: Module | undefined, goal: Module): boolean {
+  return module !== undefined && (module === goal || leadsTo(module.waitsFor, goal));
+}
+
+function parseJson({ path, source }: Module): unknown {
+  const text = new TextDecoder().decode(source);
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const offset = /at position (\d+)/.exec(messageOf(error))?.[1];
+    throw new SourceError(messageOf(error), path, text.slice(0, Number(offset)));
+  }
+}
+
+function find(specifier: string, importer: Module, kind: ImportKind): Target {
+  let target: Target | undefined;
+  try {
+    target = locate(specifier, importer.path, kind);
+  } catch (error) {
+    throw errorAt(specifier, importer, messageOf(error), error);
+  }
+  return target ?? notFound(specifier, importer, kind);
+}
+
+function notFound(specifier: string, importer: Module, kind: ImportKind): never {
+  const remedy = /^[@a-z]/.test(specifier) ? `. Install it with npm in ${dirname(importer.path)}` : "";
+  const error = errorAt(specifier, importer, `Cannot find module '${specifier}'${remedy}`);
+  error.code = kind === "import" ? "ERR_MODULE_NOT_FOUND" : "MODULE_NOT_FOUND";
+  throw error;
+}
+
+function errorAt(specifier: string, { path, source }: Module, message: string, cause?: unknown): SourceError {
+  const text = source.toString();
+  const offset = Math.max(0, text.indexOf(`"${specifier}"`), text.indexOf(`'${specifier}'`));
+  const error = new SourceError(message, path, text.slice(0, offset), { cause });
+  error.code = (cause as NodeJS.ErrnoException | undefined)?.code;
+  return error;
+}

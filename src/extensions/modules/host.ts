@@ -1,0 +1,11 @@
+/** The running copy of a module that Rein provides to extensions, or `undefined` for any other name. */
+export type HostModules = (specifier: string) => Record<string, any> | undefined;
+
+let provided: HostModules = () => undefined;
+
+/** The package's exports are assembled above this layer, so `entry` hands them down. It is one map for every session. */
+export function provideHostModules(modules: HostModules): void {
+  provided = modules;
+}
+
+export const hostModule: HostModules = (specifier) => provided(specifier);

@@ -1,0 +1,57 @@
+// Decides what an import means, and who is to run it.
+import { dirname, extname, join, sep } from "node:path";
+import { packageDir } from "../../disk/paths.ts";
+import { hostModule } from "./host.ts";
+import { piEntryOf, piPackageOf } from "./pi-names.ts";
+import { piPackageDir } from "./pi-stand-in.ts";
+import { enclosingPackage, type ImportKind, readManifest, resolveModule } from "./resolve.ts";
+
+export type Target =
+  | { kind: "provided"; exported: unknown }
+  /** Run by Rein, so that it may be TypeScript, may import the host's modules, and is read again on reload. */
+  | { kind: "own"; path: string }
+  /** An installed JavaScript library, left to Node. */
+  | { kind: "library"; path: string };
+
+export function locate(specifier: string, importer: string, kind: ImportKind): Target | undefined {
+  if (!specifier.startsWith(".")) {
+    const exported = process.getBuiltinModule(specifier) ?? hostModule(specifier);
+    if (exported) return { kind: "provided", exported };
+  }
+  const path = pathOf(specifier, importer, kind);
+  return path ? { kind: isOwn(path, importer) ? "own" : "library", path } : undefined;
+}
+
+export function pathOf(specifier: string, importer: string, kind: ImportKind): string | undefined {
+  const pi = piPackageOf(specifier);
+  if (pi) return join(piPackageDir(pi), piEntryOf(specifier) ? "dist/index.js" : "package.json");
+  const provided = /^(typebox|rein-agent)($|\/)/.test(specifier);
+  return resolveModule(specifier, provided ? packageDir() : dirname(importer), kind);
+}
+
+export function isEsModule(path: string): boolean {
+  if (extname(path) !== ".js") return extname(path) === ".mjs";
+  const folder = enclosingPackage(dirname(path));
+  return folder !== undefined && readManifest(folder).type === "module";
+}
+
+/** Whether Node failed to load a library because it imports one of the host's modules without declaring so. */
+export function lacksHostModule(error: unknown): boolean {
+  const missing = /^Cannot find (?:package|module) '([^']+)'/.exec(error instanceof Error ? error.message : "")?.[1];
+  return missing !== undefined && hostModule(missing) !== undefined;
+}
+
+function isOwn(path: string, importer: string): boolean {
+  if (/\.[cm]?tsx?$/.test(path)) return true;
+  if (!/\.([cm]?js|jsx|json)$/.test(path) || path.startsWith(join(packageDir(), "dist", sep))) return false;
+  const installed = installedPackage(path);
+  if (!installed || installed === installedPackage(importer)) return true;
+  const { dependencies, peerDependencies } = readManifest(installed);
+  return Object.keys({ ...dependencies, ...peerDependencies }).some(
+    (name) => piPackageOf(name) || name === "rein-agent",
+  );
+}
+
+function installedPackage(path: string): string | undefined {
+  return /^.*[\\/]node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+(?=[\\/])/.exec(path)?.[0];
+}

@@ -1,0 +1,121 @@
+import type {
+  ExtensionFlag,
+  ExtensionShortcut,
+  LoadExtensionsResult,
+  ResolvedCommand,
+} from "../../extensions/types/loaded.ts";
+import type { EntryRenderer, MarkdownTransformer, MessageRenderer } from "../../extensions/types/render.ts";
+import type { RegisteredTool, ToolDefinition, ToolRenderers } from "../../extensions/types/tool.ts";
+import type { KeyId } from "../../tui/input/key-id.ts";
+
+type Diagnostic = { type: "warning"; message: string; path: string };
+
+/** Without these a user could not stop, leave or send, so no extension may take their keys. */
+const RESERVED_ACTIONS = [
+  "app.interrupt",
+  "app.clear",
+  "app.exit",
+  "app.suspend",
+  "tui.input.submit",
+  "tui.select.confirm",
+  "tui.select.cancel",
+];
+
+/** What the loaded extensions have registered, taken together. Of two with one name, the earlier wins. */
+export class ExtensionRegistry {
+  protected readonly loaded: LoadExtensionsResult;
+  #shortcutDiagnostics: Diagnostic[] = [];
+
+  constructor(loaded: LoadExtensionsResult) {
+    this.loaded = loaded;
+  }
+
+  getExtensionPaths(): string[] {
+    return this.loaded.extensions.map(({ path }) => path);
+  }
+
+  getAllRegisteredTools(): RegisteredTool[] {
+    return [...firstWins(this.loaded.extensions.map(({ tools }) => tools)).values()];
+  }
+
+  getToolDefinition(name: string): ToolDefinition | undefined {
+    return this.loaded.extensions.find(({ tools }) => tools.has(name))?.tools.get(name)?.definition;
+  }
+
+  getRegisteredCommands(): ResolvedCommand[] {
+    const commands = this.loaded.extensions.flatMap((extension) => [...extension.commands.values()]);
+    return commands.map((command) => {
+      const namesakes = commands.filter(({ name }) => name === command.name);
+      const suffix = namesakes.length > 1 ? `:${namesakes.indexOf(command) + 1}` : "";
+      return { ...command, invocationName: command.name + suffix };
+    });
+  }
+
+  getCommand(name: string): ResolvedCommand | undefined {
+    return this.getRegisteredCommands().find(({ invocationName }) => invocationName === name);
+  }
+
+  getFlags(): Map<string, ExtensionFlag> {
+    return firstWins(this.loaded.extensions.map(({ flags }) => flags));
+  }
+
+  getFlagValues(): Map<string, boolean | string> {
+    return new Map(this.loaded.runtime.flagValues);
+  }
+
+  setFlagValue(name: string, value: boolean | string): void {
+    this.loaded.runtime.flagValues.set(name, value);
+  }
+
+  /** By lower-case key. Here the later extension wins, and `getShortcutDiagnostics` tells what was displaced. */
+  getShortcuts(
+    keybindings: Record<string, string | readonly string[] | undefined> = {},
+  ): Map<KeyId, ExtensionShortcut> {
+    const shortcuts = new Map<KeyId, ExtensionShortcut>();
+    this.#shortcutDiagnostics = [];
+    for (const shortcut of this.loaded.extensions.flatMap((extension) => [...extension.shortcuts.values()])) {
+      const key = shortcut.shortcut.toLowerCase() as KeyId;
+      const reserved = RESERVED_ACTIONS.find((action) =>
+        [keybindings[action]].flat().some((bound) => bound?.toLowerCase() === key),
+      );
+      const rival = shortcuts.get(key)?.extensionPath;
+      const problem = reserved ? `is reserved for ${reserved}, and is ignored` : rival && `replaces that of ${rival}`;
+      if (problem)
+        this.#shortcutDiagnostics.push({
+          type: "warning",
+          message: `The shortcut ${key} ${problem}`,
+          path: shortcut.extensionPath,
+        });
+      if (!reserved) shortcuts.set(key, shortcut);
+    }
+    return shortcuts;
+  }
+
+  getShortcutDiagnostics(): Diagnostic[] {
+    return this.#shortcutDiagnostics;
+  }
+
+  getMessageRenderer(customType: string): MessageRenderer | undefined {
+    return this.loaded.extensions.map(({ messageRenderers }) => messageRenderers.get(customType)).find(Boolean);
+  }
+
+  getEntryRenderer(customType: string): EntryRenderer | undefined {
+    return this.loaded.extensions.map(({ entryRenderers }) => entryRenderers?.get(customType)).find(Boolean);
+  }
+
+  getMarkdownTransformers(): MarkdownTransformer[] {
+    return this.loaded.extensions.flatMap(({ markdownTransformer }) => markdownTransformer ?? []);
+  }
+
+  /** Asks the extensions' resolvers in order; the last one's `next` is `base`. */
+  resolveToolRenderers(toolName: string, base: () => ToolRenderers | undefined): ToolRenderers | undefined {
+    const resolvers = this.loaded.extensions.flatMap(({ toolRenderers }) => toolRenderers ?? []);
+    return resolvers.reduceRight<typeof base>((next, resolve) => () => resolve(toolName, next), base)();
+  }
+}
+
+function firstWins<Value>(maps: Map<string, Value>[]): Map<string, Value> {
+  const merged = new Map<string, Value>();
+  for (const map of maps) for (const [name, value] of map) if (!merged.has(name)) merged.set(name, value);
+  return merged;
+}

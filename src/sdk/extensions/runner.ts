@@ -1,0 +1,177 @@
+import { hostModule } from "../../extensions/modules/host.ts";
+import type { ExtensionHost } from "../../extensions/runtime.ts";
+import type {
+  ExtensionCommandContext,
+  ExtensionContext,
+  ExtensionToolContext,
+  ReplacedSessionContext,
+} from "../../extensions/types/context.ts";
+import type { LoadExtensionsResult } from "../../extensions/types/loaded.ts";
+import type { ExtensionError, HookEvent, HookType } from "../../session/hooks/events.ts";
+import { extensionError, type Hooks } from "../../session/hooks/hooks.ts";
+import { noUi } from "../../session/hooks/no-ui.ts";
+import type { AgentSession } from "../../session/hooks/pending.ts";
+import type { HookOutcome } from "../../session/hooks/rules.ts";
+import type { UiPort } from "../../session/hooks/ui.ts";
+import { actionsOn } from "./actions.ts";
+import { type ContextSource, commandActions, createContext, type ExtensionBindings, extendContext } from "./context.ts";
+import { announcingPrompts } from "./prompts.ts";
+import { applyProviders } from "./providers.ts";
+import { ExtensionRegistry } from "./registry.ts";
+
+const STALE =
+  "This extension's ctx and API are stale: the session was reloaded, replaced or closed. " +
+  "After newSession(), fork() or switchSession(), use the ctx that withSession receives";
+
+/** Ties one load of extensions to one session, until a reload or the session's end. */
+export class ExtensionRunner extends ExtensionRegistry {
+  readonly #hooks: Hooks;
+  readonly #source: ContextSource;
+  readonly #subscriptions = new Map<string, (() => void)[]>();
+  readonly #unservedMcpServers = new Set<string>();
+  #bindings: ExtensionBindings = {};
+  #stopReporting?: () => void;
+  #ui?: UiPort;
+  #context?: ExtensionContext;
+
+  constructor(session: AgentSession, hooks: Hooks, loaded: LoadExtensionsResult) {
+    super(loaded);
+    const { runtime, extensions } = loaded;
+    this.#hooks = hooks;
+    this.#source = { session, runtime, bindings: () => this.#bindings, ui: () => this.getUIContext() };
+    if (!extensions.length) return;
+    applyProviders(loaded, session.modelRuntime);
+    runtime.host = this.#host(session);
+    for (const type of new Set(extensions.flatMap(({ handlers }) => [...handlers.keys()]))) this.#subscribe(type);
+  }
+
+  /** Attaches a front end. What `bindings` leaves out stays as it was. */
+  bind(bindings: ExtensionBindings): void {
+    this.#bindings = { ...this.#bindings, ...bindings };
+    if (bindings.uiContext) this.#ui = undefined;
+    this.#stopReporting?.();
+    this.#stopReporting = this.#bindings.onError && this.onError(this.#bindings.onError);
+    this.#reportUnservedMcpServers();
+  }
+
+  /** Removes the extensions from the session, and makes their API and contexts throw. */
+  invalidate(message: string = STALE): void {
+    const { runtime } = this.loaded;
+    runtime.stale ??= message;
+    runtime.host = undefined;
+    for (const { end } of runtime.subscriptions) end();
+    for (const unsubscribe of [...this.#subscriptions.values()].flat()) unsubscribe();
+    this.#stopReporting?.();
+  }
+
+  /** Runs `/name arguments`, and tells whether an extension has such a command. */
+  async runCommand(text: string): Promise<boolean> {
+    const [, name, args = ""] = /^\/(\S+)\s?(.*)$/s.exec(text) ?? [];
+    const command = name && this.getCommand(name);
+    if (!command) return false;
+    try {
+      await command.handler(args, this.createCommandContext());
+    } catch (error) {
+      this.emitError(extensionError(`command:${name}`, "command", error));
+    }
+    return true;
+  }
+
+  hasHandlers(type: string): boolean {
+    return this.#hooks.has(type as HookType);
+  }
+
+  emit<Event extends HookEvent>(event: Event): Promise<HookOutcome<Event["type"]> | undefined> {
+    return this.#hooks.emit(event);
+  }
+
+  emitError(error: ExtensionError): void {
+    this.#hooks.report(error);
+  }
+
+  onError(listener: (error: ExtensionError) => void): () => void {
+    const restore = (text: string): string =>
+      this.loaded.extensions.reduce((restored, { restoreTrace }) => restoreTrace?.(restored) ?? restored, text);
+    return this.#hooks.onError(({ error, stack, ...rest }) =>
+      listener({ ...rest, error: restore(error), stack: stack && restore(stack) }),
+    );
+  }
+
+  hasUI(): boolean {
+    return this.#bindings.uiContext !== undefined;
+  }
+
+  getUIContext(): UiPort {
+    const port = this.#bindings.uiContext;
+    this.#ui ??= port ? announcingPrompts(port, this.#hooks) : noUi(() => hostModule("rein-agent")?.theme);
+    return this.#ui;
+  }
+
+  createContext(): ExtensionContext {
+    this.#context ??= createContext(this.#source);
+    return this.#context;
+  }
+
+  createToolContext(callId: string, signal: AbortSignal | undefined): ExtensionToolContext {
+    const { session } = this.#source;
+    return extendContext(this.createContext(), {
+      get tools() {
+        return session.getCallableTools();
+      },
+      executeTool: (name, args, options) =>
+        session.executeNestedTool(callId, name, args, { ...options, signal: options?.signal ?? signal }),
+    } satisfies Omit<ExtensionToolContext, keyof ExtensionContext>);
+  }
+
+  createCommandContext(): ExtensionCommandContext {
+    return extendContext(this.createContext(), {
+      ...commandActions(this.#source),
+      getSystemPromptOptions: () => this.#source.session.getSystemPromptOptions(),
+    });
+  }
+
+  createReplacedSessionContext(): ReplacedSessionContext {
+    const { session } = this.#source;
+    return extendContext(this.createCommandContext(), {
+      sendMessage: session.sendCustomMessage.bind(session),
+      sendUserMessage: session.sendUserMessage.bind(session),
+    });
+  }
+
+  #host(session: AgentSession): ExtensionHost {
+    return {
+      actions: actionsOn(session),
+      createContext: () => this.createContext(),
+      changeModels: ({ apply }) => apply(session.modelRuntime),
+      handlersChanged: (type) => this.#subscribe(type),
+      toolsChanged: () => session.refreshTools(),
+      mcpServersChanged: () => {
+        const servers = structuredClone([...this.loaded.runtime.mcpServers.values()]);
+        void this.emit({ type: "mcp_servers_change", servers });
+        this.#reportUnservedMcpServers();
+      },
+      report: (error) => this.emitError(error),
+    };
+  }
+
+  /** Subscribes all handlers of a type anew, which keeps them in the order of their extensions. */
+  #subscribe(type: string): void {
+    for (const unsubscribe of this.#subscriptions.get(type) ?? []) unsubscribe();
+    const subscriptions = this.loaded.extensions.flatMap(({ path, handlers }) =>
+      (handlers.get(type) ?? []).map((handler) =>
+        this.#hooks.on(type as HookType, (event) => handler(event, this.createContext()), path),
+      ),
+    );
+    this.#subscriptions.set(type, subscriptions);
+  }
+
+  #reportUnservedMcpServers(): void {
+    if (this.hasHandlers("mcp_servers_change")) return;
+    for (const { name, extensionPath } of this.loaded.runtime.mcpServers.values()) {
+      if (this.#unservedMcpServers.has(name)) continue;
+      this.#unservedMcpServers.add(name);
+      const error = `No loaded extension connects registered MCP servers, so ${name} is not available`;
+      this.emitError({ extensionPath, event: "register_mcp_server", error });
+    }
+  }
+}
