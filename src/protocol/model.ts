@@ -50,4 +50,8 @@ export interface Model<Wire extends Api = Api> {
   samplingParamsByThinkingLevel?: Partial<Record<ThinkingLevel, Record<string, unknown>>>;
   /** The provider's quirks, as flags that its wire reads. */
   compat?: Record<string, any>;
+  /** Among models that match a search equally well, a higher rank comes later. */
+  rank?: number;
+  /** Shown beside the id. */
+  label?: string;
 }

@@ -1,1 +1,34 @@
-export {};
+export type * from "../../ai/auth/types.ts";
+export {
+  type ApiProvider,
+  getApiProvider,
+  getApiProviders,
+  registerApiProvider,
+  resetApiProviders,
+  unregisterApiProviders,
+} from "../../ai/models/api-providers.ts";
+export {
+  getModel,
+  getModel as getBuiltinModel,
+  getModels,
+  getModels as getBuiltinModels,
+} from "../../ai/models/lookup.ts";
+export { modelsAreEqual } from "../../ai/models/match.ts";
+export { getProviders, getProviders as getBuiltinProviders, type KnownProvider } from "../../ai/models/providers.ts";
+export {
+  complete,
+  complete as completeSimple,
+  findEnvKeys,
+  getEnvApiKey,
+  stream,
+  stream as streamSimple,
+} from "../../ai/models/standalone.ts";
+export { clampThinkingLevel, getSupportedThinkingLevels } from "../../ai/models/thinking.ts";
+export type {
+  ModelsRefreshOptions,
+  ModelsRefreshResult,
+  ModelsStore,
+  ModelsStoreEntry,
+  Provider,
+  RefreshModelsContext,
+} from "../../ai/models/types.ts";

@@ -1,0 +1,19 @@
+// Keys for one project. They are kept outside the repository, so that they cannot be committed.
+import { realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { readJsonObject } from "../../disk/json-file.ts";
+import { dataDir } from "../../disk/paths.ts";
+import type { ApiKeyCredential } from "./types.ts";
+
+export const projectKeysPath = (): string => join(dataDir(), "project-keys.json");
+
+/** The keys kept for `cwd` and the folders above it, by provider. The nearest folder wins. */
+export function readProjectKeys(cwd: string): Record<string, ApiKeyCredential> {
+  const { projects } = readJsonObject(projectKeysPath());
+  if (!projects) return {};
+  let keys = {};
+  for (let folder = realpathSync(cwd); ; folder = dirname(folder)) {
+    keys = { ...projects[folder], ...keys };
+    if (folder === dirname(folder)) return keys;
+  }
+}

@@ -1,0 +1,43 @@
+// Keys and header values in models.json and auth.json: a literal, text with `$VARIABLE` in it, or `!command`.
+import type { Variables } from "./types.ts";
+
+const REFERENCE = /\$(?:([$!])|\{([A-Za-z_]\w*)\}|([A-Za-z_]\w*))/g;
+const COMMAND_TIMEOUT_MS = 30_000;
+
+export const isCommand = (value: string): boolean => value.startsWith("!");
+
+/** Text that `resolveValue` gives back as it is. */
+export const asLiteral = (text: string): string => text.replaceAll("$", "$$$$").replace(/^!/, "$$!");
+
+export function variablesIn(value: string): string[] {
+  if (isCommand(value) || !value.includes("$")) return [];
+  return [...value.matchAll(REFERENCE)].flatMap((match) => match[2] ?? match[3] ?? []);
+}
+
+export function missingVariable(value: string, env: Variables): string | undefined {
+  return variablesIn(value).find((name) => !env[name]);
+}
+
+export function interpolate(value: string, env: Variables): string {
+  return value.replace(REFERENCE, (_, escaped, braced, bare) => escaped ?? env[braced ?? bare] ?? "");
+}
+
+/** `what` names the value in errors, which never quote it: it may hold a secret. */
+export async function resolveValue(value: string, env: Variables, what: string): Promise<string> {
+  if (isCommand(value)) return runCommand(value.slice(1), env, what);
+  const missing = missingVariable(value, env);
+  if (missing) throw new Error(`${what} needs the variable ${missing}, which is not set.`);
+  return interpolate(value, env).trim();
+}
+
+function runCommand(command: string, env: Variables, what: string): Promise<string> {
+  const { exec } = process.getBuiltinModule("node:child_process");
+  return new Promise((resolve, reject) => {
+    const child = exec(command, { env, timeout: COMMAND_TIMEOUT_MS, windowsHide: true }, (error, stdout) => {
+      if (!error && stdout.trim()) return resolve(stdout.trim());
+      const cause = !error ? "printed nothing" : error.killed ? "took too long" : `exited with code ${error.code}`;
+      reject(new Error(`${what} comes from a command, which ${cause}. Run the command yourself to see why.`));
+    });
+    child.stdin?.end();
+  });
+}

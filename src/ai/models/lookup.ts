@@ -1,0 +1,28 @@
+// The catalogue by itself, with no runtime and no configuration.
+import type { Model } from "../../protocol/model.ts";
+import { catalogueModels } from "./catalogue.ts";
+import { nearestNames, shortId } from "./names.ts";
+import { getProviders, type KnownProvider, providerRow } from "./providers.ts";
+
+type ProviderName = KnownProvider | (string & {});
+
+export function getModels(provider: ProviderName): Model[] {
+  return catalogueModels(provider);
+}
+
+/** A catalogue model by its id, or by a shorter or dated spelling of it. Throws, naming the nearest, if none fits. */
+export function getModel(provider: ProviderName, id: string): Model {
+  if (!providerRow(provider)) {
+    const nearest = nearestNames(provider, getProviders());
+    throw new Error(
+      `"${provider}" is not a built-in provider. The nearest are ${nearest}. For models.json, use a ModelRuntime.`,
+    );
+  }
+  const models = catalogueModels(provider);
+  const exact = models.find((model) => model.id === id);
+  if (exact) return exact;
+  const same = models.find((model) => shortId(model.id) === shortId(id));
+  if (same) return /\d{4}-?\d\d-?\d\d$/.test(id) ? { ...same, id } : same;
+  const ids = models.map((model) => model.id);
+  throw new Error(`${provider} has no model "${id}" in the catalogue. The nearest are ${nearestNames(id, ids)}.`);
+}

@@ -1,0 +1,44 @@
+import type { Model, ThinkingLevel } from "../../protocol/model.ts";
+import { newestFirst, shortId } from "./names.ts";
+import { isThinkingLevel } from "./thinking.ts";
+
+export const referenceOf = (model: Model): string => `${model.provider}/${model.id}`;
+
+export function modelsAreEqual(a: Model | null | undefined, b: Model | null | undefined): boolean {
+  return Boolean(a && b && a.provider === b.provider && a.id === b.id);
+}
+
+export function splitThinking(text: string): { name: string; thinkingLevel?: ThinkingLevel } {
+  const colon = text.lastIndexOf(":");
+  const suffix = text.slice(colon + 1).toLowerCase();
+  return colon >= 0 && isThinkingLevel(suffix) ? { name: text.slice(0, colon), thinkingLevel: suffix } : { name: text };
+}
+
+/** By `id` or `provider/id`; letter case counts only where it tells two models apart. */
+export function exactMatches(text: string, models: readonly Model[]): Model[] {
+  const typed = models.filter((model) => model.id === text || referenceOf(model) === text);
+  const lower = text.toLowerCase();
+  if (typed.length > 0) return typed;
+  return models.filter((model) => model.id.toLowerCase() === lower || referenceOf(model).toLowerCase() === lower);
+}
+
+/** Other spellings of the same model where there are any, else every model with the text in its id or name. */
+export function partialMatches(text: string, models: readonly Model[]): Model[] {
+  const lower = text.toLowerCase();
+  const short = shortId(text);
+  // A date names one snapshot, and no other id may stand in for it.
+  const same = /\d{4}-?\d\d-?\d\d$/.test(text)
+    ? []
+    : models.filter(({ id }) => `/${shortId(id)}`.endsWith(`/${short}`));
+  if (same.length > 0) return same;
+  return models.filter(({ id, name }) => id.toLowerCase().includes(lower) || name.toLowerCase().includes(lower));
+}
+
+/** The best match (lowest rank, then the provider's default, then the newest), once for each provider that has it. */
+export function bestMatches(matches: Model[], defaultOf: (provider: string) => string | undefined): Model[] {
+  const isDefault = (model: Model): number => Number(defaultOf(model.provider) === model.id);
+  const [best] = matches.toSorted(
+    (a, b) => (a.rank ?? 0) - (b.rank ?? 0) || isDefault(b) - isDefault(a) || newestFirst(a, b),
+  );
+  return matches.filter(({ id, rank }) => id === best?.id && rank === best.rank);
+}

@@ -1,0 +1,108 @@
+import { readJsonObject } from "../../disk/json-file.ts";
+import { messageOf } from "../../protocol/text.ts";
+import type { ProviderSettings } from "./types.ts";
+
+export interface ModelsFile {
+  providers: Map<string, ProviderSettings>;
+  /** Providers whose entry has a mistake. They stay unusable: ignoring the entry could bypass a proxy. */
+  broken: Map<string, string>;
+  /** Why nothing in the file could be read. */
+  error?: string;
+  /** Parts of the file that Rein leaves out. */
+  notices: string[];
+}
+
+type Rule = [expected: string, holds: (value: any) => boolean];
+
+const isObject = (value: unknown): value is Record<string, any> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+const isText = (value: unknown): value is string => typeof value === "string";
+const isPrice = (value: unknown): boolean => typeof value === "number" && value >= 0;
+
+const text: Rule = ["text in quotes", isText];
+const flag: Rule = ["true or false", (value) => typeof value === "boolean"];
+const object: Rule = ["an object", isObject];
+const count: Rule = ["a number above 0", (value) => typeof value === "number" && value > 0];
+
+const RULES: Record<string, Rule> = {
+  id: ["a model's id", (value) => isText(value) && value.trim() !== ""],
+  name: text,
+  api: text,
+  apiKey: text,
+  baseUrl: ["an address that starts with http:// or https://", (value) => /^\s*https?:\/\/\S/i.test(value)],
+  authHeader: flag,
+  reasoning: flag,
+  contextWindow: count,
+  maxTokens: count,
+  headers: ["an object of texts", (value) => isObject(value) && Object.values(value).every(isText)],
+  input: [
+    'a list of "text" and "image"',
+    (value) => Array.isArray(value) && value.every((kind) => kind === "text" || kind === "image"),
+  ],
+  cost: [
+    "an object of prices",
+    (value) =>
+      isObject(value) &&
+      Object.entries(value).every(([name, price]) => (name === "tiers" ? Array.isArray(price) : isPrice(price))),
+  ],
+  models: ["a list", Array.isArray],
+  modelOverrides: object,
+  compat: object,
+  inputLimits: object,
+  promptCache: object,
+  thinkingLevelMap: object,
+  samplingParams: object,
+  samplingParamsByThinkingLevel: object,
+};
+
+const UNSUPPORTED = ["oauth", "imageModelOverrides", "classifierModelOverrides"];
+
+function checkFields(value: unknown, where: string): void {
+  if (!isObject(value)) throw new Error(`${where} must be an object.`);
+  for (const [field, content] of Object.entries(value)) {
+    const rule = Object.hasOwn(RULES, field) ? RULES[field] : undefined;
+    if (rule && content !== undefined && !rule[1](content)) throw new Error(`${where}.${field} must be ${rule[0]}.`);
+  }
+}
+
+/** Throws at the first value of the wrong kind, and names its place. */
+export function checkProvider(settings: ProviderSettings, where: string): void {
+  checkFields(settings, where);
+  settings.models?.forEach((model, index) => {
+    checkFields(model, `${where}.models[${index}]`);
+    if (!model.id) throw new Error(`${where}.models[${index}] needs an "id".`);
+  });
+  for (const [id, override] of Object.entries(settings.modelOverrides ?? {})) {
+    checkFields(override, `${where}.modelOverrides.${id}`);
+  }
+}
+
+export function readModelsFile(path: string | undefined): ModelsFile {
+  const file: ModelsFile = { providers: new Map(), broken: new Map(), notices: [] };
+  let content: Record<string, any>;
+  try {
+    content = path ? readJsonObject(path) : {};
+  } catch (error) {
+    return { ...file, error: messageOf(error) };
+  }
+  const providers = content.providers ?? (Object.keys(content).every((key) => key === "$schema") && {});
+  if (!isObject(providers)) return { ...file, error: `${path}: providers belong in an object under "providers".` };
+
+  for (const [id, settings] of Object.entries<ProviderSettings>(providers)) {
+    const where = `${path}: providers.${id}`;
+    try {
+      checkProvider(settings, where);
+    } catch (error) {
+      file.broken.set(id, messageOf(error));
+      continue;
+    }
+    file.providers.set(id, settings);
+    for (const field of UNSUPPORTED) {
+      if (field in settings) file.notices.push(`${where}.${field} is not supported by Rein.`);
+    }
+    for (const { id: model, type = "chat" } of settings.models ?? []) {
+      if (type !== "chat") file.notices.push(`${where}: "${model}" is left out; Rein runs no ${type} models.`);
+    }
+  }
+  return file;
+}

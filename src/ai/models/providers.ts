@@ -1,0 +1,325 @@
+import type { Api } from "../../protocol/model.ts";
+
+/** A built-in provider. One on an existing wire needs nothing but a row here. */
+export interface ProviderRow {
+  name: string;
+  /** `{NAME}` stands for a variable of the environment or of the credential. */
+  baseUrl: string;
+  /** The variables that hold a key; the first that is set wins. */
+  keys: string[];
+  /** Chat completions, unless given. */
+  api?: Api;
+  /** A gateway's other wires, by the pattern of the model's id. `path` replaces the last segment of `baseUrl`. */
+  routes?: { models: RegExp; api: Api; path?: string }[];
+  defaultModel?: string;
+  compat?: Record<string, unknown>;
+  /** Variables which show that the cloud's own credential chain is set up. */
+  ambient?: string[];
+  /** The provider whose catalogue this one shares. */
+  catalogue?: string;
+  /** A flat-rate plan: its models have no price per token. */
+  plan?: true;
+  /** The name of its sign-in with an account. */
+  signIn?: string;
+}
+
+export type KnownProvider = keyof typeof ROWS;
+
+const ANTHROPIC = "anthropic-messages";
+const RESPONSES = "openai-responses";
+const thinksAs = (thinkingFormat: string) => ({ thinkingFormat, supportsReasoningEffort: false });
+const deepseek = { ...thinksAs("deepseek"), requiresReasoningContentOnAssistantMessages: true };
+
+function qwenPlan(name: string, region: string, key: string): ProviderRow {
+  const baseUrl = `https://token-plan.${region}.maas.aliyuncs.com/compatible-mode/v1`;
+  const shared = { catalogue: "qwen-token-plan", defaultModel: "qwen3.7-max", compat: thinksAs("qwen") };
+  return { name: `Qwen Token Plan ${name}`, baseUrl, keys: [`QWEN_TOKEN_PLAN_${key}_API_KEY`], plan: true, ...shared };
+}
+
+function xiaomiPlan(name: string, region: string): ProviderRow {
+  const baseUrl = `https://token-plan-${region}.xiaomimimo.com/v1`;
+  const keys = [`XIAOMI_TOKEN_PLAN_${region.toUpperCase()}_API_KEY`];
+  const shared = { catalogue: "xiaomi", defaultModel: "mimo-v2.5-pro", compat: deepseek };
+  return { name: `Xiaomi MiMo Token Plan (${name})`, baseUrl, keys, plan: true, ...shared };
+}
+
+// The order decides which provider starts when several have a key. General tokens, such as HF_TOKEN, come late.
+const ROWS = {
+  anthropic: {
+    name: "Anthropic",
+    api: ANTHROPIC,
+    baseUrl: "https://api.anthropic.com",
+    keys: ["ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_OAUTH_TOKEN", "ANTHROPIC_API_KEY"],
+    defaultModel: "claude-sonnet-5-5",
+    signIn: "Claude subscription",
+  },
+  openai: {
+    name: "OpenAI",
+    api: RESPONSES,
+    baseUrl: "https://api.openai.com/v1",
+    keys: ["OPENAI_API_KEY"],
+    defaultModel: "gpt-6.1-sol",
+    signIn: "ChatGPT plan",
+  },
+  "openai-codex": {
+    name: "OpenAI Codex",
+    api: "openai-codex-responses",
+    baseUrl: "https://chatgpt.com/backend-api",
+    keys: [],
+    defaultModel: "gpt-6.1-sol",
+    signIn: "Codex",
+  },
+  google: {
+    name: "Google Gemini",
+    api: "google-generative-ai",
+    baseUrl: "https://generativelanguage.googleapis.com/v1beta",
+    keys: ["GEMINI_API_KEY"],
+    defaultModel: "gemini-3.8-flash",
+  },
+  "github-copilot": {
+    name: "GitHub Copilot",
+    baseUrl: "https://api.githubcopilot.com",
+    keys: ["COPILOT_GITHUB_TOKEN"],
+    routes: [{ models: /^gpt-[5-9]/, api: RESPONSES }],
+    defaultModel: "claude-sonnet-5",
+    signIn: "GitHub Copilot",
+  },
+  openrouter: {
+    name: "OpenRouter",
+    baseUrl: "https://openrouter.ai/api/v1",
+    keys: ["OPENROUTER_API_KEY"],
+    defaultModel: "anthropic/claude-sonnet-5",
+    compat: { thinkingFormat: "openrouter" },
+    signIn: "OpenRouter",
+  },
+  xai: {
+    name: "xAI",
+    api: RESPONSES,
+    baseUrl: "https://api.x.ai/v1",
+    keys: ["XAI_API_KEY"],
+    defaultModel: "grok-4.7",
+    compat: { supportsLongCacheRetention: false },
+    signIn: "SuperGrok or X Premium",
+  },
+  deepseek: {
+    name: "DeepSeek",
+    baseUrl: "https://api.deepseek.com",
+    keys: ["DEEPSEEK_API_KEY"],
+    defaultModel: "deepseek-v4-pro",
+    compat: deepseek,
+  },
+  mistral: {
+    name: "Mistral",
+    api: "mistral-conversations",
+    baseUrl: "https://api.mistral.ai",
+    keys: ["MISTRAL_API_KEY"],
+    defaultModel: "mistral-medium-latest",
+  },
+  groq: {
+    name: "Groq",
+    baseUrl: "https://api.groq.com/openai/v1",
+    keys: ["GROQ_API_KEY"],
+    defaultModel: "openai/gpt-oss-120b",
+  },
+  cerebras: {
+    name: "Cerebras",
+    baseUrl: "https://api.cerebras.ai/v1",
+    keys: ["CEREBRAS_API_KEY"],
+    defaultModel: "gpt-oss-120b",
+  },
+  azure: {
+    name: "Azure OpenAI",
+    api: "azure-openai-responses",
+    baseUrl: "https://{AZURE_OPENAI_RESOURCE_NAME}.openai.azure.com/openai/v1",
+    keys: ["AZURE_OPENAI_API_KEY"],
+    routes: [{ models: /^(deepseek|grok|kimi|llama|mistral|phi)/i, api: "openai-completions" }],
+    catalogue: "openai",
+    defaultModel: "gpt-5.4",
+  },
+  opencode: {
+    name: "OpenCode Zen",
+    baseUrl: "https://opencode.ai/zen/v1",
+    keys: ["OPENCODE_API_KEY"],
+    routes: [
+      { models: /^claude/, api: ANTHROPIC, path: "" },
+      { models: /^gpt/, api: RESPONSES },
+      { models: /^gemini/, api: "google-generative-ai" },
+    ],
+    defaultModel: "claude-sonnet-5",
+  },
+  "opencode-go": {
+    name: "OpenCode Go",
+    baseUrl: "https://opencode.ai/zen/go/v1",
+    keys: ["OPENCODE_API_KEY"],
+    routes: [{ models: /^minimax/, api: ANTHROPIC, path: "" }],
+    defaultModel: "kimi-k2.6",
+  },
+  "vercel-ai-gateway": {
+    name: "Vercel AI Gateway",
+    api: ANTHROPIC,
+    baseUrl: "https://ai-gateway.vercel.sh",
+    keys: ["AI_GATEWAY_API_KEY"],
+    defaultModel: "anthropic/claude-sonnet-5",
+  },
+  zai: {
+    name: "Z.AI Coding Plan",
+    baseUrl: "https://api.z.ai/api/coding/paas/v4",
+    keys: ["ZAI_API_KEY"],
+    defaultModel: "glm-5.3",
+    compat: thinksAs("zai"),
+    plan: true,
+  },
+  "zai-coding-cn": {
+    name: "Z.AI Coding Plan (China)",
+    baseUrl: "https://open.bigmodel.cn/api/coding/paas/v4",
+    keys: ["ZAI_CODING_CN_API_KEY"],
+    catalogue: "zai",
+    defaultModel: "glm-5.3",
+    compat: thinksAs("zai"),
+    plan: true,
+  },
+  moonshotai: {
+    name: "Moonshot AI",
+    baseUrl: "https://api.moonshot.ai/v1",
+    keys: ["MOONSHOT_API_KEY"],
+    defaultModel: "kimi-k2.6",
+    compat: deepseek,
+  },
+  "moonshotai-cn": {
+    name: "Moonshot AI (China)",
+    baseUrl: "https://api.moonshot.cn/v1",
+    keys: ["MOONSHOT_API_KEY"],
+    catalogue: "moonshotai",
+    defaultModel: "kimi-k2.6",
+    compat: deepseek,
+  },
+  "kimi-coding": {
+    name: "Kimi For Coding",
+    api: ANTHROPIC,
+    baseUrl: "https://api.kimi.com/coding",
+    keys: ["KIMI_API_KEY"],
+    defaultModel: "kimi-for-coding",
+    plan: true,
+  },
+  minimax: {
+    name: "MiniMax",
+    api: ANTHROPIC,
+    baseUrl: "https://api.minimax.io/anthropic",
+    keys: ["MINIMAX_API_KEY"],
+    defaultModel: "MiniMax-M2.7",
+  },
+  "minimax-cn": {
+    name: "MiniMax (China)",
+    api: ANTHROPIC,
+    baseUrl: "https://api.minimaxi.com/anthropic",
+    keys: ["MINIMAX_CN_API_KEY"],
+    catalogue: "minimax",
+    defaultModel: "MiniMax-M2.7",
+  },
+  "qwen-token-plan": qwenPlan("Team", "ap-southeast-1", "TEAM"),
+  "qwen-token-plan-cn": qwenPlan("Team (China)", "cn-beijing", "TEAM_CN"),
+  "qwen-token-plan-individual": qwenPlan("Personal", "ap-southeast-1", "INDIVIDUAL"),
+  "qwen-token-plan-individual-cn": qwenPlan("Personal (China)", "cn-beijing", "INDIVIDUAL_CN"),
+  xiaomi: {
+    name: "Xiaomi MiMo",
+    baseUrl: "https://api.xiaomimimo.com/v1",
+    keys: ["XIAOMI_API_KEY"],
+    defaultModel: "mimo-v2.5-pro",
+    compat: deepseek,
+  },
+  "xiaomi-token-plan-ams": xiaomiPlan("Amsterdam", "ams"),
+  "xiaomi-token-plan-sgp": xiaomiPlan("Singapore", "sgp"),
+  "xiaomi-token-plan-cn": xiaomiPlan("China", "cn"),
+  meta: {
+    name: "Meta",
+    api: RESPONSES,
+    baseUrl: "https://api.meta.ai/v1",
+    keys: ["META_API_KEY"],
+    defaultModel: "muse-spark-1.3",
+  },
+  "ant-ling": {
+    name: "Ant Ling",
+    baseUrl: "https://api.ant-ling.com/v1",
+    keys: ["ANT_LING_API_KEY"],
+    defaultModel: "Ling-2.6-1T",
+    compat: thinksAs("deepseek"),
+  },
+  fireworks: {
+    name: "Fireworks",
+    baseUrl: "https://api.fireworks.ai/inference/v1",
+    keys: ["FIREWORKS_API_KEY"],
+    defaultModel: "accounts/fireworks/models/kimi-k2p6",
+  },
+  together: {
+    name: "Together AI",
+    baseUrl: "https://api.together.xyz/v1",
+    keys: ["TOGETHER_API_KEY"],
+    defaultModel: "moonshotai/Kimi-K2.5",
+    compat: thinksAs("together"),
+  },
+  baseten: {
+    name: "Baseten",
+    baseUrl: "https://inference.baseten.co/v1",
+    keys: ["BASETEN_API_KEY"],
+    defaultModel: "zai-org/GLM-5.2",
+  },
+  nvidia: {
+    name: "NVIDIA NIM",
+    baseUrl: "https://integrate.api.nvidia.com/v1",
+    keys: ["NVIDIA_API_KEY"],
+    defaultModel: "openai/gpt-oss-120b",
+  },
+  "cloudflare-workers-ai": {
+    name: "Cloudflare Workers AI",
+    baseUrl: "https://api.cloudflare.com/client/v4/accounts/{CLOUDFLARE_ACCOUNT_ID}/ai/v1",
+    keys: ["CLOUDFLARE_API_KEY"],
+    defaultModel: "@cf/openai/gpt-oss-120b",
+  },
+  "cloudflare-ai-gateway": {
+    name: "Cloudflare AI Gateway",
+    baseUrl: "https://gateway.ai.cloudflare.com/v1/{CLOUDFLARE_ACCOUNT_ID}/{CLOUDFLARE_GATEWAY_ID}/compat",
+    keys: ["CLOUDFLARE_API_KEY"],
+    routes: [
+      { models: /^claude/, api: ANTHROPIC, path: "/anthropic" },
+      { models: /^(gpt|o\d)/, api: RESPONSES, path: "/openai" },
+    ],
+    defaultModel: "claude-sonnet-5",
+  },
+  huggingface: {
+    name: "Hugging Face",
+    baseUrl: "https://router.huggingface.co/v1",
+    keys: ["HF_TOKEN"],
+    defaultModel: "openai/gpt-oss-120b",
+  },
+  "google-vertex": {
+    name: "Google Vertex AI",
+    api: "google-vertex",
+    baseUrl: "",
+    keys: ["GOOGLE_CLOUD_API_KEY"],
+    ambient: ["GOOGLE_CLOUD_PROJECT", "GCLOUD_PROJECT"],
+    catalogue: "google",
+    defaultModel: "gemini-3.8-flash",
+  },
+  "amazon-bedrock": {
+    name: "Amazon Bedrock",
+    api: "bedrock-converse-stream",
+    baseUrl: "",
+    keys: ["AWS_BEARER_TOKEN_BEDROCK"],
+    ambient: [
+      "AWS_PROFILE",
+      "AWS_ACCESS_KEY_ID",
+      "AWS_WEB_IDENTITY_TOKEN_FILE",
+      "AWS_CONTAINER_CREDENTIALS_RELATIVE_URI",
+      "AWS_CONTAINER_CREDENTIALS_FULL_URI",
+    ],
+    defaultModel: "global.anthropic.claude-sonnet-5",
+  },
+} satisfies Record<string, ProviderRow>;
+
+export function providerRow(id: string): ProviderRow | undefined {
+  return Object.hasOwn(ROWS, id) ? ROWS[id as KnownProvider] : undefined;
+}
+
+export function getProviders(): KnownProvider[] {
+  return Object.keys(ROWS) as KnownProvider[];
+}

@@ -1,0 +1,179 @@
+// Which model a run starts with: from flags, from a resumed session, from settings, or from what has a key.
+import type { Model, ThinkingLevel } from "../../protocol/model.ts";
+import { DEFAULT_LOCAL_MODEL, LOCAL_PROVIDER, localModel } from "../local/model.ts";
+import { bestMatches, exactMatches, partialMatches, referenceOf, splitThinking } from "./match.ts";
+import { nearestNames, relativeOf } from "./names.ts";
+import type { ModelRuntime } from "./runtime.ts";
+import { clampThinkingLevel, DEFAULT_THINKING_LEVEL } from "./thinking.ts";
+
+export interface ScopedModel {
+  model: Model;
+  /** Only where the pattern gave one, as in `sonnet:high`. */
+  thinkingLevel?: ThinkingLevel;
+}
+
+export interface ResolveCliModelResult {
+  model: Model | undefined;
+  thinkingLevel?: ThinkingLevel;
+  warning: string | undefined;
+  error: string | undefined;
+}
+
+export interface CliModelOptions {
+  cliProvider?: string;
+  cliModel?: string;
+  cliThinking?: ThinkingLevel;
+  /** A key was given with `--api-key`, so stored keys must not decide which provider receives it. */
+  inlineApiKey?: boolean;
+  modelRuntime: ModelRuntime;
+}
+
+/** Resolves `--provider` and `--model`. `thinkingLevel` is the pattern's suffix, unless `--thinking` was given. */
+export function resolveCliModel(options: CliModelOptions): ResolveCliModelResult {
+  const nothing = { model: undefined, warning: undefined, error: undefined };
+  const text = options.cliModel?.trim();
+  if (!text) return options.cliProvider ? { ...nothing, error: "--provider needs --model as well." } : nothing;
+  const found = findModel(text, options);
+  return { ...nothing, ...found, thinkingLevel: options.cliThinking ?? found.thinkingLevel };
+}
+
+function findModel(text: string, options: CliModelOptions): Partial<ResolveCliModelResult> {
+  const { cliProvider, inlineApiKey, modelRuntime: runtime } = options;
+  const { directory } = runtime;
+  const providers = [...directory.ids(), LOCAL_PROVIDER];
+  const providerNamed = (name = ""): string | undefined =>
+    providers.includes(name) ? name : providers.find((id) => id.toLowerCase() === name.toLowerCase());
+
+  const bare = splitThinking(text).name === LOCAL_PROVIDER;
+  const prefix = bare ? LOCAL_PROVIDER : providerNamed(/^([^/]+)\//.exec(text)?.[1]);
+  const provider = cliProvider ? providerNamed(cliProvider) : prefix;
+  if (cliProvider && !provider) {
+    const advice = directory.file.error ?? `The nearest are ${nearestNames(cliProvider, providers)}.`;
+    return { error: `There is no provider "${cliProvider}". ${advice}` };
+  }
+  if (!provider) {
+    const usable = inlineApiKey ? undefined : search(text, runtime.getAvailableSnapshot(), runtime);
+    const found = usable ?? search(text, runtime.getModels(), runtime);
+    if (found) return found;
+    const nearest = nearestNames(text, runtime.getModels().map(referenceOf));
+    const advice = `The nearest are ${nearest}. \`rein --list-models\` shows those that you can use.`;
+    return { error: `No model matches "${text}". ${directory.file.error ?? advice}` };
+  }
+
+  const rest = prefix === provider ? text.slice(provider.length).replace(/^\//, "") : text;
+  const { name, thinkingLevel } = splitThinking(rest);
+  if (provider === LOCAL_PROVIDER && !directory.isDefined(provider)) {
+    return { model: localModel(name || DEFAULT_LOCAL_MODEL), thinkingLevel };
+  }
+  const listed = runtime.getModels(provider);
+  const broken = directory.file.broken.get(provider);
+  if (broken) return { error: broken };
+  // Gateways have ids with a slash in them, such as OpenRouter's `anthropic/claude-sonnet-5`.
+  const isStranded = !cliProvider && !inlineApiKey && !runtime.hasConfiguredAuth(provider);
+  const candidates = cliProvider ? listed : isStranded ? runtime.getAvailableSnapshot() : [];
+  const found = search(text, candidates, runtime, [exactMatches]) ?? search(rest, listed, runtime);
+  if (found) return found;
+
+  const model = name ? runtime.assumeModel(provider, name) : undefined;
+  if (!model) return { error: `"${provider}" has no model "${name}". See \`rein --list-models\`.` };
+  const relative = relativeOf(name, listed);
+  const limits = relative ? `the limits and prices of ${relative.id}` : "default limits and no prices";
+  return { model, thinkingLevel, warning: `"${name}" is not among the models of ${provider}; using ${limits}.` };
+}
+
+/** Ids may hold colons, so the whole text is tried before a suffix is taken for a thinking level. */
+function search(
+  text: string,
+  models: readonly Model[],
+  runtime: ModelRuntime,
+  matchers = [exactMatches, partialMatches],
+): Partial<ResolveCliModelResult> | undefined {
+  for (const matches of matchers) {
+    for (const { name, thinkingLevel } of [{ name: text, thinkingLevel: undefined }, splitThinking(text)]) {
+      const best = bestMatches(matches(name, models), (provider) => runtime.directory.defaultModelId(provider));
+      if (best.length === 1) return { model: best[0], thinkingLevel };
+      if (best.length > 1) {
+        const choices = best.map(referenceOf).join(", ");
+        return { error: `"${name}" is offered by several providers: ${choices}. Name one, or add --provider.` };
+      }
+    }
+  }
+  return undefined;
+}
+
+export interface InitialModelOptions {
+  modelRuntime: ModelRuntime;
+  scopedModels?: readonly ScopedModel[];
+  isContinuing?: boolean;
+  sessionModel?: { provider: string; modelId: string } | null;
+  defaultProvider?: string;
+  defaultModelId?: string;
+  defaultThinkingLevel?: ThinkingLevel;
+  /** By `provider/id`. */
+  modelThinkingLevels?: Record<string, ThinkingLevel>;
+}
+
+export interface InitialModelResult {
+  /** Where there is none, show `noModelMessage`. */
+  model: Model | undefined;
+  /** Already clamped to the model. */
+  thinkingLevel: ThinkingLevel;
+  /** Says why the session's or the settings' model was passed over. */
+  fallbackMessage: string | undefined;
+}
+
+export async function findInitialModel(options: InitialModelOptions): Promise<InitialModelResult> {
+  const { modelRuntime: runtime, scopedModels = [], sessionModel, defaultProvider, defaultModelId } = options;
+  await runtime.ready();
+  let passedOver: string | undefined;
+  function usable(provider: string, id: string): Model | undefined {
+    const model = runtime.hasConfiguredAuth(provider) ? runtime.assumeModel(provider, id) : undefined;
+    const reason = runtime.hasConfiguredAuth(provider) ? "is not known" : "has no credential";
+    if (!model) passedOver ??= `${provider}/${id} ${reason}`;
+    return model;
+  }
+  function fromSettings(): Model | undefined {
+    if (defaultProvider && defaultModelId) return usable(defaultProvider, defaultModelId);
+    if (defaultProvider) return providerDefault(runtime, defaultProvider);
+    return defaultModelId ? exactMatches(defaultModelId, runtime.getAvailableSnapshot())[0] : undefined;
+  }
+
+  const isDefault = ({ model }: ScopedModel): boolean =>
+    model.provider === defaultProvider && model.id === defaultModelId;
+  const scoped = options.isContinuing ? undefined : (scopedModels.find(isDefault) ?? scopedModels[0]);
+  let model = scoped?.model ?? (sessionModel && usable(sessionModel.provider, sessionModel.modelId)) ?? fromSettings();
+  // A typing mistake in models.json must not send the conversation to some other provider.
+  const { error, broken } = runtime.directory.file;
+  if (!error && broken.size === 0) {
+    for (const provider of model ? [] : runtime.directory.ids()) model ??= providerDefault(runtime, provider);
+  }
+  if (!model) return { model, thinkingLevel: "off", fallbackMessage: passedOver && `${passedOver}.` };
+
+  const level =
+    scoped?.thinkingLevel ??
+    options.modelThinkingLevels?.[referenceOf(model)] ??
+    options.defaultThinkingLevel ??
+    DEFAULT_THINKING_LEVEL;
+  const fallbackMessage = passedOver && `${passedOver}; using ${referenceOf(model)}.`;
+  return { model, thinkingLevel: clampThinkingLevel(model, level), fallbackMessage };
+}
+
+/** The model to start with on a provider that has a credential. */
+export function providerDefault(runtime: ModelRuntime, provider: string): Model | undefined {
+  const models = runtime.getAvailableSnapshot(provider);
+  const id = runtime.directory.defaultModelId(provider);
+  return models.find((model) => model.id === id) ?? models[0];
+}
+
+const WAYS_FORWARD = `No model is set up. There are three ways forward:
+  1. An API key: export ANTHROPIC_API_KEY=… (or OPENAI_API_KEY, GEMINI_API_KEY and others), or run
+     \`rein auth login PROVIDER\`.
+  2. A running local server (Ollama, LM Studio, vLLM, llama.cpp): start \`rein\`, which finds it, or add it to
+     ~/.pi/agent/models.json.
+  3. \`rein --model local\`: downloads an open model and runs it on this machine, with no key and no server.`;
+
+/** What to tell a user who has no usable model. */
+export function noModelMessage(runtime?: ModelRuntime): string {
+  const problems = runtime?.getError();
+  return problems ? `${problems}\n${WAYS_FORWARD}` : WAYS_FORWARD;
+}
