@@ -1,0 +1,24 @@
+import type { SettingsManager } from "../../config/settings/manager.ts";
+import type { SessionManager } from "../../log/session-manager.ts";
+import type { AgentSessionEvent } from "../../protocol/events.ts";
+import type { Model, ThinkingLevel } from "../../protocol/model.ts";
+import type { StreamFn } from "../../protocol/stream.ts";
+import type { Hooks } from "../hooks/hooks.ts";
+
+export type CompactionEvent = Extract<AgentSessionEvent, { type: `compaction_${string}` | `summarization_${string}` }>;
+
+/** What compaction and moves in the tree need of a session. */
+export interface CompactionHost {
+  readonly log: SessionManager;
+  readonly hooks: Hooks;
+  readonly settings: SettingsManager;
+  model(): Model | undefined;
+  thinkingLevel(): ThinkingLevel;
+  /** Finds the credential itself. */
+  stream: StreamFn;
+  /** `reference` is `provider/id`, or an id alone. */
+  findModel(reference: string): Model | undefined;
+  emit(event: CompactionEvent): void;
+  /** The log's context has changed other than by growing, so the agent's messages must be read from it again. */
+  contextChanged(): void;
+}

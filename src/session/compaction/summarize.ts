@@ -1,0 +1,110 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { isContextOverflow, retryWait } from "../../ai/failure.ts";
+import { convertToLlm } from "../../log/to-llm.ts";
+import { sumUsage } from "../../log/totals.ts";
+import type { AgentMessage, AssistantMessage, Usage } from "../../protocol/messages.ts";
+import type { Model } from "../../protocol/model.ts";
+import type { StreamFn, StreamOptions } from "../../protocol/stream.ts";
+import { textOf } from "../../protocol/text.ts";
+import { NOTE_TAKER, summaryPrompt } from "./prompts.ts";
+import { serializeConversation } from "./transcript.ts";
+
+export interface SummaryRetry {
+  enabled: boolean;
+  maxRetries: number;
+  baseDelayMs: number;
+  maxAgentDelayMs?: number;
+}
+
+export interface SummaryRetryCallbacks {
+  onRetryScheduled?(attempt: number, maxAttempts: number, delayMs: number, errorMessage: string): unknown;
+  onRetryAttemptStart?(): unknown;
+  onRetryFinished?(success: boolean, attempt: number, finalError?: string): unknown;
+}
+
+/** The model that writes a summary, and how to reach it. */
+export interface Summarizer {
+  model: Model;
+  stream: StreamFn;
+  options: StreamOptions;
+  /** The context window that the summary will live in, which decides its length. */
+  window: number;
+  retry?: SummaryRetry;
+  callbacks?: SummaryRetryCallbacks;
+  /** Hears of every request's cost, even if no summary comes of it. */
+  onUsage?(usage: Usage): void;
+}
+
+async function ask(
+  { model, stream, options, retry, callbacks, onUsage }: Summarizer,
+  prompt: string,
+  maxTokens: number,
+): Promise<AssistantMessage> {
+  const context = {
+    systemPrompt: NOTE_TAKER,
+    messages: [{ role: "user" as const, content: prompt, timestamp: Date.now() }],
+  };
+  for (let attempt = 1; ; attempt++) {
+    // Nobody sends this prompt again, so writing it to the provider's cache would only cost.
+    const reply = await (await stream(model, context, { ...options, maxTokens, cacheRetention: "none" })).result();
+    onUsage?.(reply.usage);
+    options.signal?.throwIfAborted();
+    const wait = retry?.enabled && attempt <= retry.maxRetries ? retryWait(reply, attempt, retry) : undefined;
+    if (!retry || wait === undefined) {
+      if (attempt > 1) await callbacks?.onRetryFinished?.(reply.stopReason === "stop", attempt - 1, reply.errorMessage);
+      return reply;
+    }
+    await callbacks?.onRetryScheduled?.(attempt, retry.maxRetries, wait, reply.errorMessage ?? "");
+    await sleep(wait, undefined, { signal: options.signal }).catch(async (error) => {
+      await callbacks?.onRetryFinished?.(false, attempt, reply.errorMessage);
+      throw error;
+    });
+    await callbacks?.onRetryAttemptStart?.();
+  }
+}
+
+function summaryIn(reply: AssistantMessage): string {
+  const text = textOf(reply.content).trim();
+  if (reply.stopReason === "length")
+    throw new Error(`${reply.model} ran into its output limit before the summary was complete.`);
+  if (reply.stopReason !== "stop") throw new Error(reply.errorMessage ?? `${reply.model} did not finish the summary.`);
+  if (!text) throw new Error(`${reply.model} returned an empty summary.`);
+  return text;
+}
+
+/** Fewer characters to a token than in prose, since a piece that overflows costs a request. */
+const DENSE_CHARS_PER_TOKEN = 3;
+const SMALLEST_PIECE = 2_000;
+
+/** A transcript that the model cannot take at once goes in pieces, each with the summary of those before it. */
+export async function summarize(
+  summarizer: Summarizer,
+  messages: AgentMessage[],
+  request: string,
+  earlier?: string,
+): Promise<{ text: string; usage: Usage }> {
+  const { model, window } = summarizer;
+  const maxTokens = Math.min(model.maxTokens, Math.floor(model.contextWindow / 4));
+  const words = Math.round(Math.min(1_500, window / 25, maxTokens / 3));
+  const wanted = `${request}\nStay under ${words} words.`;
+  const spent: Usage[] = [];
+  let room = (model.contextWindow - maxTokens) * DENSE_CHARS_PER_TOKEN - NOTE_TAKER.length;
+  let rest = serializeConversation(convertToLlm(messages));
+  let text = earlier;
+  for (;;) {
+    const size = Math.max(SMALLEST_PIECE, room - summaryPrompt(text, "", wanted).length);
+    const boundary = rest.length > size ? rest.lastIndexOf("\n\n[", size) : size;
+    const piece = rest.slice(0, boundary > size / 2 ? boundary : size);
+    const prompt = summaryPrompt(text, piece.toWellFormed(), wanted);
+    const reply = await ask(summarizer, prompt, maxTokens);
+    spent.push(reply.usage);
+    if (reply.stopReason === "error" && isContextOverflow(reply) && piece.length > SMALLEST_PIECE) {
+      // The real window is smaller than the stated one, or this text takes more tokens than most.
+      room = prompt.length - Math.ceil(piece.length / 2);
+      continue;
+    }
+    text = summaryIn(reply);
+    rest = rest.slice(piece.length);
+    if (!rest) return { text, usage: sumUsage(spent) };
+  }
+}

@@ -1,0 +1,110 @@
+import type { SessionReader } from "../../log/session-reader.ts";
+import type { SessionEntry } from "../../protocol/entries.ts";
+import type { AgentMessage, Usage } from "../../protocol/messages.ts";
+
+export interface CompactionSettings {
+  enabled: boolean;
+  /** Compaction starts when less than this is free. */
+  reserveTokens: number;
+  keepRecentTokens: number;
+}
+
+export const DEFAULT_COMPACTION_SETTINGS: CompactionSettings = {
+  enabled: true,
+  reserveTokens: 16_384,
+  keepRecentTokens: 20_000,
+};
+
+export const CHARS_PER_TOKEN = 4;
+const IMAGE_CHARS = 1_200 * CHARS_PER_TOKEN;
+
+function charsOf(message: AgentMessage): number {
+  if (message.role === "bashExecution")
+    return message.excludeFromContext ? 0 : message.command.length + message.output.length;
+  if ("summary" in message) return message.summary.length;
+  let chars = 0;
+  if (message.role === "system") {
+    for (const text of Object.values(message.sections ?? {})) chars += text?.length ?? 0;
+    if (message.toolsAdded) chars += JSON.stringify(message.toolsAdded).length;
+  }
+  if (typeof message.content === "string") return chars + message.content.length;
+  for (const block of message.content ?? []) {
+    if (block.type === "text") chars += block.text.length;
+    if (block.type === "image") chars += IMAGE_CHARS;
+    if (block.type === "thinking") chars += block.thinking.length;
+    if (block.type === "toolCall") chars += block.name.length + JSON.stringify(block.arguments ?? {}).length;
+  }
+  return chars;
+}
+
+/** A guess from length alone, for messages that no provider has counted yet. */
+export function estimateTokens(message: AgentMessage): number {
+  return Math.ceil(charsOf(message) / CHARS_PER_TOKEN);
+}
+
+const estimates = new WeakMap<AgentMessage, number>();
+
+/** For finished messages only, since each is measured once. */
+export function estimateAll(messages: readonly AgentMessage[]): number {
+  let total = 0;
+  for (const message of messages) {
+    const tokens = estimates.get(message) ?? estimateTokens(message);
+    estimates.set(message, tokens);
+    total += tokens;
+  }
+  return total;
+}
+
+export function calculateContextTokens(usage: Usage): number {
+  return usage.totalTokens || usage.input + usage.output + usage.cacheRead + usage.cacheWrite;
+}
+
+/** A provider's count of the context up to this entry, if the entry is a reply that has one. */
+function countedAt(entry: SessionEntry): Usage | undefined {
+  if (entry.type !== "message" || entry.message.role !== "assistant") return undefined;
+  const { usage, stopReason } = entry.message;
+  return usage && stopReason !== "error" && stopReason !== "aborted" && calculateContextTokens(usage) > 0
+    ? usage
+    : undefined;
+}
+
+export function getLastAssistantUsage(entries: SessionEntry[]): Usage | undefined {
+  const entry = entries.findLast(countedAt);
+  return entry && countedAt(entry);
+}
+
+/** The size of the context: the last count that still holds, plus a guess for what came after it. */
+export function measureContext(log: SessionReader): { tokens: number; counted: boolean } {
+  const { entries, messages } = log.buildSessionProjection();
+  let trailing = 0;
+  let expectedId = log.getLeafId();
+  // The chain of parents breaks at a compaction, which stands first in the projection. Counts before that are stale.
+  for (let at = entries.length - 1, item = entries[at]; item?.sourceEntry.id === expectedId; item = entries[--at]) {
+    if (item.sourceEntry.type === "context_edit") break;
+    const usage = countedAt(item.sourceEntry);
+    if (usage) return { tokens: calculateContextTokens(usage) + trailing, counted: true };
+    trailing += estimateAll(item.messages);
+    expectedId = item.sourceEntry.parentId;
+  }
+  return { tokens: estimateAll(messages), counted: false };
+}
+
+export function shouldCompact(contextTokens: number, contextWindow: number, settings: CompactionSettings): boolean {
+  return settings.enabled && contextTokens > contextWindow - settings.reserveTokens;
+}
+
+/**
+ * The defaults suit large models. Of a small window, what the system prompt leaves is shared out instead: half stays
+ * free, and a third of the other half is kept word for word. A reserve that the user chose holds if it is possible.
+ */
+export function fitSettings(settings: CompactionSettings, window: number, systemTokens: number): CompactionSettings {
+  const room = Math.max(0, window - systemTokens);
+  const chosen =
+    settings.reserveTokens !== DEFAULT_COMPACTION_SETTINGS.reserveTokens && settings.reserveTokens < window;
+  const reserveTokens = chosen ? settings.reserveTokens : Math.min(settings.reserveTokens, Math.floor(room / 2));
+  const keepRecentTokens = Math.min(settings.keepRecentTokens, Math.floor(Math.max(0, room - reserveTokens) / 3));
+  return { enabled: settings.enabled, reserveTokens, keepRecentTokens };
+}
+
+export const systemTokensOf = (messages: AgentMessage[]): number =>
+  estimateAll(messages.filter(({ role }) => role === "system"));
