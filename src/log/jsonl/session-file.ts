@@ -26,7 +26,7 @@ export interface LoadedSession {
 /** What has happened to a file since this process last read or wrote it. */
 export type FileChange = { kind: "none" | "missing" | "replaced" } | { kind: "appended"; entries: SessionEntry[] };
 
-const toLines = (records: readonly FileEntry[]): string =>
+export const toLines = (records: readonly FileEntry[]): string =>
   records.map((record) => `${JSON.stringify(record)}\n`).join("");
 
 /** One session's JSONL file. */

@@ -1,0 +1,44 @@
+import { existsSync } from "node:fs";
+import { parseArgs } from "node:util";
+import { SettingsManager } from "../../config/settings/manager.ts";
+import { resolvePath } from "../../disk/paths.ts";
+import { readCharges } from "../../log/usage/charges.ts";
+import { GROUPINGS, type Grouping, usageReport } from "../../log/usage/report.ts";
+import { usageTable } from "../../log/usage/table.ts";
+
+/** Local midnight at the start of the last `days` days, today included. */
+function startOf(days: string | undefined): number {
+  if (days === undefined) return 0;
+  if (!/^[1-9]\d{0,4}$/.test(days)) throw new Error(`--days takes a whole number of days, not "${days}".`);
+  const today = new Date();
+  return new Date(today.getFullYear(), today.getMonth(), today.getDate() + 1 - Number(days)).getTime();
+}
+
+function groupingNamed(name: string): Grouping {
+  const grouping = GROUPINGS.find((known) => known === name.toLowerCase());
+  if (!grouping) throw new Error(`--by takes day, model or project, not "${name}".`);
+  return grouping;
+}
+
+export async function run(args: string[]): Promise<number> {
+  const { values } = parseArgs({
+    args,
+    options: {
+      json: { type: "boolean" },
+      by: { type: "string" },
+      days: { type: "string" },
+      "session-dir": { type: "string" },
+    },
+  });
+  const groupings = values.by?.split(",").map(groupingNamed);
+  const since = startOf(values.days);
+  const given = values["session-dir"] && resolvePath(values["session-dir"]);
+  if (given && !existsSync(given)) throw new Error(`There is no folder ${given}.`);
+  const custom = process.env.PI_CODING_AGENT_SESSION_DIR || SettingsManager.create().getSessionDir();
+  const dirs = given ? [given] : [undefined, ...(custom ? [resolvePath(custom)] : [])];
+  const report = usageReport((await Promise.all(dirs.map(readCharges))).flat(), since);
+  if (values.json) console.log(JSON.stringify(report, null, 2));
+  else if (report.total.requests === 0) console.log("No saved session records any usage.");
+  else console.log(usageTable(report, process.stdout.columns || 120, groupings).join("\n"));
+  return 0;
+}

@@ -1,0 +1,60 @@
+import type { SessionEntry } from "../../protocol/entries.ts";
+import { SessionFile } from "../jsonl/session-file.ts";
+import { indexFolder, sessionFolders } from "../listing/folder-index.ts";
+import { sumUsage, usageOf } from "../totals.ts";
+import { Tree } from "../tree.ts";
+
+/** One paid request. A tuple, because the cache holds one for each request ever made. */
+export type Charge = [
+  entryId: string,
+  time: number,
+  model: string,
+  input: number,
+  output: number,
+  cacheRead: number,
+  cacheWrite: number,
+  cost: number,
+];
+
+export interface SessionCharges {
+  project: string;
+  created: number;
+  charges: Charge[];
+}
+
+/** Work that names no model, such as a tool's own requests, is charged to the one that the session was using. */
+export function chargesOf(entries: readonly SessionEntry[]): Charge[] {
+  let current = "unknown";
+  return entries.flatMap((entry): Charge[] => {
+    if (entry.type === "model_change") current = `${entry.provider}/${entry.modelId}`;
+    if (entry.type === "message" && entry.message.role === "assistant")
+      current = `${entry.message.provider}/${entry.message.model}`;
+    const { input, output, cacheRead, cacheWrite, totalTokens, cost } = sumUsage([usageOf(entry)]);
+    if (totalTokens === 0 && cost.total === 0) return [];
+    const isSummary = entry.type === "compaction" || entry.type === "branch_summary";
+    const named =
+      entry.type === "usage"
+        ? `${entry.provider}/${entry.model}`
+        : isSummary && (entry.details as { model?: unknown } | undefined)?.model;
+    const model = typeof named === "string" ? named : current;
+    return [[entry.id, Date.parse(entry.timestamp) || 0, model, input, output, cacheRead, cacheWrite, cost.total]];
+  });
+}
+
+function read(path: string): { value: SessionCharges } | undefined {
+  const loaded = new SessionFile(path).load("");
+  if (!loaded) return undefined;
+  const charges = chargesOf(new Tree(loaded.entries, loaded.older).all());
+  return {
+    value: { project: loaded.header.cwd || "unknown", created: Date.parse(loaded.header.timestamp) || 0, charges },
+  };
+}
+
+/** The charges in one folder of session files, or in every project's. */
+export async function readCharges(dir?: string): Promise<SessionCharges[]> {
+  const sessions: SessionCharges[] = [];
+  for (const folder of sessionFolders(dir)) {
+    for (const { value } of await indexFolder(folder, { name: "session-usage-1", read })) sessions.push(value);
+  }
+  return sessions;
+}

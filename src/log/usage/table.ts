@@ -1,0 +1,67 @@
+import { homeDir } from "../../disk/paths.ts";
+import { printable } from "../../protocol/text.ts";
+import { GROUPINGS, type Grouping, type Spend, type UsageReport } from "./report.ts";
+
+export function formatCost(dollars: number): string {
+  return `$${dollars.toFixed(dollars > 0 && dollars < 0.1 ? 4 : 2)}`;
+}
+
+export function formatCount(count: number): string {
+  const [size, unit] = count >= 999_950_000 ? [1e9, "G"] : count >= 999_950 ? [1e6, "M"] : [1e3, "k"];
+  return count < 1_000 ? `${count}` : `${(count / size).toFixed(1)}${unit}`;
+}
+
+const promptTokens = (spend: Spend): number => spend.input + spend.cacheRead + spend.cacheWrite;
+
+const COLUMNS: [title: string, cell: (spend: Spend) => string][] = [
+  ["requests", (spend) => `${spend.requests}`],
+  ["in", (spend) => formatCount(promptTokens(spend))],
+  ["out", (spend) => formatCount(spend.output)],
+  ["cached", (spend) => `${Math.round(spend.cacheHitRate * 100)}%`],
+  ["cost", (spend) => formatCost(spend.cost)],
+];
+const COLUMN_WIDTH = 9;
+
+function bar(share: number, width: number): string {
+  const eighths = Math.ceil(Math.max(0, share) * width * 8);
+  return "█".repeat(eighths >> 3) + ("_▏▎▍▌▋▊▉"[eighths % 8] ?? "").replace("_", "");
+}
+
+/** The report as lines of text for a screen `width` columns wide. */
+export function usageTable(report: UsageReport, width = 100, groupings: readonly Grouping[] = GROUPINGS): string[] {
+  const rows: Record<Grouping, [string, Spend][]> = {
+    day: report.byDay.map((row) => [row.day, row]),
+    model: report.byModel.map((row) => [row.model, row]),
+    project: report.byProject.map((row) => [
+      `${row.project}/`.startsWith(`${homeDir()}/`) ? row.project.replace(homeDir(), "~") : row.project,
+      row,
+    ]),
+  };
+  const free = width - COLUMNS.length * COLUMN_WIDTH - 2;
+  const longest = groupings
+    .flatMap((grouping) => rows[grouping])
+    .reduce((most, [name]) => Math.max(most, name.length), 0);
+  const nameWidth = Math.max(10, Math.min(longest, free - 8));
+  const barWidth = Math.max(0, Math.min(30, free - nameWidth));
+  const line = (name: string, cells: string[], tail = ""): string => {
+    const shown = printable(name).replace(/\s/g, " ");
+    const fitted = shown.length > nameWidth ? `…${shown.slice(1 - nameWidth)}` : shown.padEnd(nameWidth);
+    return `${fitted}${cells.map((cell) => cell.padStart(COLUMN_WIDTH)).join("")}  ${tail}`.trimEnd();
+  };
+  const cells = (spend: Spend): string[] => COLUMNS.map(([, cell]) => cell(spend));
+  // Local models are free, and then the bars show tokens.
+  const size = (spend: Spend): number => (report.total.cost > 0 ? spend.cost : promptTokens(spend) + spend.output);
+  const sections = groupings.flatMap((grouping) => {
+    const largest = rows[grouping].reduce((most, [, spend]) => Math.max(most, size(spend)), 0) || 1;
+    const body = rows[grouping].map(([name, spend]) => line(name, cells(spend), bar(size(spend) / largest, barWidth)));
+    return [
+      line(
+        `By ${grouping}`,
+        COLUMNS.map(([title]) => title),
+      ),
+      ...body,
+      "",
+    ];
+  });
+  return [...sections, line("Total", cells(report.total))];
+}
