@@ -10,8 +10,8 @@ import type {
   UsageEntry,
 } from "../protocol/entries.ts";
 import type { BashExecutionMessage, Content, CustomMessage, Message, Usage } from "../protocol/messages.ts";
+import { getCurrentSystemMessage } from "../protocol/system.ts";
 import { copyBranch } from "./branch-copy.ts";
-import { getCurrentSystemMessage } from "./checkpoint.ts";
 import { isEditable, sessionEntryToContextMessages, withContent } from "./context.ts";
 import { type NewSessionOptions, newHeader } from "./ids.ts";
 import { findMostRecentSession, findSessionFile, getDefaultSessionDir, sessionPath } from "./jsonl/paths.ts";

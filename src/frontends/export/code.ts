@@ -1,13 +1,19 @@
-import hljs from "highlight.js/lib/common";
 import { Marked } from "marked";
 import { printable } from "../../protocol/text.ts";
 import { escapeHtml, Html, html } from "./html.ts";
+
+/** The library's own declarations would bring the browser's globals into the whole program. */
+interface Highlighter {
+  getLanguage(name: string): object | undefined;
+  highlight(text: string, options: { language: string }): { value: string };
+}
 
 /** Longer texts stay plain: on some inputs grammars and Markdown take quadratic time. */
 const LONGEST_STYLED = 50_000;
 
 /** `language` is a name or a file extension. */
 export function code(text: string, language = ""): Html {
+  const hljs = require("highlight.js/lib/common") as Highlighter;
   const styled = text.length <= LONGEST_STYLED && !/[^\n]{2000}/.test(text) && hljs.getLanguage(language);
   return html`<pre><code>${styled ? new Html(hljs.highlight(printable(text), { language }).value) : text}</code></pre>`;
 }

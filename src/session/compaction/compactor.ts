@@ -66,7 +66,9 @@ export class Compactor {
   async recover(failed: AssistantMessage, signal?: AbortSignal): Promise<boolean> {
     const { log, settings } = this.#host;
     const model = this.#host.model();
-    if (!model || this.#running || !isContextOverflow(failed, model.contextWindow)) return false;
+    // A finished answer stands even if its prompt was too long; the threshold deals with that before the next request.
+    if (!model || this.#running || failed.stopReason === "stop") return false;
+    if (!isContextOverflow(failed, model.contextWindow)) return false;
     if (!settings.getCompactionSettings(model).enabled || this.#stuck()) return false;
     const attempt = log.buildSessionProjection().entries.findLast(({ messages }) => messages[0] === failed);
     if (attempt) {

@@ -1,5 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { isContextOverflow, retryWait } from "../../ai/failure.ts";
+import { isContextOverflow, isRetryableAssistantError, pause, retryAfterMs, retryDelayMs } from "../../ai/failure.ts";
 import { convertToLlm } from "../../log/to-llm.ts";
 import { sumUsage } from "../../log/totals.ts";
 import type { AgentMessage, AssistantMessage, Usage } from "../../protocol/messages.ts";
@@ -49,16 +48,15 @@ async function ask(
     const reply = await (await stream(model, context, { ...options, maxTokens, cacheRetention: "none" })).result();
     onUsage?.(reply.usage);
     options.signal?.throwIfAborted();
-    const wait = retry?.enabled && attempt <= retry.maxRetries ? retryWait(reply, attempt, retry) : undefined;
-    if (!retry || wait === undefined) {
+    if (!retry?.enabled || attempt > retry.maxRetries || !isRetryableAssistantError(reply)) {
       if (attempt > 1) await callbacks?.onRetryFinished?.(reply.stopReason === "stop", attempt - 1, reply.errorMessage);
       return reply;
     }
+    const wait = retryDelayMs(retry, attempt, retryAfterMs(reply));
     await callbacks?.onRetryScheduled?.(attempt, retry.maxRetries, wait, reply.errorMessage ?? "");
-    await sleep(wait, undefined, { signal: options.signal }).catch(async (error) => {
-      await callbacks?.onRetryFinished?.(false, attempt, reply.errorMessage);
-      throw error;
-    });
+    await pause(wait, options.signal);
+    if (options.signal?.aborted) await callbacks?.onRetryFinished?.(false, attempt, reply.errorMessage);
+    options.signal?.throwIfAborted();
     await callbacks?.onRetryAttemptStart?.();
   }
 }
