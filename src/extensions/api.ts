@@ -1,8 +1,9 @@
 // The object that an extension's default export receives. It fills the extension's record, and passes actions on to
 // the session once there is one.
+
+import type { Provider, ProviderConfigInput } from "../ai/models/types.ts";
 import { resolvePath } from "../disk/paths.ts";
 import { extensionError } from "../session/hooks/hooks.ts";
-import type { Provider, ProviderConfig } from "../session/hooks/pending.ts";
 import type { EventBus } from "./event-bus.ts";
 import { execCommand } from "./exec.ts";
 import { assertActive, type ExtensionHost, type ExtensionRuntime, type ModelChange } from "./runtime.ts";
@@ -121,7 +122,7 @@ function modelChanges(extensionPath: string, runtime: ExtensionRuntime): Models 
     else runtime.pendingModelChanges.push({ extensionPath, apply });
   }
   return {
-    registerProvider(provider: string | Provider, config?: ProviderConfig) {
+    registerProvider(provider: string | Provider, config?: ProviderConfigInput) {
       if (typeof provider !== "string") return change((models) => models.registerNativeProvider(provider));
       if (!config) throw new Error(`The provider ${provider} needs a configuration`);
       change((models) => models.registerProvider(provider, config));

@@ -2,7 +2,7 @@ import { resolvePath } from "../disk/paths.ts";
 import { messageOf } from "../protocol/text.ts";
 import { createEventBus, type EventBus } from "./event-bus.ts";
 import { discard, instantiate, type LoadContext, syntheticKind } from "./instance.ts";
-import { createExtensionRuntime } from "./runtime.ts";
+import { createExtensionRuntime, type ExtensionRuntime } from "./runtime.ts";
 import type { Extension, ExtensionSource, LoadExtensionsResult } from "./types/loaded.ts";
 
 export interface LoadOptions {
@@ -23,11 +23,16 @@ export async function loadExtensions(sources: ExtensionSource[], options: LoadOp
   const context: LoadContext = { cwd, runtime, bus: runtime.eventBus };
   const result: LoadExtensionsResult = { extensions: [], errors: [], warnings: [], runtime };
 
+  // One with an error is loaded again, so that the error is in this result too.
+  const reusable = (extension: Extension): boolean =>
+    sources.some(({ path }) => path === extension.path) && !extend?.errors.some(({ path }) => path === extension.path);
+  const early = retain(extend?.extensions ?? [], reusable, runtime);
+
   for (const given of sources) {
     const source = given.factory ? given : { ...given, path: resolvePath(given.path, cwd) };
     const same = ({ path }: Extension): boolean => path === source.path;
     try {
-      result.extensions.push(extend?.extensions.find(same) ?? (await instantiate(source, context)));
+      result.extensions.push(early.find(same) ?? (await instantiate(source, context)));
     } catch (error) {
       const old = previous?.extensions.find(same);
       const kept = old?.factory && (await instantiate(old, context).catch(() => undefined));
@@ -37,11 +42,15 @@ export async function loadExtensions(sources: ExtensionSource[], options: LoadOp
     }
   }
 
-  result.extensions = result.extensions.filter((extension) => !isReplaced(extension, result.extensions));
-  for (const extension of extend?.extensions ?? [])
-    if (!result.extensions.includes(extension)) discard(extension, runtime);
+  result.extensions = retain(result.extensions, (extension) => !isReplaced(extension, result.extensions), runtime);
   result.errors.push(...conflicts(result.extensions));
   return result;
+}
+
+function retain(all: Extension[], wanted: (extension: Extension) => boolean, runtime: ExtensionRuntime): Extension[] {
+  const kept = all.filter(wanted);
+  for (const extension of all) if (!kept.includes(extension)) discard(extension, runtime);
+  return kept;
 }
 
 /** Files are run afresh, so that the state in their modules is not shared either. */

@@ -1,6 +1,6 @@
+import type { Provider, ProviderConfigInput, VirtualModelDefinition } from "../ai/models/types.ts";
 import type { ExtensionError } from "../session/hooks/events.ts";
 import type { RegisteredMcpServer } from "../session/hooks/mcp.ts";
-import type { Provider, ProviderConfig, VirtualModelDefinition } from "../session/hooks/pending.ts";
 import type { EventBus } from "./event-bus.ts";
 import type { ExtensionActions } from "./types/api.ts";
 import type { ExtensionContext } from "./types/context.ts";
@@ -9,7 +9,7 @@ import type { PendingNamespace } from "./types/tool.ts";
 
 /** The part of the model runtime that extensions change. */
 export interface ModelRegistrar {
-  registerProvider(name: string, config: ProviderConfig): void;
+  registerProvider(name: string, config: ProviderConfigInput): void;
   registerNativeProvider(provider: Provider): void;
   unregisterProvider(name: string): void;
   registerVirtualModel(definition: VirtualModelDefinition): void;

@@ -19,12 +19,13 @@ export const MODULE_PARAMETERS = ["exports", "import", "dynamic_import", "export
 /** `maps` lead from the output back to the source, in that order. */
 export function transform(path: string, source: string, sourcemap = false): { code: string; maps: SourceMapPayload[] } {
   const oxc = require("oxc-transform") as typeof import("oxc-transform");
-  const plain = oxc.transformSync(path, source, {
-    sourcemap,
-    sourceType: "unambiguous",
-    target: `node${process.versions.node}`,
-    decorator: { legacy: true },
-  });
+  const options = { sourcemap, target: `node${process.versions.node}`, decorator: { legacy: true } };
+  let plain = oxc.transformSync(path, source, { ...options, sourceType: "unambiguous" });
+  if (plain.errors.length && !/^(import|export)\b/m.test(source)) {
+    // CommonJS may `return` at its top level.
+    const commonJs = oxc.transformSync(path, source, { ...options, sourceType: "commonjs" });
+    if (!commonJs.errors.length) plain = commonJs;
+  }
   throwFirst(plain.errors, path, source);
   const body = oxc.moduleRunnerTransformSync("module.mjs", plain.code, { sourcemap });
   const code = body.code.replace(/^#!/, "//");

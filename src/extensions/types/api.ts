@@ -1,4 +1,5 @@
 import type { TSchema } from "typebox";
+import type { Provider, ProviderConfigInput, VirtualModelDefinition } from "../../ai/models/types.ts";
 import type { SourceInfo } from "../../config/resources/types.ts";
 import type { Settings } from "../../config/settings/table.ts";
 import type { UsageEntry } from "../../protocol/entries.ts";
@@ -6,7 +7,6 @@ import type { Content } from "../../protocol/messages.ts";
 import type { Model, ThinkingLevel } from "../../protocol/model.ts";
 import type { HookEvent, HookResult, HookType } from "../../session/hooks/events.ts";
 import type { McpServerConfig, RegisteredMcpServer } from "../../session/hooks/mcp.ts";
-import type { Provider, ProviderConfig, VirtualModelDefinition } from "../../session/hooks/pending.ts";
 import type { CustomMessageDraft } from "../../session/hooks/run-events.ts";
 import type { ProjectTrustEvent, ProjectTrustEventResult } from "../../session/hooks/session-events.ts";
 import type { AutocompleteItem } from "../../tui/complete/provider.ts";
@@ -124,7 +124,7 @@ export interface ExtensionAPI extends ExtensionActions {
   registerMarkdownTransformer(transformer: MarkdownTransformer, options?: MarkdownTransformerOptions): void;
 
   registerProvider(provider: Provider): void;
-  registerProvider(name: string, config: ProviderConfig): void;
+  registerProvider(name: string, config: ProviderConfigInput): void;
   unregisterProvider(name: string): void;
   registerVirtualModel<State = unknown>(model: ExtensionVirtualModel<State>): void;
   unregisterVirtualModel(provider: string, id: string): void;
@@ -138,5 +138,7 @@ export interface ExtensionAPI extends ExtensionActions {
   /** Messages between extensions. */
   events: EventBus;
 }
+
+export type ProviderConfig = ProviderConfigInput;
 
 export type ExtensionFactory = (api: ExtensionAPI) => void | Promise<void>;

@@ -1,10 +1,11 @@
 import type { AgentToolCallOutcome } from "../../agent/types.ts";
+import type { ModelRegistry } from "../../ai/models/registry.ts";
+import type { ScopedModel } from "../../ai/models/resolve.ts";
 import type { ReadonlySessionManager, SessionManager } from "../../log/session-manager.ts";
 import type { CompactionResult } from "../../protocol/events.ts";
 import type { Content } from "../../protocol/messages.ts";
 import type { Model, ThinkingLevel } from "../../protocol/model.ts";
 import type { AgentTool, AgentToolUpdateCallback } from "../../protocol/tools.ts";
-import type { ModelRegistry, ScopedModel } from "../../session/hooks/pending.ts";
 import type { CustomMessageDraft } from "../../session/hooks/run-events.ts";
 import type { BranchSummaryChoices } from "../../session/hooks/session-events.ts";
 import type { UiPort } from "../../session/hooks/ui.ts";

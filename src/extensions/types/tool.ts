@@ -2,7 +2,6 @@ import type { Static, TSchema } from "typebox";
 import type { SourceInfo } from "../../config/resources/types.ts";
 import type { Theme } from "../../config/theme/theme.ts";
 import type {
-  AgentTool,
   AgentToolResult,
   AgentToolUpdateCallback,
   Tool,
