@@ -6,7 +6,8 @@ import { resolvePath } from "../disk/paths.ts";
 import { extensionError } from "../session/hooks/hooks.ts";
 import type { EventBus } from "./event-bus.ts";
 import { execCommand } from "./exec.ts";
-import { assertActive, type ExtensionHost, type ExtensionRuntime, type ModelChange } from "./runtime.ts";
+import { modelQueue } from "./model-queue.ts";
+import { assertActive, type ExtensionHost, type ExtensionRuntime, type ModelRegistrar } from "./runtime.ts";
 import type { ExtensionActions, ExtensionAPI } from "./types/api.ts";
 import type { Extension } from "./types/loaded.ts";
 import type { MarkdownMessageType } from "./types/render.ts";
@@ -117,22 +118,19 @@ function registrations(extension: Extension, runtime: ExtensionRuntime): Registr
 }
 
 function modelChanges(extensionPath: string, runtime: ExtensionRuntime): Models {
-  function change(apply: ModelChange["apply"]): void {
-    if (runtime.host) runtime.host.changeModels({ extensionPath, apply });
-    else runtime.pendingModelChanges.push({ extensionPath, apply });
-  }
+  const models = (): ModelRegistrar => runtime.host?.models ?? modelQueue(extensionPath, runtime);
   return {
     registerProvider(provider: string | Provider, config?: ProviderConfigInput) {
-      if (typeof provider !== "string") return change((models) => models.registerNativeProvider(provider));
-      if (!config) throw new Error(`The provider ${provider} needs a configuration`);
-      change((models) => models.registerProvider(provider, config));
+      if (typeof provider !== "string") models().registerNativeProvider(provider);
+      else if (config) models().registerProvider(provider, config);
+      else throw new Error(`The provider ${provider} needs a configuration`);
     },
-    unregisterProvider: (name) => change((models) => models.unregisterProvider(name)),
+    unregisterProvider: (name) => models().unregisterProvider(name),
     registerVirtualModel(model) {
       const route = (request: any): any => model.route(request, hostOf(runtime, "route").createContext());
-      change((models) => models.registerVirtualModel({ ...model, route }));
+      models().registerVirtualModel({ ...model, route });
     },
-    unregisterVirtualModel: (provider, id) => change((models) => models.unregisterVirtualModel(provider, id)),
+    unregisterVirtualModel: (provider, id) => models().unregisterVirtualModel(provider, id),
   };
 }
 

@@ -3,6 +3,7 @@ import type { SourceInfo } from "../config/resources/types.ts";
 import { messageOf } from "../protocol/text.ts";
 import { createApi } from "./api.ts";
 import type { EventBus } from "./event-bus.ts";
+import { dropQueued } from "./model-queue.ts";
 import { ModuleGraph } from "./modules/graph.ts";
 import { exposePiStandIn } from "./modules/pi-stand-in.ts";
 import { resolveFile } from "./modules/resolve.ts";
@@ -35,7 +36,7 @@ export async function instantiate(source: ExtensionSource, { cwd, bus, runtime }
 
 /** Takes back what an extension that will not run has left in the shared runtime. */
 export function discard({ path }: Extension, runtime: ExtensionRuntime): void {
-  runtime.pendingModelChanges = runtime.pendingModelChanges.filter(({ extensionPath }) => extensionPath !== path);
+  dropQueued(runtime, ({ extensionPath }) => extensionPath === path);
   for (const { extensionPath, end } of runtime.subscriptions) if (extensionPath === path) end();
   for (const { extensionPath, name } of runtime.mcpServers.values()) {
     if (extensionPath === path) runtime.mcpServers.delete(name);

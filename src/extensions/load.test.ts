@@ -223,7 +223,7 @@ test("an extension that fails leaves nothing behind", async () => {
     { path: "<inline:b>", factory: (api) => api.events.emit("ping") },
   ];
   const { runtime } = await loadExtensions(sources, { cwd: "." });
-  expect([heard, runtime.pendingModelChanges, [...runtime.mcpServers]]).toEqual([[], [], []]);
+  expect([heard, runtime.pendingProviderRegistrations, [...runtime.mcpServers]]).toEqual([[], [], []]);
 });
 
 test("a replaceable extension gives way, and others conflict", async () => {

@@ -16,13 +16,11 @@ export interface ModelRegistrar {
   unregisterVirtualModel(provider: string, id: string): void;
 }
 
-export type ModelChange = { extensionPath: string; apply(models: ModelRegistrar): void };
-
 /** The session, as the extensions that are bound to it reach it. */
 export interface ExtensionHost {
   actions: ExtensionActions;
   createContext(): ExtensionContext;
-  changeModels(change: ModelChange): void;
+  models: ModelRegistrar;
   handlersChanged(type: string): void;
   toolsChanged(): void;
   mcpServersChanged(): void;
@@ -34,8 +32,10 @@ export interface ExtensionRuntime {
   flagValues: Map<string, boolean | string>;
   mcpServers: Map<string, RegisteredMcpServer>;
   pendingNamespaces: Map<string, PendingNamespace>;
-  /** Providers and virtual models that wait for a model runtime. */
-  pendingModelChanges: ModelChange[];
+  // These three wait for a model runtime. Programs that build sessions of their own read them.
+  pendingProviderRegistrations: { name: string; config: ProviderConfigInput; extensionPath: string }[];
+  pendingNativeProviderRegistrations: { provider: Provider; extensionPath: string }[];
+  pendingVirtualModelRegistrations: { definition: VirtualModelDefinition; extensionPath: string }[];
   /** On the event bus, which may outlive these extensions. */
   subscriptions: Set<{ extensionPath: string; end(): void }>;
   /** Absent until a session takes these extensions. */
@@ -53,7 +53,9 @@ export function createExtensionRuntime(): ExtensionRuntime {
     flagValues: new Map(),
     mcpServers: new Map(),
     pendingNamespaces: new Map(),
-    pendingModelChanges: [],
+    pendingProviderRegistrations: [],
+    pendingNativeProviderRegistrations: [],
+    pendingVirtualModelRegistrations: [],
     subscriptions: new Set(),
   };
 }

@@ -3,12 +3,17 @@ import type { LoadExtensionsResult } from "../../extensions/types/loaded.ts";
 import { messageOf } from "../../protocol/text.ts";
 
 /** Registers the providers and virtual models that extensions declared while loading. A failure joins `errors`. */
-export function applyProviders(loaded: LoadExtensionsResult, models: ModelRegistrar): void {
-  for (const { extensionPath, apply } of loaded.runtime.pendingModelChanges.splice(0)) {
-    try {
-      apply(models);
-    } catch (error) {
-      loaded.errors.push({ path: extensionPath, error: messageOf(error) });
+export function applyProviders({ runtime, errors }: LoadExtensionsResult, models: ModelRegistrar): void {
+  function drain<Item extends { extensionPath: string }>(queue: Item[], register: (item: Item) => void): void {
+    for (const item of queue.splice(0)) {
+      try {
+        register(item);
+      } catch (error) {
+        errors.push({ path: item.extensionPath, error: messageOf(error) });
+      }
     }
   }
+  drain(runtime.pendingProviderRegistrations, ({ name, config }) => models.registerProvider(name, config));
+  drain(runtime.pendingNativeProviderRegistrations, ({ provider }) => models.registerNativeProvider(provider));
+  drain(runtime.pendingVirtualModelRegistrations, ({ definition }) => models.registerVirtualModel(definition));
 }

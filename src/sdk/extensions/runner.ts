@@ -142,7 +142,7 @@ export class ExtensionRunner extends ExtensionRegistry {
     return {
       actions: actionsOn(session),
       createContext: () => this.createContext(),
-      changeModels: ({ apply }) => apply(session.modelRuntime),
+      models: session.modelRuntime,
       handlersChanged: (type) => this.#subscribe(type),
       toolsChanged: () => session.refreshTools(),
       mcpServersChanged: () => {

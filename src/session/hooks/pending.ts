@@ -1,3 +1,2 @@
 // Stand-ins for types of other folders.
-export type CompactionPreparation = any;
 export type AgentSession = any;

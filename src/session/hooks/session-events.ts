@@ -5,8 +5,8 @@ import type { CompactionResult } from "../../protocol/events.ts";
 import type { ImageContent, Usage } from "../../protocol/messages.ts";
 import type { Model, ThinkingLevel } from "../../protocol/model.ts";
 import type { BashOperations, BashResult } from "../../tools/types.ts";
+import type { CompactionPreparation } from "../compaction/prepare.ts";
 import type { RegisteredMcpServer } from "./mcp.ts";
-import type { CompactionPreparation } from "./pending.ts";
 
 export type ProjectTrustEvent = { type: "project_trust"; cwd: string };
 export type ProjectTrustEventDecision = "yes" | "no" | "undecided";
