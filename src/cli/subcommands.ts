@@ -5,4 +5,19 @@ export interface Subcommand {
 }
 
 /** What `rein NAME …` runs. Each module loads only when it is asked for. */
-export const SUBCOMMANDS: Record<string, Subcommand> = {};
+export const SUBCOMMANDS: Record<string, Subcommand> = {
+  install: { usage: "install SOURCE [-l]", help: "Install a package", load: () => import("./commands/install.ts") },
+  remove: { usage: "remove SOURCE [-l]", help: "Remove a package", load: () => import("./commands/remove.ts") },
+  uninstall: { usage: "uninstall SOURCE [-l]", help: "The same as remove", load: () => import("./commands/remove.ts") },
+  update: {
+    usage: "update [SOURCE]",
+    help: "Update Rein, packages or the list of models",
+    load: () => import("./commands/update.ts"),
+  },
+  list: { usage: "list", help: "List installed packages", load: () => import("./commands/list.ts") },
+  config: {
+    usage: "config [set NAME=VALUE]",
+    help: "Switch resources on and off, or save a setting or a key",
+    load: () => import("./commands/config.ts"),
+  },
+};

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { CONFIG_DIR_NAME, homeDir } from "../../disk/paths.ts";
 import { canonical, projectSkillFolders } from "../folders.ts";
 import type { SettingsStore } from "../settings/store.ts";
+import type { SettingValue } from "../settings/table.ts";
 import { isSwitch, verdict } from "./patterns.ts";
 import { filesAt, filesIn } from "./scan.ts";
 import {
@@ -12,6 +13,7 @@ import {
   type ResourceDiagnostic,
   type ResourcePaths,
   type ResourceType,
+  type SourceInfo,
 } from "./types.ts";
 
 export const BUILTIN_PREFIX = "builtin:";
@@ -20,6 +22,21 @@ export interface Place {
   cwd: string;
   agentDir: string;
   settings: SettingsStore;
+  /** Whether the project's configuration may be used. */
+  trusted: boolean;
+}
+
+export function scopesOf({ trusted }: Place): ("project" | "user")[] {
+  return trusted ? ["project", "user"] : ["user"];
+}
+
+/** One of the resource lists in a scope's settings. */
+export function listIn<N extends ResourceType | "packages">(
+  place: Place,
+  scope: "user" | "project",
+  name: N,
+): SettingValue<N> | [] {
+  return place.settings.getIn(scope === "user" ? "global" : scope, name) ?? [];
 }
 
 /** The folder that holds a scope's settings, from which their relative paths start. */
@@ -34,7 +51,7 @@ function discoverIn(
   diagnostics: ResourceDiagnostic[],
 ): ResolvedResource[] {
   const base = scopeFolder(place, scope);
-  const entries = place.settings.getIn(scope === "user" ? "global" : scope, type) ?? [];
+  const entries: string[] = listIn(place, scope, type);
   const switches = entries.filter(isSwitch);
   const resources = (paths: string[], source: string, baseDir?: string): ResolvedResource[] => {
     const metadata: PathMetadata = { source, scope, origin: "top-level", ...(baseDir && { baseDir }) };
@@ -58,16 +75,15 @@ function discoverIn(
 
 /** The resources outside packages, switched off or not: a trusted project's first, then the user's. */
 export function discoverResources(place: Place, diagnostics: ResourceDiagnostic[]): ResourcePaths {
-  const scopes = place.settings.isProjectTrusted() ? (["project", "user"] as const) : (["user"] as const);
-  return byType((type) => scopes.flatMap((scope) => discoverIn(place, scope, type, diagnostics)));
+  return byType((type) => scopesOf(place).flatMap((scope) => discoverIn(place, scope, type, diagnostics)));
 }
 
 /** Extensions that ship with the program. They are on unless settings say `-builtin:NAME`. */
-export function builtinResources({ settings, agentDir }: Place, names: string[]): ResolvedResource[] {
-  const [project = [], user = []] = [settings.getIn("project", "extensions"), settings.getIn("global", "extensions")];
+export function builtinResources(place: Place, names: string[]): ResolvedResource[] {
+  const lists = scopesOf(place).map((scope) => listIn(place, scope, "extensions"));
   return names.map((name) => {
     const path = BUILTIN_PREFIX + name;
-    const enabled = verdict(path, project, agentDir) ?? verdict(path, user, agentDir) ?? true;
+    const enabled = lists.map((list) => verdict(path, list, place.agentDir)).find((said) => said !== undefined) ?? true;
     return { path, enabled, metadata: { source: "builtin", scope: "user", origin: "top-level" } };
   });
 }
@@ -80,4 +96,21 @@ export function firstMentions(resources: ResolvedResource[]): ResolvedResource[]
     if (!first.has(key)) first.set(key, resource);
   }
   return [...first.values()];
+}
+
+export const GIVEN: PathMetadata = { source: "cli", scope: "temporary", origin: "top-level" };
+
+/** The resources at a path that a flag, an option or an extension names. */
+export function resourcesAt(
+  entry: string,
+  cwd: string,
+  type: ResourceType,
+  diagnostics: ResourceDiagnostic[],
+  metadata = GIVEN,
+): ResolvedResource[] {
+  return filesAt(entry, cwd, { type, diagnostics, shallow: true }).map((path) => ({ path, enabled: true, metadata }));
+}
+
+export function enabledSources(resources: ResolvedResource[]): SourceInfo[] {
+  return firstMentions(resources).flatMap(({ path, enabled, metadata }) => (enabled ? { path, ...metadata } : []));
 }

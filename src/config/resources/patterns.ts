@@ -15,7 +15,7 @@ function namesOf(path: string): string[] {
   return /^(skill\.md|index\.[jt]s)$/i.test(basename(path)) ? [path, dirname(path)] : [path];
 }
 
-function matchesExactly(path: string, entry: string, base: string): boolean {
+export function matchesExactly(path: string, entry: string, base: string): boolean {
   return path === entry || namesOf(path).includes(resolvePath(entry, base));
 }
 

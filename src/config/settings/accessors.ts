@@ -61,7 +61,8 @@ const PROJECT_LISTS = ["Packages", "ExtensionPaths", "SkillPaths", "PromptTempla
 
 type Names = typeof ACCESSORS;
 /** `SettingsManager` does more for these than read the setting. */
-type OwnGetter = "ClearOnShrink" | "HttpIdleTimeoutMs" | "ShellPath" | "ShowHardwareCursor";
+type OwnGetter =
+  "ClearOnShrink" | "DefaultModel" | "DefaultProvider" | "HttpIdleTimeoutMs" | "ShellPath" | "ShowHardwareCursor";
 type Setter<N extends SettingName> = (value: SettingValue<N> | undefined) => void;
 type Accessors = { [X in Exclude<keyof Names, OwnGetter> as `get${X}`]: () => Effective<Names[X]> } & {
   [X in keyof Names as `set${X}`]: Setter<Names[X]>;

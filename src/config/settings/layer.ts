@@ -38,7 +38,7 @@ function modernised(file: Layer): Layer {
   return mergeLayers(implied, { ...file, skills: skills.customDirectories });
 }
 
-function isUnsupported(row: Row, value: unknown): boolean {
+export function isUnsupported(row: Row, value: unknown): boolean {
   return row.unsupported === true ? value !== row.default : !!row.unsupported?.includes(value as string);
 }
 

@@ -2,8 +2,9 @@ import { getAgentDir, resolvePath } from "../../disk/paths.ts";
 import type { ThinkingLevel } from "../../protocol/model.ts";
 import { ProjectTrustStore } from "../trust/store.ts";
 import { withAccessors } from "./accessors.ts";
+import type { SettingsScope } from "./layer.ts";
 import { fileBackend, memoryStorage, type SettingsStorage, storageBackend } from "./storage.ts";
-import type { Settings } from "./table.ts";
+import type { SettingName, Settings, SettingValue } from "./table.ts";
 import { applyToolList, DEFAULT_TOOL_NAMES } from "./tool-list.ts";
 
 export interface SettingsManagerCreateOptions {
@@ -34,9 +35,36 @@ export class SettingsManager extends Base {
     return SettingsManager.fromStorage(memoryStorage(settings), options);
   }
 
+  override set<N extends SettingName>(
+    name: N,
+    value: SettingValue<N> | undefined,
+    scope: SettingsScope = "global",
+  ): void {
+    super.set(name, value, scope);
+    const choosesModel = scope === "global" && (name === "defaultModel" || name === "defaultProvider");
+    if (choosesModel && this.get("rein.localModel")) super.set("rein.localModel", undefined);
+  }
+
+  getDefaultProvider(): string | undefined {
+    return this.#localDefault() ? "local" : this.get("defaultProvider");
+  }
+
+  getDefaultModel(): string | undefined {
+    return this.#localDefault() ?? this.get("defaultModel");
+  }
+
   setDefaultModelAndProvider(provider: string, modelId: string): void {
-    this.set("defaultProvider", provider);
-    this.set("defaultModel", modelId);
+    // pi cannot run the embedded models, so its own default stays as it is.
+    if (provider === "local") this.set("rein.localModel", modelId);
+    else {
+      this.set("defaultProvider", provider);
+      this.set("defaultModel", modelId);
+    }
+  }
+
+  #localDefault(): string | undefined {
+    const isOverridden = this.get("defaultModel") !== this.getIn("global", "defaultModel");
+    return isOverridden ? undefined : this.get("rein.localModel");
   }
 
   getAllModelThinkingLevels(): Record<string, ThinkingLevel> {

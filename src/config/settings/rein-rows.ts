@@ -5,5 +5,8 @@ import type { Row } from "./row.ts";
  * say no to whatever widens what a run may do or spend.
  */
 export const REIN_ROWS = {
+  "rein.compactionModel": { type: "string", project: true },
+  "rein.localModel": { type: "string", project: false },
+  "rein.oauth": { type: "object", project: false },
   "rein.installScripts": { type: "boolean", default: false, project: false },
 } as const satisfies Record<`rein.${string}`, Row & { project: boolean }>;

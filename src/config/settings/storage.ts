@@ -11,6 +11,8 @@ export interface SettingsStorage {
 
 /** Where the two layers of settings come from and go to. */
 export interface Backend {
+  /** The folder whose project settings these are, where they come from files. */
+  project?: string;
   origin(scope: SettingsScope): string;
   has(scope: SettingsScope): boolean;
   read(scope: SettingsScope): Layer;
@@ -22,6 +24,7 @@ export function fileBackend(cwd: string, agentDir: string): Backend {
   const origin = (scope: SettingsScope): string =>
     join(scope === "global" ? agentDir : join(cwd, CONFIG_DIR_NAME), "settings.json");
   return {
+    project: cwd,
     origin,
     has: (scope) => existsSync(origin(scope)),
     read: (scope) => readJsonObject(origin(scope)),

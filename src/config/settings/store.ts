@@ -102,9 +102,14 @@ export class SettingsStore {
     this.#merged = undefined;
   }
 
-  /** What this manager was told about the project, as opposed to what it would look up. */
-  getExplicitTrust(): boolean | undefined {
-    return this.#trust;
+  /** What this manager was told about a folder. Trust in one project says nothing about another that shares it. */
+  getExplicitTrust(cwd: string): boolean | undefined {
+    return (this.#backend.project ?? cwd) === cwd ? this.#trust : undefined;
+  }
+
+  /** Takes a decision about a folder, if these are that folder's settings. */
+  takeDecision(cwd: string, trusted: boolean): void {
+    if (this.#backend.project === cwd) this.setProjectTrusted(trusted);
   }
 
   isProjectTrusted(): boolean {
@@ -128,6 +133,13 @@ export class SettingsStore {
   /** Waits until every change is saved. Those that failed are in `drainErrors`. */
   flush(): Promise<void> {
     return this.#writes;
+  }
+
+  /** Like `flush`, but rejects where a change could not be saved. */
+  async save(): Promise<void> {
+    await this.flush();
+    const [failure] = this.drainErrors();
+    if (failure) throw new Error(`${failure.path} could not be changed: ${failure.error.message}`);
   }
 
   drainErrors(): SettingsError[] {

@@ -48,14 +48,20 @@ export interface TrustOutcome {
   notices: string[];
 }
 
+/** Whether a folder is trusted, without asking anyone. */
+export function isTrusted({ cwd, agentDir, settings }: Pick<TrustOptions, "cwd" | "agentDir" | "settings">): boolean {
+  const always = settings.get("defaultProjectTrust") === "always";
+  return settings.getExplicitTrust(cwd) ?? new ProjectTrustStore(agentDir).get(cwd) ?? always;
+}
+
 /** Decides whether a folder's configuration is used, and tells `settings`. */
 export async function settleTrust(options: TrustOptions): Promise<TrustOutcome> {
   const { cwd, settings } = options;
   const paths = protectedPaths(cwd);
-  const decided = options.approve ?? settings.getExplicitTrust() ?? (await decideProject(options, paths));
+  const decided = options.approve ?? settings.getExplicitTrust(cwd) ?? (await decideProject(options, paths));
   // Without a decision the question stays open, and a reload asks about configuration that has appeared since.
-  if (decided !== undefined) settings.setProjectTrusted(decided);
-  const trusted = settings.isProjectTrusted();
+  if (decided !== undefined) settings.takeDecision(cwd, decided);
+  const trusted = decided ?? isTrusted(options);
   const outcome: TrustOutcome = { trusted, skipped: [], notices: [] };
   const skip = (skipped: string[], why: string): void => {
     outcome.skipped.push(...skipped);

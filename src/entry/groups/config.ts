@@ -1,4 +1,6 @@
+export * from "../../config/package-paths.ts";
 export { loadProjectContextFiles } from "../../config/resources/context-files.ts";
+export * from "../../config/resources/direct.ts";
 export { parseFrontmatter, stripFrontmatter } from "../../config/resources/frontmatter.ts";
 export {
   formatSkillsForPrompt,
@@ -17,6 +19,12 @@ export {
   type ResourceDiagnostic,
   type SourceInfo,
 } from "../../config/resources/types.ts";
+export type { SettingsManagerCreateOptions } from "../../config/settings/manager.ts";
+export type { CompactionModelOverride, PackageSource } from "../../config/settings/row.ts";
+export type * from "../../config/settings/sections.ts";
+export type { SettingsStorage } from "../../config/settings/storage.ts";
+export type { SettingName, Settings } from "../../config/settings/table.ts";
+export type { TrustAnswer, TrustOutcome, TrustQuestion } from "../../config/trust/settle.ts";
 export {
   hasTrustRequiringProjectResources,
   type ProjectTrustDecision,
@@ -24,5 +32,14 @@ export {
   type ProjectTrustStoreEntry,
   type ProjectTrustUpdate,
 } from "../../config/trust/store.ts";
-export { CONFIG_DIR_NAME, getAgentDir } from "../../disk/paths.ts";
+export { CONFIG_DIR_NAME, getAgentDir, packageDir as getPackageDir } from "../../disk/paths.ts";
 export { VERSION } from "../../disk/version.ts";
+export {
+  type ConfiguredPackage,
+  DefaultPackageManager,
+  type DefaultPackageManager as PackageManager,
+  type ResolvedPaths,
+} from "../../extensions/packages/manager.ts";
+export type { ProgressCallback, ProgressEvent } from "../../extensions/packages/resolve.ts";
+export { discoverAndLoadExtensions } from "../../sdk/resources/discover-extensions.ts";
+export type { DefaultResourceLoaderOptions, ResourceLoader } from "../../sdk/resources/types.ts";

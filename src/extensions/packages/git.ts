@@ -22,11 +22,11 @@ async function refuseLosingChanges(folder: string): Promise<void> {
   if (edited || unpushed) throw new Error(`${folder} has changes of your own. Move or undo them first.`);
 }
 
-/** Prepares a fresh clone beside the old one, and swaps them only when it is complete. Gives its commit. */
-export async function installGit(context: PackageContext, source: GitSource, root: string): Promise<string> {
+/** Prepares a fresh clone beside the old one, and swaps them only when it is complete. */
+export async function installGit(context: PackageContext, source: GitSource, root: string): Promise<void> {
   const folder = join(root, source.place);
   const current = await commitOf(folder);
-  if (source.ref && /^[0-9a-f]{7,}$/.test(source.ref) && current?.startsWith(source.ref)) return current;
+  if (source.ref && /^[0-9a-f]{7,}$/.test(source.ref) && current?.startsWith(source.ref)) return;
   const staging = mkdtempSync(join(root, ".staging-"));
   const clone = join(staging, "new");
   try {
@@ -34,14 +34,13 @@ export async function installGit(context: PackageContext, source: GitSource, roo
     await run(["git", "clone", "--quiet", ...reuse, "--", source.url, clone], { cwd: root, output: context.output });
     if (source.ref) await git(clone, "checkout", "--quiet", source.ref, "--");
     const commit = await git(clone, "rev-parse", "HEAD");
-    if (commit === current && !context.allowScripts) return commit;
+    if (commit === current && !context.allowScripts) return;
     if (current) await refuseLosingChanges(folder);
     const { dependencies, optionalDependencies, scripts } = readJsonObject(join(clone, "package.json"));
     if (dependencies || optionalDependencies || scripts) await npm(context, clone, ["install", "--production"]);
     mkdirSync(dirname(folder), { recursive: true });
     if (existsSync(folder)) renameSync(folder, join(staging, "old"));
     renameSync(clone, folder);
-    return commit;
   } finally {
     rmSync(staging, { recursive: true, force: true });
   }

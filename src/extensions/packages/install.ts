@@ -1,20 +1,23 @@
 import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ancestors, isInside } from "../../config/folders.ts";
+import { readJsonObject } from "../../disk/json-file.ts";
 import { withFileLock } from "../../disk/json-update.ts";
 import { messageOf } from "../../protocol/text.ts";
-import { installGit } from "./git.ts";
+import { commitOf, installGit } from "./git.ts";
 import { installNpm, npm } from "./npm.ts";
-import type { PackageContext, ProgressEvent } from "./resolve.ts";
-import { type GitSource, installedFolder, type NpmSource, type Source } from "./source.ts";
+import type { PackageContext } from "./resolve.ts";
+import { folderOf, type GitSource, installedFolder, type NpmSource, type Source } from "./source.ts";
+
+const DOING = { install: "Installing", update: "Updating", remove: "Removing" };
 
 async function withProgress<T>(
   { onProgress }: PackageContext,
-  action: ProgressEvent["action"],
+  action: keyof typeof DOING,
   source: string,
   work: () => Promise<T>,
 ): Promise<T> {
-  onProgress?.({ type: "start", action, source, message: `${action.replace(/e?$/, "ing")} ${source}` });
+  onProgress?.({ type: "start", action, source, message: `${DOING[action]} ${source}` });
   try {
     const result = await work();
     onProgress?.({ type: "complete", action, source });
@@ -29,25 +32,30 @@ function removeIfEmpty(folders: string[]): void {
   for (const folder of folders) if (existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
 }
 
-/** Fetches a package under `base`, and gives its version or commit. A failure leaves everything as it was. */
+/** The version or commit that is installed. */
+export async function revisionOf(source: NpmSource | GitSource, base: string): Promise<string | undefined> {
+  const folder = folderOf(source, base);
+  return source.kind === "npm"
+    ? readJsonObject(join(folder, "package.json")).version
+    : (await commitOf(folder))?.slice(0, 12);
+}
+
+/** Fetches a package under `base`. A failure leaves everything as it was. */
 export function installSource(
   context: PackageContext,
   text: string,
   source: NpmSource | GitSource,
   base: string,
   action: "install" | "update",
-): Promise<string> {
+): Promise<void> {
   const root = join(base, source.kind);
   const absent = ancestors(base).filter((folder) => !existsSync(folder));
-  const install = async (): Promise<string> => {
+  const install = async (): Promise<void> => {
     const isNew = mkdirSync(root, { recursive: true }) !== undefined;
     try {
-      const version = await (source.kind === "npm"
-        ? installNpm(context, source, root)
-        : installGit(context, source, root));
+      await (source.kind === "npm" ? installNpm(context, source, root) : installGit(context, source, root));
       // In a project, what was fetched stays out of the repository.
       if (isNew) writeFileSync(join(root, ".gitignore"), "*\n!.gitignore\n");
-      return version;
     } catch (error) {
       if (isNew) rmSync(root, { recursive: true, force: true });
       throw error;

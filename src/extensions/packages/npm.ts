@@ -1,6 +1,5 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { readJsonObject } from "../../disk/json-file.ts";
 import { readText } from "../../disk/text-file.ts";
 import type { PackageContext } from "./resolve.ts";
 import { run } from "./run.ts";
@@ -22,13 +21,14 @@ export async function npm(context: PackageContext, folder: string, args: string[
   await run([...command, ...args, ...clientFlags(command, folder), ...(scriptsOff ? ["--ignore-scripts"] : [])], {
     cwd: folder,
     output: context.output,
-    // The npm that npm starts for a git dependency sees only the environment.
-    env: scriptsOff ? { npm_config_ignore_scripts: "true" } : {},
+    // The npm that npm starts for a git dependency sees only the environment. A package's own .npmrc could
+    // name a program to run as git.
+    env: scriptsOff ? { npm_config_ignore_scripts: "true", npm_config_git: "git" } : {},
   });
 }
 
-/** Installs into the folder that all npm packages of a scope share, and gives the version that is there now. */
-export async function installNpm(context: PackageContext, source: NpmSource, root: string): Promise<string> {
+/** Installs into the folder that all npm packages of a scope share. */
+export async function installNpm(context: PackageContext, source: NpmSource, root: string): Promise<void> {
   const manifest = join(root, "package.json");
   // On failure npm puts node_modules back by itself.
   const saved = [manifest, join(root, "package-lock.json")].map((path) => ({ path, text: readText(path) }));
@@ -43,5 +43,4 @@ export async function installNpm(context: PackageContext, source: NpmSource, roo
     }
     throw error;
   }
-  return readJsonObject(join(root, "node_modules", source.name, "package.json")).version;
 }

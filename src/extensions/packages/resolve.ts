@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type Place, scopeFolder } from "../../config/resources/discover.ts";
+import { GIVEN, listIn, type Place, scopeFolder, scopesOf } from "../../config/resources/discover.ts";
 import {
   byType,
   type PathMetadata,
@@ -11,6 +11,7 @@ import { readJsonObject } from "../../disk/json-file.ts";
 import { cacheDir } from "../../disk/paths.ts";
 import { messageOf } from "../../protocol/text.ts";
 import { packageContents } from "./contents.ts";
+import { installSource } from "./install.ts";
 import { asFilter, folderOf, identityOf, installedFolder, parseSource, type Source } from "./source.ts";
 
 export interface ProgressEvent {
@@ -42,8 +43,8 @@ export interface Declared {
 
 /** The entries of `packages`: a trusted project's, then the user's. */
 export function declaredPackages(place: Place): Declared[] {
-  return (["project", "user"] as const).flatMap((scope) =>
-    (place.settings.getIn(scope === "user" ? "global" : scope, "packages") ?? []).map((entry) => ({
+  return scopesOf(place).flatMap((scope) =>
+    listIn(place, scope, "packages").map((entry) => ({
       filter: asFilter(entry),
       scope,
       base: scopeFolder(place, scope),
@@ -62,7 +63,6 @@ function isCurrent(source: Source, base: string): boolean {
 async function fetchPackage(context: PackageContext, text: string, source: Source, base: string): Promise<void> {
   if (source.kind === "local") throw new Error(`${source.path} does not exist.`);
   if (isOffline()) throw new Error(`It is not installed, and Rein is offline. Run: rein install ${text}`);
-  const { installSource } = await import("./install.ts");
   await installSource(context, text, source, base, "install");
 }
 
@@ -123,11 +123,9 @@ export async function resolveForRun(
   const base = join(cacheDir(), "packages", source.kind === "local" ? "" : encodeURIComponent(text));
   if (!isCurrent(source, base)) await fetchPackage(context, text, source, base);
   else if (source.kind !== "local" && !isOffline() && !(source.kind === "npm" && source.pinned)) {
-    const { installSource } = await import("./install.ts");
     await installSource(context, text, source, base, "update").catch((error) => {
       diagnostics.push({ type: "warning", message: `Using the cached copy: ${messageOf(error)}`, path: text });
     });
   }
-  const metadata: PathMetadata = { source: "cli", scope: "temporary", origin: "top-level" };
-  return packageContents(folderOf(source, base), { source: text }, metadata, diagnostics);
+  return packageContents(folderOf(source, base), { source: text }, GIVEN, diagnostics);
 }

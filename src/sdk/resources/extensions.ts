@@ -2,6 +2,7 @@ import { BUILTIN_PREFIX } from "../../config/resources/discover.ts";
 import type { SourceInfo } from "../../config/resources/types.ts";
 import type { TrustAnswer } from "../../config/trust/settle.ts";
 import { inlineSource } from "../../extensions/inline.ts";
+import type { LoadOptions } from "../../extensions/load.ts";
 import { createExtensionRuntime } from "../../extensions/runtime.ts";
 import type { ProjectTrustContext } from "../../extensions/types/context.ts";
 import type { ExtensionSource, LoadExtensionsResult } from "../../extensions/types/loaded.ts";
@@ -15,7 +16,7 @@ export function noExtensions(): LoadExtensionsResult {
 export async function loadFound(
   found: SourceInfo[],
   options: DefaultResourceLoaderOptions,
-  _loadOptions: object,
+  loadOptions: LoadOptions,
 ): Promise<LoadExtensionsResult> {
   const supplied = (options.extensionFactories ?? []).map(inlineSource);
   const disabled = (options.disabledBuiltinExtensions ?? []).map((name) => BUILTIN_PREFIX + name);
@@ -30,7 +31,8 @@ export async function loadFound(
     ...supplied.filter(({ path }) => !path.startsWith(BUILTIN_PREFIX)),
   ];
   if (sources.length === 0) return noExtensions();
-  return { ...noExtensions(), errors: sources.map(({ path }) => ({ path, error: "This build has no extension loader." })) };
+  const { loadExtensions } = await import("../../extensions/load.ts");
+  return loadExtensions(sources, loadOptions);
 }
 
 /** What the `project_trust` handlers say, if any of them decides. */
@@ -38,6 +40,15 @@ export async function askExtensions(
   result: LoadExtensionsResult,
   cwd: string,
   context: ProjectTrustContext | undefined,
+  problems: string[],
 ): Promise<TrustAnswer | undefined> {
-  return undefined;
+  if (!result.extensions.some(({ handlers }) => handlers.has("project_trust"))) return undefined;
+  const { askProjectTrust } = await import("../../extensions/project-trust.ts");
+  const { noUi } = await import("../../session/hooks/no-ui.ts");
+  const { theme } = await import("../../config/theme/active.ts");
+  const ctx = context ?? { cwd, mode: "print", hasUI: false, ui: noUi(() => theme) };
+  const { result: answer, errors } = await askProjectTrust(result, ctx);
+  for (const { extensionPath, error } of errors) problems.push(`${extensionPath}: project_trust failed: ${error}`);
+  if (!answer || answer.trusted === "undecided") return undefined;
+  return { trusted: answer.trusted === "yes", remember: answer.remember };
 }

@@ -1,5 +1,5 @@
 import { type ContextFile, loadProjectContextFiles } from "../../config/resources/context-files.ts";
-import { BUILTIN_PREFIX, type Place } from "../../config/resources/discover.ts";
+import { BUILTIN_PREFIX, enabledSources, type Place, resourcesAt } from "../../config/resources/discover.ts";
 import { loadNamed } from "../../config/resources/read.ts";
 import { type LoadSkillsResult, readSkills, type Skill } from "../../config/resources/skills.ts";
 import { type LoadPromptsResult, type PromptTemplate, readTemplates } from "../../config/resources/templates.ts";
@@ -10,7 +10,7 @@ import { settleTrust, type TrustOutcome } from "../../config/trust/settle.ts";
 import { getAgentDir, resolvePath } from "../../disk/paths.ts";
 import type { LoadExtensionsResult } from "../../extensions/types/loaded.ts";
 import { askExtensions, loadFound, noExtensions } from "./extensions.ts";
-import { enabledSources, type Located, locate, resourcesAt } from "./locate.ts";
+import { type Located, locate } from "./locate.ts";
 import { loadPromptFiles } from "./prompt-files.ts";
 import type {
   DefaultResourceLoaderOptions,
@@ -47,6 +47,7 @@ export class DefaultResourceLoader implements ResourceLoader {
       cwd,
       agentDir,
       settings: options.settingsManager ?? SettingsManager.create(cwd, agentDir, { projectTrusted }),
+      trusted: false,
     };
   }
 
@@ -59,9 +60,8 @@ export class DefaultResourceLoader implements ResourceLoader {
     const loadOptions = { cwd, eventBus: options.eventBus, previous: this.#extensions };
     let early: LoadExtensionsResult | undefined;
     const loadBeforeTrust = async (): Promise<LoadExtensionsResult> => {
-      const withoutProject = SettingsManager.inMemory(settings.getGlobalSettings(), { projectTrusted: false });
-      const { extensions } = await locate({ cwd, agentDir, settings: withoutProject }, options);
-      early = await loadFound(
+      const { extensions } = await locate({ ...this.#place, trusted: false }, options);
+      early ??= await loadFound(
         extensions.filter(({ path }) => !path.startsWith(BUILTIN_PREFIX)),
         options,
         loadOptions,
@@ -71,12 +71,16 @@ export class DefaultResourceLoader implements ResourceLoader {
     if (resolveProjectTrust) {
       settings.setProjectTrusted(await resolveProjectTrust({ extensionsResult: await loadBeforeTrust() }));
     }
+    const problems: string[] = [];
     this.#trust = await settleTrust({
       ...this.#place,
       ...options.projectTrust,
-      hook: async () => askExtensions(await loadBeforeTrust(), cwd, options.projectTrust?.context),
+      hook: async () => askExtensions(await loadBeforeTrust(), cwd, options.projectTrust?.context, problems),
       ignoreRootPrompt: options.systemPrompt !== undefined,
     });
+
+    this.#trust.notices.push(...problems);
+    this.#place.trusted = this.#trust.trusted;
 
     this.#located = await locate(this.#place, options);
     const { diagnostics, errors } = this.#located;

@@ -2,14 +2,14 @@ import {
   BUILTIN_PREFIX,
   builtinResources,
   discoverResources,
-  firstMentions,
+  enabledSources,
+  listIn,
   type Place,
+  resourcesAt,
+  scopesOf,
 } from "../../config/resources/discover.ts";
-import { filesAt } from "../../config/resources/scan.ts";
 import {
   byType,
-  type PathMetadata,
-  type ResolvedResource,
   type ResourceDiagnostic,
   type ResourcePaths,
   type ResourceType,
@@ -22,23 +22,6 @@ export interface Located extends Record<ResourceType, SourceInfo[]> {
   diagnostics: ResourceDiagnostic[];
   /** Extensions that were asked for by name and cannot be had. */
   errors: { path: string; error: string }[];
-}
-
-const GIVEN: PathMetadata = { source: "cli", scope: "temporary", origin: "top-level" };
-
-/** The resources at a path that a flag, an option or an extension names. */
-export function resourcesAt(
-  entry: string,
-  cwd: string,
-  type: ResourceType,
-  diagnostics: ResourceDiagnostic[],
-  metadata = GIVEN,
-): ResolvedResource[] {
-  return filesAt(entry, cwd, { type, diagnostics, shallow: true }).map((path) => ({ path, enabled: true, metadata }));
-}
-
-export function enabledSources(resources: ResolvedResource[]): SourceInfo[] {
-  return firstMentions(resources).flatMap(({ path, enabled, metadata }) => (enabled ? { path, ...metadata } : []));
 }
 
 /** Finds every resource that is switched on, in the order in which a name is claimed. */
@@ -58,7 +41,11 @@ export async function locate(place: Place, options: DefaultResourceLoaderOptions
       if (!path.startsWith(BUILTIN_PREFIX))
         named.push(await (await packages()).resolveForRun(context, path, diagnostics));
       else if (builtins.includes(path.slice(BUILTIN_PREFIX.length))) {
-        named.push({ extensions: [{ path, enabled: true, metadata: { ...GIVEN, source: "builtin" } }] });
+        named.push({
+          extensions: [
+            { path, enabled: true, metadata: { source: "builtin", scope: "temporary", origin: "top-level" } },
+          ],
+        });
       } else throw new Error(`Rein has no such built-in extension. It has: ${builtins.join(", ") || "none"}.`);
     } catch (error) {
       errors.push({ path, error: messageOf(error) });
@@ -74,7 +61,7 @@ export async function locate(place: Place, options: DefaultResourceLoaderOptions
   const found: Partial<ResourcePaths>[] = [];
   if (!Object.values(off).every(Boolean)) {
     found.push(discoverResources(place, diagnostics));
-    if ((["global", "project"] as const).some((scope) => place.settings.getIn(scope, "packages")?.length)) {
+    if (scopesOf(place).some((scope) => listIn(place, scope, "packages").length > 0)) {
       found.push(await (await packages()).resolvePackages(context, diagnostics));
     }
     found.push({ extensions: builtinResources(place, builtins) });

@@ -31,7 +31,7 @@ export function loadPromptFiles(
   diagnostics: ResourceDiagnostic[],
 ): { system?: PromptPart; appended: PromptPart[] } {
   function discovered(name: string, between?: string): PromptPart[] {
-    const project = place.settings.isProjectTrusted() ? join(scopeFolder(place, "project"), name) : undefined;
+    const project = place.trusted ? join(scopeFolder(place, "project"), name) : undefined;
     for (const path of [project, between, join(place.agentDir, name)]) {
       if (!path || !existsSync(path)) continue;
       try {

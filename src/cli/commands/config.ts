@@ -1,0 +1,33 @@
+import { RESOURCE_TYPES } from "../../config/resources/types.ts";
+import { report } from "../../frontends/output.ts";
+import { LOCAL, openPackages, readInvocation, say, usageError } from "../packages/command.ts";
+import { assign } from "../packages/set.ts";
+
+const USAGE = `rein config [set NAME=VALUE...] [-l]
+
+Alone, it lets you switch extensions, skills, prompts and themes on and off; without a terminal it lists them.
+"set" saves a provider's key, such as ANTHROPIC_API_KEY, or a setting, such as compaction.enabled.
+An empty value removes a setting. With -l, a key is kept for this project, outside the repository.`;
+
+export async function run(args: string[]): Promise<number> {
+  const invocation = readInvocation(args, USAGE, { local: LOCAL });
+  if (!invocation) return 0;
+  const [action, ...pairs] = invocation.words;
+  if (action !== undefined) {
+    if (action !== "set" || pairs.length === 0 || !pairs.every((pair) => /^[^=]+=/.test(pair))) {
+      throw usageError("To save something, write set NAME=VALUE.", USAGE);
+    }
+    for (const [name = "", value = ""] of pairs.map((pair) => pair.split(/=(.*)/s))) {
+      await assign(invocation, name.trim(), value);
+    }
+    return 0;
+  }
+  const { packages } = await openPackages(invocation);
+  const resolved = await packages.resolve();
+  for (const { path, message } of resolved.diagnostics) report(`${path}: ${message}`);
+  for (const type of RESOURCE_TYPES) {
+    say(`${type}:`);
+    for (const { path, enabled } of resolved[type]) say(`  [${enabled ? "x" : " "}] ${path}`);
+  }
+  return 0;
+}

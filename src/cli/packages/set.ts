@@ -1,0 +1,41 @@
+import { join } from "node:path";
+import { scopeFolder } from "../../config/resources/discover.ts";
+import { isUnsupported } from "../../config/settings/layer.ts";
+import { accepted, type Row } from "../../config/settings/row.ts";
+import { rowOf, SETTINGS, type SettingName } from "../../config/settings/table.ts";
+import { parseJson } from "../../disk/json-file.ts";
+import { type Invocation, openPackages, say } from "./command.ts";
+
+/** A value as it is typed in a shell: text as it is, a list with commas, and anything else as JSON. */
+function typedValue(row: Row, text: string): unknown {
+  if (text === "") return undefined;
+  if (row.type === "string") return text;
+  if (row.type === "strings" && !text.startsWith("[")) return text.split(",").map((item) => item.trim());
+  try {
+    return parseJson(/^(true|false)$/i.test(text) ? text.toLowerCase() : text, "");
+  } catch {
+    return text;
+  }
+}
+
+/** Saves one `NAME=value`. The value may be a secret, so no message repeats that of an unknown name. */
+export async function assign(invocation: Invocation, name: string, text: string): Promise<void> {
+  const { local } = invocation.flags;
+  const row = rowOf(name);
+  if (!row) {
+    const meant = Object.keys(SETTINGS).find((known) => `.${known}`.toLowerCase().endsWith(`.${name.toLowerCase()}`));
+    const hint = meant
+      ? `Did you mean ${meant}?`
+      : "Keys have names like ANTHROPIC_API_KEY, settings like retry.maxRetries.";
+    throw new Error(`${name} is neither a provider's key nor a setting, so nothing was saved. ${hint}`);
+  }
+  const value = typedValue(row, text);
+  const checked = accepted(row, value);
+  if (checked !== undefined && isUnsupported(row, checked))
+    throw new Error(`${name}=${text} is not supported by Rein.`);
+  const { place } = await openPackages(invocation);
+  place.settings.set(name as SettingName, value as never, local ? "project" : "global");
+  await place.settings.save();
+  const file = join(scopeFolder(place, local ? "project" : "user"), "settings.json");
+  say(value === undefined ? `Removed ${name} from ${file}` : `Saved ${name} in ${file}`);
+}
