@@ -19,11 +19,11 @@ export interface SessionProjection extends SessionContext {
 }
 
 /** Wires cache a message's encoding by its identity, so a message made from an entry is made only once. */
-const derived = new WeakMap<SessionEntry, AgentMessage[]>();
+const derived = new WeakMap<object, AgentMessage[]>();
 
-function once(entry: SessionEntry, make: () => AgentMessage[]): AgentMessage[] {
-  const messages = derived.get(entry) ?? make();
-  derived.set(entry, messages);
+function once(source: object, make: () => AgentMessage[]): AgentMessage[] {
+  const messages = derived.get(source) ?? make();
+  derived.set(source, messages);
   return messages.slice();
 }
 
@@ -73,7 +73,7 @@ function edited(entry: SessionEntry, edit: ContextEditEntry | undefined): AgentM
   if (!edit) return messages;
   const { replacement } = edit;
   if (!replacement) return [];
-  return once(edit, () => messages.map((m) => (isEditable(m) ? withContent(m, replacement.content) : m)));
+  return once(replacement, () => messages.map((m) => (isEditable(m) ? withContent(m, replacement.content) : m)));
 }
 
 /** The latest compaction, the entries that it kept, and those after it. The walk goes no further back than that. */

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import type { FileEntry, SessionEntry, SessionHeader } from "../protocol/entries.ts";
+import { messageOf } from "../protocol/text.ts";
 import { extend, project, type SessionProjection, sessionEntryToContextMessages } from "./context.ts";
 import { newHeader } from "./ids.ts";
 import { sessionPath } from "./jsonl/paths.ts";
@@ -65,8 +66,13 @@ export class SessionLog {
   save(): void {
     if (!this.#worthSaving) return;
     const { sink } = this;
-    if (sink.kind === "file") this.#saveToFile(sink);
-    if (sink.kind === "store") {
+    if (sink.kind === "file") {
+      try {
+        this.#saveToFile(sink);
+      } catch (cause) {
+        throw new Error(`Cannot save the session to ${sink.file.path}: ${messageOf(cause)}`, { cause });
+      }
+    } else if (sink.kind === "store") {
       for (const record of sink.started ? this.#unsaved : this.#records()) sink.queue.push(record);
       sink.started = true;
     }

@@ -7,7 +7,6 @@ import {
   type SessionEntry,
   type SessionHeader,
 } from "../../protocol/entries.ts";
-import { messageOf } from "../../protocol/text.ts";
 import { newHeader } from "../ids.ts";
 import { migrateSessionEntries } from "../migrate.ts";
 import { SessionBusyError } from "../store.ts";
@@ -109,12 +108,8 @@ export class SessionFile {
 
   append(records: readonly FileEntry[]): void {
     const text = (this.#endsMidLine ? "\n" : "") + toLines(records);
-    try {
-      if (this.size === 0) mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
-      writeFileSync(this.path, text, { encoding: "utf8", flag: "a", mode: 0o600 });
-    } catch (cause) {
-      throw new Error(`Cannot save the session to ${this.path}: ${messageOf(cause)}`, { cause });
-    }
+    if (this.size === 0) mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
+    writeFileSync(this.path, text, { encoding: "utf8", flag: "a", mode: 0o600 });
     this.size += Buffer.byteLength(text);
     this.#endsMidLine = false;
   }

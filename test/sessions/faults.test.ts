@@ -1,0 +1,110 @@
+import { appendFileSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { call, jsonLines, world } from "../support/world.ts";
+
+const never = () => new Promise(() => {});
+const prompts = (request) => [...request.text.matchAll(/(?:ask|answer)-\d/g)].map(([word]) => word);
+
+/** A saved session of two exchanges, and a model that has one more answer. */
+async function twoExchanges() {
+  const w = await world(["answer-1", "answer-2", "answer-3", "answer-4"]);
+  await w.rein(["-p", "ask-1"]);
+  await w.rein(["-c", "-p", "ask-2"]);
+  const [path] = w.sessionFiles();
+  return { ...w, path, lines: readFileSync(path, "utf8").split("\n") };
+}
+
+test("a session is saved in pi's place, privately, and --no-session saves nothing", async () => {
+  const w = await world("answer-1");
+  await w.rein(["-p", "ask-1"]);
+  await w.rein(["--no-session", "-p", "ask-2"]);
+  const [path, ...others] = w.sessionFiles();
+  expect(others).toEqual([]);
+  expect(dirname(path)).toBe(join(w.agentDir, "sessions", `-${w.cwd.replaceAll("/", "-")}--`));
+  expect([path, dirname(path), dirname(dirname(path))].map((item) => statSync(item).mode & 0o777)).toEqual([
+    0o600, 0o700, 0o700,
+  ]);
+  const [{ id, version }] = jsonLines(readFileSync(path, "utf8"));
+  expect(version).toBe(3);
+  await w.rein(["--session", id.slice(0, 16), "-p", "ask-3"]);
+  expect(prompts(w.requests[2])).toEqual(["ask-1", "answer-1", "ask-3"]);
+});
+
+test("after kill -9 the first prompt resumes, and the dead process's lock is no obstacle", async () => {
+  const w = await world([never, "answer-2"]);
+  const first = w.start(["-p", "ask-1"]);
+  await expect.poll(() => w.requests.length, { timeout: 30_000 }).toBe(1);
+  first.child.kill("SIGKILL");
+  await first.done;
+  expect(await w.rein(["-c", "-p", "ask-2"])).toMatchObject({ code: 0 });
+  expect(prompts(w.requests[1])).toEqual(["ask-1", "ask-2"]);
+});
+
+test("a torn last line costs nothing, now or later", async () => {
+  const w = await twoExchanges();
+  appendFileSync(w.path, '{"type":"message","id":"ab');
+  expect(await w.rein(["-c", "-p", "ask-3"])).toMatchObject({ code: 0 });
+  expect(await w.rein(["-c", "-p", "ask-4"])).toMatchObject({ code: 0, stderr: "" });
+  expect(prompts(w.requests[3])).toEqual(["ask-1", "answer-1", "ask-2", "answer-2", "ask-3", "answer-3", "ask-4"]);
+});
+
+test.each([
+  ["a line in the middle", "answer-1"],
+  ["the header", '"type":"session"'],
+])("damage to %s is reported, and every other entry stays", async (_, marker) => {
+  const w = await twoExchanges();
+  const at = w.lines.findIndex((line) => line.includes(marker));
+  const damaged = w.lines.with(at, "\0\0 garbage").join("\n");
+  writeFileSync(w.path, damaged);
+  const { code, stderr } = await w.rein(["-c", "-p", "ask-3"]);
+  expect([code, stderr]).toEqual([0, expect.stringContaining(`${w.path}: line ${at + 1} is damaged`)]);
+  expect(prompts(w.requests[2])).toEqual(
+    ["ask-1", "answer-1", "ask-2", "answer-2", "ask-3"].filter((word) => word !== marker),
+  );
+  expect(readFileSync(w.path, "utf8").slice(0, damaged.length)).toBe(damaged);
+});
+
+test("a result whose call was damaged stays in context, in a valid request", async () => {
+  const w = await world([call("read", { path: "a.txt" }), "answer-1", "answer-2"], {
+    files: { "a.txt": "file-content" },
+  });
+  await w.rein(["-p", "ask-1"]);
+  const [path] = w.sessionFiles();
+  writeFileSync(path, readFileSync(path, "utf8").replace('{"type":"toolCall"', "garbage"));
+  await w.rein(["-c", "-p", "ask-2"]);
+  expect(w.requests[2].text).toContain("file-content");
+  expect(w.requests[2].body.messages.map(({ role }) => role)).not.toContain("tool");
+});
+
+test("a second process is refused by name, and may fork", async () => {
+  const held = [];
+  const w = await world(["answer-1", () => new Promise((resolve) => held.push(resolve)), "answer-3"]);
+  await w.rein(["-p", "ask-1"]);
+  const [path] = w.sessionFiles();
+  const first = w.start(["-c", "-p", "ask-2"]);
+  await expect.poll(() => held.length, { timeout: 30_000 }).toBe(1);
+  const second = await w.rein(["-c", "-p", "ask-3"]);
+  expect(second).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(`${path} is in use by process ${first.child.pid}`),
+  });
+  expect(await w.rein(["--fork", path, "-p", "ask-3"])).toMatchObject({ code: 0 });
+  held[0]("answer-2");
+  await first.done;
+  expect(w.sessionFiles().map((file) => prompts({ text: readFileSync(file, "utf8") }))).toEqual([
+    ["ask-1", "answer-1", "ask-2", "answer-2"],
+    ["ask-1", "answer-1", "ask-2", "ask-3", "answer-3"],
+  ]);
+});
+
+test("a session deleted during a run, folder and all, is written again whole", async () => {
+  const remove = () => {
+    rmSync(join(w.agentDir, "sessions"), { recursive: true });
+    return "answer-2";
+  };
+  const w = await world(["answer-1", remove, "answer-3"]);
+  for (const n of [1, 2, 3]) await w.rein(["-c", "-p", `ask-${n}`]);
+  expect(prompts(w.requests[2])).toEqual(["ask-1", "answer-1", "ask-2", "answer-2", "ask-3"]);
+  expect(statSync(w.sessionFiles()[0]).mode & 0o777).toBe(0o600);
+});
