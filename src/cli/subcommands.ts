@@ -20,4 +20,9 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     help: "Switch resources on and off, or save a setting or a key",
     load: () => import("./commands/config.ts"),
   },
+  usage: {
+    usage: "usage [--by KIND] [--days N] [--json]",
+    help: "Show spend and cache hits by day, model and project",
+    load: () => import("./commands/usage.ts"),
+  },
 };

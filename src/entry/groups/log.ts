@@ -32,3 +32,5 @@ export {
   shouldCompact,
 } from "../../session/compaction/tokens.ts";
 export { serializeConversation } from "../../session/compaction/transcript.ts";
+export { readCharges } from "../../log/usage/charges.ts";
+export { type Spend, type UsageReport, usageReport } from "../../log/usage/report.ts";

@@ -15,7 +15,7 @@ export async function withSummarizer<Result extends { details?: object } | undef
 ): Promise<Result> {
   const current = host.model();
   if (!current) throw new Error("No model is selected to write the summary.");
-  const name = host.settings.get("rein.compactionModel" as "defaultModel");
+  const name = host.settings.get("rein.compactionModel");
   const model = name ? host.findModel(name) : current;
   if (!model)
     throw new Error(`The setting rein.compactionModel names ${name}, which is no known model. See --list-models.`);
