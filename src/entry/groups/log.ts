@@ -17,6 +17,8 @@ export { migrateSessionEntries } from "../../log/migrate.ts";
 export type { ReadonlySessionManager } from "../../log/session-manager.ts";
 export { SessionBusyError, type Store, type StoreWriter } from "../../log/store.ts";
 export { convertToLlm } from "../../log/to-llm.ts";
+export { readCharges } from "../../log/usage/charges.ts";
+export { type Spend, type UsageReport, usageReport } from "../../log/usage/report.ts";
 export * from "../../protocol/entries.ts";
 export type { CompactionResult } from "../../protocol/events.ts";
 export { type CutPointResult, findCutPoint, findTurnStartIndex } from "../../session/compaction/cut.ts";
@@ -32,5 +34,3 @@ export {
   shouldCompact,
 } from "../../session/compaction/tokens.ts";
 export { serializeConversation } from "../../session/compaction/transcript.ts";
-export { readCharges } from "../../log/usage/charges.ts";
-export { type Spend, type UsageReport, usageReport } from "../../log/usage/report.ts";
