@@ -15,6 +15,13 @@ import type { Wire } from "./wires/wire.ts";
 const WIRES: Record<string, () => Promise<{ wire: Wire }>> = {
   "openai-completions": () => import("./wires/openai-chat/wire.ts"),
   "anthropic-messages": () => import("./wires/anthropic/wire.ts"),
+  "openai-responses": () => import("./wires/responses/wire.ts"),
+  "azure-openai-responses": () => import("./wires/responses/wire.ts"),
+  "openai-codex-responses": () => import("./wires/responses/codex.ts"),
+  "google-generative-ai": () => import("./wires/google/gemini.ts"),
+  "google-vertex": () => import("./wires/google/vertex.ts"),
+  "bedrock-converse-stream": () => import("./wires/bedrock/wire.ts"),
+  "mistral-conversations": () => import("./wires/mistral/wire.ts"),
 };
 
 export const BUILT_IN_APIS: readonly string[] = Object.keys(WIRES);
@@ -75,7 +82,8 @@ async function run(model: Model, context: Context, options: StreamOptions, reply
     throw new ProviderFailure(`${model.provider} uses the API "${model.api}", which Rein lacks. It has ${known}.`);
   }
   const { wire } = await load();
-  const request = prepareRequest(model, context, options);
+  const env = wire.settings ? { ...options.env, ...(await wire.settings(model, options)) } : options.env;
+  const request = prepareRequest(model, context, { ...options, env });
   const http = await buildHttpRequest(wire, request);
   for (let attempt = 1; ; attempt++) {
     options.signal?.throwIfAborted();

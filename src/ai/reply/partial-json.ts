@@ -135,3 +135,30 @@ export function parseToolCallArguments(text = ""): Pick<ToolCall, "arguments" | 
   const shown = text.length > 1000 ? `${text.slice(0, 500)} … ${text.slice(-500)}` : text;
   return { arguments: {}, argumentsError: `The arguments are not valid JSON (${problem}). Received: ${shown}` };
 }
+
+/** The arguments of one streaming call, for an extension that writes its own wire. */
+export class ToolCallArgumentsStream {
+  #text = "";
+  #parser = new PartialJson();
+
+  get text(): string {
+    return this.#text;
+  }
+
+  append(delta: string): ToolCall["arguments"] {
+    this.#text += delta;
+    this.#parser.append(delta);
+    return isObject(this.#parser.value) ? { ...this.#parser.value } : {};
+  }
+
+  /** Takes the whole text. `delta` is what it adds, if it goes on from the text so far. */
+  replace(text: string): { delta: string | undefined; arguments: ToolCall["arguments"] } {
+    const delta = text.startsWith(this.#text) ? text.slice(this.#text.length) : undefined;
+    if (delta === undefined) [this.#text, this.#parser] = ["", new PartialJson()];
+    return { delta, arguments: this.append(delta ?? text) };
+  }
+
+  finish(): Pick<ToolCall, "arguments" | "argumentsError"> {
+    return parseToolCallArguments(this.#text);
+  }
+}

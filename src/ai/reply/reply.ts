@@ -1,5 +1,5 @@
 import type { AssistantMessage, TextContent, ThinkingContent, ToolCall, Usage } from "../../protocol/messages.ts";
-import type { Model } from "../../protocol/model.ts";
+import type { Model, ModelCost } from "../../protocol/model.ts";
 import type { AssistantMessageEvent } from "../../protocol/stream.ts";
 import { FAILURE_DIAGNOSTIC, type FailureDetails, ProviderFailure } from "../failure.ts";
 import { calculateCost, emptyUsage } from "../usage.ts";
@@ -25,6 +25,7 @@ export class Reply {
   complete = false;
   /** Why the model stopped, once the provider has said so. */
   outcome: "stop" | "length" | ProviderFailure | undefined;
+  prices: ModelCost;
   readonly #model: Model;
   readonly #emit: (event: AssistantMessageEvent) => void;
   readonly #calls = new Set<OpenCall>();
@@ -34,6 +35,7 @@ export class Reply {
   constructor(model: Model, emit: (event: AssistantMessageEvent) => void) {
     this.#model = model;
     this.#emit = emit;
+    this.prices = model.cost;
     this.message = {
       role: "assistant",
       content: [],
@@ -132,7 +134,7 @@ export class Reply {
     }
     usage.totalTokens = usage.input + usage.output + usage.cacheRead + usage.cacheWrite;
     if (typeof billed === "number") Object.assign(usage.cost, { total: billed, totalFromProvider: true });
-    calculateCost(this.#model, usage);
+    calculateCost({ cost: this.prices }, usage);
   }
 
   /** Notes why the model stopped. Reading goes on, since the token counts may follow. */

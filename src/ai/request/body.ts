@@ -52,15 +52,16 @@ export function serialise(body: object): Buffer {
   return Buffer.concat(parts);
 }
 
-/** Joins neighbours with one role, for wires whose turns must alternate. */
+/** Joins neighbours of one kind, for wires whose turns must alternate. */
 export function mergeTurns<Field extends string, Turn extends { role?: unknown } & { [_ in Field]: object[] }>(
   turns: Turn[],
   field: Field,
+  kindOf = (turn: Turn): unknown => turn.role,
 ): Turn[] {
   const runs: [Turn, ...Turn[]][] = [];
   for (const turn of turns) {
     const run = runs.at(-1);
-    if (run && run[0].role === turn.role) run.push(turn);
+    if (run && kindOf(run[0]) === kindOf(turn)) run.push(turn);
     else runs.push([turn]);
   }
   return runs.map((run) =>

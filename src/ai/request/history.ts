@@ -1,5 +1,5 @@
 import type { Content, Message, ToolCall, ToolResultMessage } from "../../protocol/messages.ts";
-import type { Model } from "../../protocol/model.ts";
+
 import { keep } from "./body.ts";
 import { handOver, shortHash } from "./hand-over.ts";
 import type { ModelRequest } from "./request.ts";
@@ -10,7 +10,9 @@ export interface Dialect<Item> {
   validId: RegExp;
   /** False if a result cannot hold images. They then follow the results, in a user message. */
   imagesInResults: boolean;
-  encode(message: Message, model: Model): Item[];
+  /** Anything beside the model that `encode` depends on. */
+  variant?: string;
+  encode(message: Message, original: Message): Item[];
 }
 
 interface Encoding<Item> {
@@ -60,19 +62,22 @@ export function encodeHistory<Item extends object>({ model, messages }: ModelReq
     model.input,
     model.reasoning,
     model.compat,
+    dialect.variant,
   ]);
   const history: Item[] = [];
   const usedIds = new Set<string>();
 
   function idOf({ id }: ToolCall): string {
-    let valid = dialect.validId.test(id) ? id : shortHash(id);
+    // The Responses wire keeps an item id behind a bar.
+    const own = String(id).split("|", 1)[0] ?? "";
+    let valid = dialect.validId.test(own) ? own : shortHash(own);
     while (usedIds.has(valid)) valid = shortHash(`${valid}${usedIds.size}`);
     usedIds.add(valid);
     return valid;
   }
 
-  function encode(message: Message): Omit<Encoding<Item>, "sources"> {
-    const items = (part: Message): Item[] => dialect.encode(part, model).map(keep);
+  function encode(message: Message, original: Message): Omit<Encoding<Item>, "sources"> {
+    const items = (part: Message): Item[] => dialect.encode(part, original).map(keep);
     const images = message.role === "toolResult" ? message.content.filter((block) => block.type === "image") : [];
     if (message.role !== "toolResult" || dialect.imagesInResults || !images.length)
       return { items: items(message), later: [] };
@@ -87,7 +92,7 @@ export function encodeHistory<Item extends object>({ model, messages }: ModelReq
     const sources = sourcesOf(message, target, ids);
     let encoding = encodings.get(message);
     if (encoding?.sources.length !== sources.length || encoding.sources.some((source, at) => source !== sources[at])) {
-      encoding = { sources, ...encode(handOver(message, model, ids)) };
+      encoding = { sources, ...encode(handOver(message, model, ids), message) };
       encodings.set(message, encoding);
     }
     for (const item of encoding.items) history.push(item);

@@ -35,7 +35,8 @@ export function environment(options: StreamOptions, name: string): string | unde
 export function prepareRequest(model: Model, context: Context, options: StreamOptions): ModelRequest {
   const all = normalizeContext(context).messages;
   const firstTurn = all.findIndex((message) => message.role !== "system");
-  const inPlace = model.compat?.supportsMidConvoSystemMessages && model.api !== "anthropic-messages" && firstTurn > 0;
+  const inPlace =
+    model.compat?.supportsMidConvoSystemMessages && !/^(google|bedrock)-/.test(model.api) && firstTurn > 0;
   const current = getCurrentSystemMessage(all);
   const head = inPlace ? getCurrentSystemMessage(all.slice(0, firstTurn)) : current;
   const system = head ? getSystemMessageText(head) : "";

@@ -1,3 +1,5 @@
+import type { Model } from "../../protocol/model.ts";
+import type { StreamOptions } from "../../protocol/stream.ts";
 import type { Reply } from "../reply/reply.ts";
 import type { ModelRequest } from "../request/request.ts";
 import type { HttpRequest } from "../transport/http.ts";
@@ -23,6 +25,8 @@ export interface Wire {
   decoder(reply: Reply, request: ModelRequest): (event: any) => void;
   /** Server-sent events by default. */
   framing?(): Framing;
+  /** Settings from a cloud's own files, which `encode` then finds in `options.env`. */
+  settings?(model: Model, options: StreamOptions): Promise<Record<string, string>>;
   /** The headers that a cloud's own credentials add to the finished request. */
   authorize?(http: HttpRequest, request: ModelRequest): Promise<Record<string, string>>;
 }

@@ -1,3 +1,4 @@
+import type { BetaRawContentBlockStartEvent } from "@anthropic-ai/sdk/resources/beta/messages/messages";
 import type {
   MessageDeltaUsage,
   RawContentBlockStartEvent,
@@ -15,10 +16,26 @@ export function decoder(reply: Reply, { model }: ModelRequest): (event: Event) =
   /** `input` is what the block began with: some gateways send the arguments there and no deltas. */
   const calls = new Map<number, { call: OpenCall; input: unknown }>();
 
-  function startBlock({ index, content_block: block }: RawContentBlockStartEvent): void {
+  /** Another model took over from one that declined. It is billed at its own prices, and cannot use the first's work. */
+  function fallBack(id: string): void {
+    if (reply.message.content.length) {
+      throw new ProviderFailure(
+        `${model.id} declined in mid-reply, and ${id} took over. Reword the request, or use ${id}.`,
+      );
+    }
+    reply.identify(undefined, id);
+    reply.prices =
+      model.compat?.allowedFallbackModels?.find((other: { model: string }) => other.model === id)?.cost ?? model.cost;
+  }
+
+  function startBlock({
+    index,
+    content_block: block,
+  }: RawContentBlockStartEvent | BetaRawContentBlockStartEvent): void {
     reply.endProse();
     calls.delete(index);
     if (block.type === "text") reply.text(block.text);
+    else if (block.type === "fallback") fallBack(block.to.model);
     else if (block.type === "tool_use")
       calls.set(index, { call: reply.startCall(block.id, block.name), input: block.input });
     else if (block.type === "thinking") {

@@ -40,7 +40,7 @@ export function encode(request: ModelRequest): WireRequest {
   const userId = options.metadata?.user_id;
 
   // The messages come last, so that each request begins with the bytes of the one before it.
-  const body: MessageCreateParamsStreaming & { temperature?: number } = {
+  const body: MessageCreateParamsStreaming & { temperature?: number; fallbacks?: object[] } = {
     model: model.id,
     stream: true,
     max_tokens: request.maxTokens,
@@ -48,12 +48,16 @@ export function encode(request: ModelRequest): WireRequest {
     thinking,
     output_config: format ? { ...output_config, format } : output_config,
     metadata: typeof userId === "string" ? { user_id: userId } : undefined,
+    fallbacks: compat.allowedFallbackModels?.length
+      ? compat.allowedFallbackModels.map(({ model }: { model: string }) => ({ model }))
+      : undefined,
     tool_choice: tools.length ? toolChoice(options.toolChoice) : undefined,
     tools: tools.length
       ? withLast(tools, compat.supportsCacheControlOnTools === false ? undefined : marker)
       : undefined,
     system: system.trim() ? [{ type: "text", text: system, ...marker }] : undefined,
-    messages: last?.role === "user" ? withLast(turns, { content: withLast(last.content, marker) }) : turns,
+    messages:
+      last && last.role !== "assistant" ? withLast(turns, { content: withLast<object>(last.content, marker) }) : turns,
   };
   const url = joinUrl(model.baseUrl.replace(/\/v1\/?$/, ""), "/v1/messages");
   return { url, headers: headers(request, thinking?.type === "enabled"), body };
@@ -71,6 +75,7 @@ function headers(request: ModelRequest, fixedBudget: boolean): WireHeaders {
   const signedIn = apiKey?.startsWith("sk-ant-oat");
   const betas = [
     signedIn && "oauth-2025-04-20",
+    compat.allowedFallbackModels?.length > 0 && "server-side-fallback-2026-07-01",
     fixedBudget && "interleaved-thinking-2025-05-14",
     tools.length > 0 && compat.supportsEagerToolInputStreaming === false && "fine-grained-tool-streaming-2025-05-14",
   ];

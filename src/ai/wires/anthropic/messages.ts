@@ -1,10 +1,12 @@
 import type { ContentBlockParam, ImageBlockParam, TextBlockParam } from "@anthropic-ai/sdk/resources/messages";
 import type { AssistantMessage, Content } from "../../../protocol/messages.ts";
+import { renderSystemMessageUpdate } from "../../../protocol/system.ts";
 import { mergeTurns } from "../../request/body.ts";
 import { encodeHistory } from "../../request/history.ts";
 import type { ModelRequest } from "../../request/request.ts";
 
-export type Turn = { role: "user" | "assistant"; content: ContentBlockParam[] };
+export type Turn =
+  { role: "user" | "assistant"; content: ContentBlockParam[] } | { role: "system"; content: TextBlockParam[] };
 
 function contentBlocks(content: string | Content[]): (TextBlockParam | ImageBlockParam)[] {
   if (typeof content === "string") return [{ type: "text", text: content }];
@@ -31,12 +33,16 @@ export function anthropicTurns(request: ModelRequest): Turn[] {
   const turns = encodeHistory<Turn>(request, {
     validId: /^[\w-]{1,64}$/,
     imagesInResults: true,
-    encode(message, model) {
+    encode(message) {
       if (message.role === "assistant") {
-        const content = assistantBlocks(message, model.compat?.allowEmptySignature);
+        const content = assistantBlocks(message, request.model.compat?.allowEmptySignature);
         return content.some(({ type }) => type === "text" || type === "tool_use")
           ? [{ role: "assistant", content }]
           : [];
+      }
+      if (message.role === "system") {
+        const text = renderSystemMessageUpdate(message);
+        return text ? [{ role: "system", content: [{ type: "text", text }] }] : [];
       }
       const content = contentBlocks(message.content);
       if (message.role !== "toolResult") return [{ role: "user", content }];
@@ -46,5 +52,16 @@ export function anthropicTurns(request: ModelRequest): Turn[] {
       return [{ role: "user", content: [{ type: "tool_result", tool_use_id, content: result, is_error }] }];
     },
   });
-  return mergeTurns(turns, "content");
+  return mergeTurns(systemTurnsLast(turns), "content");
+}
+
+/** A system turn must come after the user's, and right before the reply. */
+function systemTurnsLast(turns: Turn[]): Turn[] {
+  const waiting: Turn[] = [];
+  const ordered: Turn[] = [];
+  for (const turn of turns) {
+    if (turn.role === "assistant" && ordered.at(-1)?.role === "user") ordered.push(...waiting.splice(0));
+    (turn.role === "system" ? waiting : ordered).push(turn);
+  }
+  return ordered.concat(waiting);
 }

@@ -67,6 +67,7 @@ export function compatOf(model: Model): OpenAICompletionsCompat {
   const detected = BY_HOST.find(([pattern]) => pattern.test(host))?.[1];
   const claude = detected?.thinkingFormat === "openrouter" && /^~?anthropic\//.test(model.id);
   // OpenAI's reasoning models reject max_tokens behind any gateway; Ollama and others ignore its successor.
-  const maxTokensField = /^(gpt-[5-9]|o\d)/.test(model.id) ? "max_completion_tokens" : "max_tokens";
+  const maxTokensField =
+    /^(gpt-[5-9]|o\d)/.test(model.id) || model.provider === "azure" ? "max_completion_tokens" : "max_tokens";
   return { maxTokensField, ...detected, ...(claude && { cacheControlFormat: "anthropic" }), ...model.compat };
 }

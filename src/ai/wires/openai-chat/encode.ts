@@ -5,7 +5,8 @@ import type {
 } from "openai/resources/chat/completions";
 import { type ModelRequest, samplingParams } from "../../request/request.ts";
 import { outputFormat, toolSchema } from "../../request/schema.ts";
-import { affinityHeaders, bearer, hostOf, joinUrl, type WireRequest, withLast } from "../wire.ts";
+import { endpoint } from "../openai.ts";
+import { affinityHeaders, hostOf, type WireRequest, withLast } from "../wire.ts";
 import { compatOf, type OpenAICompletionsCompat } from "./compat.ts";
 import { chatMessages } from "./messages.ts";
 import { thinkingFields } from "./thinking.ts";
@@ -19,6 +20,7 @@ const AFFINITY = {
 export function encode(request: ModelRequest): WireRequest {
   const { model, options } = request;
   const compat = compatOf(model);
+  const { url, headers, id } = endpoint(request, "/chat/completions");
   let messages = chatMessages(request, compat);
   let tools = request.tools.map((tool): ChatCompletionFunctionTool => {
     const { schema, strict } = toolSchema(tool, compat.supportsStrictMode ? "all-required" : "none");
@@ -42,7 +44,7 @@ export function encode(request: ModelRequest): WireRequest {
 
   // The messages come last, so that each request begins with the bytes of the one before it.
   const body: ChatCompletionCreateParamsStreaming = {
-    model: model.id,
+    model: id,
     stream: true,
     stream_options: compat.supportsUsageInStreaming === false ? undefined : { include_usage: true },
     store: compat.supportsStore ? false : undefined,
@@ -66,8 +68,7 @@ export function encode(request: ModelRequest): WireRequest {
     messages,
   };
   const affinity = compat.sendSessionAffinityHeaders ? AFFINITY[compat.sessionAffinityFormat ?? "openai"] : [];
-  const headers = { ...bearer(options.apiKey), ...affinityHeaders(request, affinity) };
-  return { url: joinUrl(model.baseUrl, "/chat/completions"), headers, body };
+  return { url, headers: { ...headers, ...affinityHeaders(request, affinity) }, body };
 }
 
 function cacheFields(

@@ -1,19 +1,18 @@
 import type { ChatCompletionContentPart, ChatCompletionMessageParam } from "openai/resources/chat/completions";
-import type { AssistantMessage, Content, ImageContent } from "../../../protocol/messages.ts";
+import type { AssistantMessage, Content } from "../../../protocol/messages.ts";
 import { renderSystemMessageUpdate } from "../../../protocol/system.ts";
 import { textOf } from "../../../protocol/text.ts";
 import { wellFormedJson } from "../../request/body.ts";
 import { encodeHistory } from "../../request/history.ts";
 import type { ModelRequest } from "../../request/request.ts";
 import { tryJson } from "../../transport/errors.ts";
+import { dataUrl } from "../openai.ts";
 import type { OpenAICompletionsCompat } from "./compat.ts";
 
 type ChatMessage = ChatCompletionMessageParam;
 
 /** Where servers put thinking. A block's signature is the field that it came in, or OpenRouter's details as JSON. */
 export const REASONING_FIELDS = ["reasoning_content", "reasoning", "reasoning_text"];
-
-export const dataUrl = (image: ImageContent): string => `data:${image.mimeType};base64,${image.data}`;
 
 function userContent(content: string | Content[], asParts: boolean): string | ChatCompletionContentPart[] {
   if (typeof content === "string" || (!asParts && content.every((block) => block.type === "text")))
