@@ -1,6 +1,7 @@
 import type { AssistantMessage, TextContent, ThinkingContent, ToolCall, Usage } from "../../protocol/messages.ts";
 import type { Model, ModelCost } from "../../protocol/model.ts";
 import type { AssistantMessageEvent } from "../../protocol/stream.ts";
+import { randomHex } from "../../protocol/uuid.ts";
 import { FAILURE_DIAGNOSTIC, type FailureDetails, ProviderFailure } from "../failure.ts";
 import { calculateCost, emptyUsage } from "../usage.ts";
 import { isObject, PartialJson, parseToolCallArguments } from "./partial-json.ts";
@@ -96,7 +97,7 @@ export class Reply {
     const parser = new PartialJson();
     const block: ToolCall = {
       type: "toolCall",
-      id: usable ? id : `call_${Math.random().toString(36).slice(2)}${this.#callIds.size}`,
+      id: usable ? id : `call_${randomHex(16)}`,
       name: typeof name === "string" ? name : "",
       get arguments() {
         parser.append(call.unread);

@@ -3,7 +3,7 @@ import type { Reply } from "../reply/reply.ts";
 import type { ModelRequest } from "../request/request.ts";
 import { DONE, type Wire } from "../wires/wire.ts";
 import { networkFailure, statusFailure } from "./errors.ts";
-import { type HttpRequest, type HttpResponse, post } from "./http.ts";
+import { type HttpRequest, type HttpResponse, send } from "./http.ts";
 import { sseFraming } from "./sse.ts";
 import { type Watch, watch } from "./watch.ts";
 
@@ -22,7 +22,7 @@ export async function exchange(http: HttpRequest, wire: Wire, request: ModelRequ
     for (let redirects = 0, { url } = http; !response; redirects++) {
       const signed = wire.authorize && (await guard.race(wire.authorize({ ...http, url }, request)));
       const headers = { ...http.headers, ...signed };
-      response = await guard.race(post({ url, headers, body: http.body }, options, guard.onCancel));
+      response = await guard.race(send({ url, headers, body: http.body }, options, guard.onCancel));
       await options.onResponse?.({ status: response.status, headers: response.headers }, model);
       const next = redirects < 5 && sameOriginRedirect(url, response);
       if (!next) break;

@@ -4,6 +4,8 @@ import type { StreamOptions } from "../../protocol/stream.ts";
 import { environment } from "../request/request.ts";
 
 export interface HttpRequest {
+  /** POST by default. */
+  method?: string;
   url: URL;
   headers: Record<string, string>;
   body: Buffer;
@@ -26,10 +28,10 @@ export const POOL = { keepAlive: true, maxFreeSockets: 1024, timeout: 60_000 };
 
 const agents: Record<string, Agent> = {};
 
-/** Sends one POST and resolves when the response's headers have arrived. */
-export async function post(request: HttpRequest, options: StreamOptions, onCancel: OnCancel): Promise<HttpResponse> {
+/** Sends one request and resolves when the response's headers have arrived. */
+export async function send(request: HttpRequest, options: StreamOptions, onCancel: OnCancel): Promise<HttpResponse> {
   if (options.fetch) return (await import("./fetch.ts")).postWithFetch(options.fetch, request, onCancel);
-  const { url, body } = request;
+  const { url, body, method = "POST" } = request;
   const client =
     url.protocol === "https:" ? process.getBuiltinModule("node:https") : process.getBuiltinModule("node:http");
   const variable = (name: string): string | undefined =>
@@ -42,9 +44,9 @@ export async function post(request: HttpRequest, options: StreamOptions, onCance
       : agents[url.protocol];
   const headers = { "accept-encoding": "gzip, deflate, br", ...request.headers, "content-length": body.length };
 
-  const send = (): Promise<IncomingMessage> =>
+  const attempt = (): Promise<IncomingMessage> =>
     new Promise((resolve, reject) => {
-      const outgoing = client.request(url, { method: "POST", headers, agent });
+      const outgoing = client.request(url, { method, headers, agent });
       let settled = false;
       onCancel(() => {
         settled = true;
@@ -56,14 +58,14 @@ export async function post(request: HttpRequest, options: StreamOptions, onCance
       });
       outgoing.on("error", (error: NodeJS.ErrnoException) => {
         // The server closed a pooled connection just as it was taken up again.
-        if (!settled && outgoing.reusedSocket && /^(ECONNRESET|EPIPE)$/.test(error.code ?? "")) resolve(send());
+        if (!settled && outgoing.reusedSocket && /^(ECONNRESET|EPIPE)$/.test(error.code ?? "")) resolve(attempt());
         else reject(error);
         settled = true;
       });
       outgoing.end(body);
     });
 
-  const incoming = await send();
+  const incoming = await attempt();
   const decoded = decompress(incoming);
   function release(): void {
     decoded.resume();
