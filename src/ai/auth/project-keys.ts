@@ -11,9 +11,15 @@ export const projectKeysPath = (): string => join(dataDir(), "project-keys.json"
 export function readProjectKeys(cwd: string): Record<string, ApiKeyCredential> {
   const { projects } = readJsonObject(projectKeysPath());
   if (!projects) return {};
-  let keys = {};
-  for (let folder = realpathSync(cwd); ; folder = dirname(folder)) {
-    keys = { ...projects[folder], ...keys };
-    if (folder === dirname(folder)) return keys;
-  }
+  return Object.assign(
+    {},
+    ...foldersUpFrom(cwd)
+      .reverse()
+      .map((folder) => projects[folder]),
+  );
+}
+
+export function foldersUpFrom(cwd: string): string[] {
+  const folder = realpathSync(cwd);
+  return folder === dirname(folder) ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
 }

@@ -1,7 +1,8 @@
 import { realpathSync } from "node:fs";
+import { readJsonObject } from "../../disk/json-file.ts";
 import { updateJsonFile } from "../../disk/json-update.ts";
 import { getProviders, providerRow } from "../models/providers.ts";
-import { projectKeysPath } from "./project-keys.ts";
+import { foldersUpFrom, projectKeysPath } from "./project-keys.ts";
 import { AuthStorage } from "./storage.ts";
 import type { ApiKeyCredential, Credential } from "./types.ts";
 
@@ -55,4 +56,12 @@ export async function saveKeyVariable(
     });
   }
   return `Saved ${name} for ${providers.join(" and ")} in ${storage.path}.${replaced}`;
+}
+
+/** Removes the provider's key that is in force for `cwd`. Says whether there was one. */
+export async function removeProjectKey(provider: string, cwd: string): Promise<boolean> {
+  const { projects = {} } = readJsonObject(projectKeysPath());
+  const folder = foldersUpFrom(cwd).find((each) => projects[each]?.[provider]);
+  if (folder) await updateJsonFile(projectKeysPath(), () => [[["projects", folder, provider], undefined]]);
+  return folder !== undefined;
 }

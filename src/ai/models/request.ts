@@ -7,7 +7,8 @@ import { SECRET_NAME } from "../auth/secrets.ts";
 import { bearerOnly, forChatGptPlan } from "../auth/token-auth.ts";
 import type { AuthResult, ProviderHeaders, Variables } from "../auth/types.ts";
 import { missingVariable, resolveValue } from "../auth/values.ts";
-import { BUILT_IN_APIS, streamModel } from "../stream.ts";
+import { LOCAL_API } from "../local/model.ts";
+import { BUILT_IN_APIS, lazyStream, streamModel } from "../stream.ts";
 import { registeredApi } from "./api-providers.ts";
 import { endpointOf } from "./catalogue.ts";
 import { configuredHeaders, type Layers, setting } from "./compose.ts";
@@ -63,6 +64,11 @@ export function dispatch(
   context: Context,
   options: StreamOptions = {},
 ): ReplyStream {
+  if (model.api === LOCAL_API) {
+    const start = async (): Promise<ReplyStream> =>
+      (await import("../local/stream.ts")).streamLocal(model, context, options, runtime.onProgress);
+    return lazyStream(model, start, options.signal);
+  }
   function wireFor(api: string): StreamFn | undefined {
     if (extension?.streamSimple && (extension.api ?? api) === api) return extension.streamSimple;
     if (native) return (...request) => native.streamSimple(...request);

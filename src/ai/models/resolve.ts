@@ -63,7 +63,9 @@ function findModel(text: string, options: CliModelOptions): Partial<ResolveCliMo
   const rest = prefix === provider ? text.slice(provider.length).replace(/^\//, "") : text;
   const { name, thinkingLevel } = splitThinking(rest);
   if (provider === LOCAL_PROVIDER && !directory.isDefined(provider)) {
-    return { model: localModel(name || DEFAULT_LOCAL_MODEL), thinkingLevel };
+    const model = localModel(name || DEFAULT_LOCAL_MODEL);
+    const forms = "Write local, local/FILE.gguf or local/hf:OWNER/REPO.";
+    return model ? { model, thinkingLevel } : { error: `There is no GGUF file "${name}". ${forms}` };
   }
   const listed = runtime.getModels(provider);
   const broken = directory.file.broken.get(provider);

@@ -1,0 +1,50 @@
+// JSON Schema, in the subset from which node-llama-cpp builds the grammar that constrains a tool call.
+
+type Schema = Record<string, any>;
+
+const ANY_SCALAR = { type: ["string", "number", "boolean", "null"] };
+const ANY_VALUE = { oneOf: [ANY_SCALAR, { type: "object", additionalProperties: true }, { type: "array" }] };
+const MAX_DEPTH = 12;
+
+/** Its grammars require every property, so an optional one may be null instead; see `withoutNulls`. */
+export function grammarSchema(schema: Schema, root: Schema = schema, depth = 0): Schema {
+  const convert = (inner: Schema): Schema => grammarSchema(inner, root, depth + 1);
+  if (typeof schema !== "object" || depth > MAX_DEPTH) return ANY_VALUE;
+  const { type, description, properties = {}, required = [], items } = schema;
+  const described = description ? { description } : {};
+  const choices =
+    schema.anyOf ?? schema.oneOf ?? (Array.isArray(type) && type.map((one) => ({ ...schema, type: one })));
+  if (schema.$ref) return convert(referenced(schema, root));
+  if ("const" in schema || schema.enum) return { enum: schema.enum ?? [schema.const], ...described };
+  if (choices) return { oneOf: choices.map(convert), ...described };
+  if (type === "array") return { type, items: items && convert(items), minItems: schema.minItems, ...described };
+  if (type !== "object" && !schema.properties) return { ...(type ? { type } : ANY_VALUE), ...described };
+
+  const fields = Object.entries<Schema>(properties).map(([name, property]) => {
+    const { description, ...converted } = convert(property);
+    const field = required.includes(name) ? converted : { oneOf: [{ type: "null" }, converted] };
+    return [name, description ? { ...field, description } : field];
+  });
+  const more = schema.additionalProperties ?? Object.values(schema.patternProperties ?? {})[0] ?? !schema.properties;
+  const additionalProperties = more && convert(more);
+  return { type: "object", properties: Object.fromEntries(fields), additionalProperties, ...described };
+}
+
+function referenced({ $ref }: Schema, root: Schema): Schema {
+  const [, ...path] = String($ref).split("/");
+  return path.reduce((inner, key) => inner?.[key], root) ?? {};
+}
+
+/** Takes out the nulls that stand for optional properties. */
+export function withoutNulls(value: any, given: Schema = {}, root: Schema = given): any {
+  const own = given.$ref ? referenced(given, root) : given;
+  if (typeof value !== "object" || value === null) return value;
+  const fits = (choice: Schema): boolean =>
+    Array.isArray(value) ? choice.items : Object.keys(value).every((name) => choice.properties?.[name]);
+  const schema = (own.anyOf ?? own.oneOf)?.find(fits) ?? own;
+  if (Array.isArray(value)) return value.map((item) => withoutNulls(item, schema.items, root));
+  const kept = Object.entries(value)
+    .filter(([name, field]) => field !== null || !schema.properties?.[name] || schema.required?.includes(name))
+    .map(([name, field]) => [name, withoutNulls(field, schema.properties?.[name], root)]);
+  return Object.fromEntries(kept);
+}

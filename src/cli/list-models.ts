@@ -1,0 +1,52 @@
+import { noModelMessage } from "../ai/models/resolve.ts";
+import type { ModelRuntime } from "../ai/models/runtime.ts";
+import type { Model } from "../protocol/model.ts";
+import { printable } from "../protocol/text.ts";
+
+const HEADINGS = ["provider", "model", "context", "max-out", "thinking", "images"];
+
+function inUnits(tokens: number): string {
+  const [divisor, unit] = tokens >= 1e6 ? [1e6, "M"] : tokens >= 1e3 ? [1e3, "K"] : [1, ""];
+  return `${Number((tokens / divisor).toFixed(1))}${unit}`;
+}
+
+function inOrder(letters: string, text: string): boolean {
+  let at = 0;
+  return [...letters].every((letter) => {
+    at = text.indexOf(letter, at) + 1;
+    return at > 0;
+  });
+}
+
+/** The models with every word in their name; failing that, those with each word's letters in order. */
+function matching(search: string, models: readonly Model[]): Model[] {
+  const words = search.toLowerCase().split(/\s+/);
+  const holding = (has: (word: string, text: string) => boolean): Model[] =>
+    models.filter(({ provider, id, label = "" }) =>
+      words.every((word) => has(word, `${provider}/${id} ${label}`.toLowerCase())),
+    );
+  const whole = holding((word, text) => text.includes(word));
+  return whole.length > 0 ? whole : holding(inOrder);
+}
+
+/** The text of `--list-models`, without a final line end. */
+export async function listModels(runtime: ModelRuntime, search = ""): Promise<string> {
+  const available = await runtime.getAvailable();
+  if (available.length === 0) return printable(noModelMessage());
+  const order = (a: string, b: string): number => Number(a > b) - Number(a < b);
+  const rows = matching(search, available)
+    .sort((a, b) => order(a.provider, b.provider) || (a.rank ?? 0) - (b.rank ?? 0) || order(a.id, b.id))
+    .map((model) => [
+      model.provider,
+      model.id,
+      inUnits(model.contextWindow),
+      inUnits(model.maxTokens),
+      model.reasoning ? "yes" : "no",
+      model.input.includes("image") ? "yes" : "no",
+    ]);
+  if (rows.length === 0) return printable(`No available model matches "${search}".`);
+  const table = [HEADINGS, ...rows];
+  const widths = HEADINGS.map((_, column) => Math.max(...table.map((row) => row[column]?.length ?? 0)));
+  const lines = table.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  "));
+  return printable(lines.map((line) => line.trimEnd()).join("\n"));
+}
