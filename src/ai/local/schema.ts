@@ -30,6 +30,12 @@ export function grammarSchema(schema: Schema, root: Schema = schema, depth = 0):
   return { type: "object", properties: Object.fromEntries(fields), additionalProperties, ...described };
 }
 
+/** The same object without its optional properties, which small models otherwise fill with nonsense. */
+export function requiredPart(schema: Schema): Schema {
+  const required = Object.entries(schema.properties ?? {}).filter(([name]) => schema.required?.includes(name));
+  return { ...schema, properties: Object.fromEntries(required) };
+}
+
 function referenced({ $ref }: Schema, root: Schema): Schema {
   const [, ...path] = String($ref).split("/");
   return path.reduce((inner, key) => inner?.[key], root) ?? {};

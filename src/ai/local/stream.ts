@@ -1,13 +1,15 @@
 import type { Model } from "../../protocol/model.ts";
 import type { Context, StreamOptions } from "../../protocol/stream.ts";
 import { messageOf } from "../../protocol/text.ts";
+import type { Tool } from "../../protocol/tools.ts";
 import { AssistantMessageEventStream } from "../event-stream.ts";
+import { isObject, PartialJson } from "../reply/partial-json.ts";
 import { Reply } from "../reply/reply.ts";
 import { type ModelRequest, prepareRequest } from "../request/request.ts";
 import { type Engine, withEngine } from "./engine.ts";
-import { chatHistory } from "./history.ts";
+import { type HistoryItem, jsonHistory, nativeHistory } from "./history.ts";
 import type { Progress } from "./model.ts";
-import { grammarSchema, withoutNulls } from "./schema.ts";
+import { grammarSchema, requiredPart, withoutNulls } from "./schema.ts";
 
 /** The least room for an answer that is worth starting with. */
 const MIN_ROOM = 64;
@@ -28,56 +30,106 @@ export function streamLocal(
   return stream;
 }
 
-async function generate({ llama, chat }: Engine, request: ModelRequest, reply: Reply): Promise<void> {
-  const { toolChoice, outputSchema, signal, temperature = 0 } = request.options;
+async function generate(engine: Engine, request: ModelRequest, reply: Reply): Promise<void> {
+  const { toolChoice, outputSchema } = request.options;
   const tools = request.tools.filter(({ name }) =>
     typeof toolChoice === "object" ? name === toolChoice.name : toolChoice !== "none" && !outputSchema,
   );
-  const schemas = new Map(tools.map(({ name, parameters }) => [name, parameters as Record<string, any>]));
-  const functions = Object.fromEntries(
-    tools.map(({ name, description, parameters }) => [name, { description, params: grammarSchema(parameters) }]),
-  );
-  const calls = Object.entries(functions).map(([name, { params }]) => ({
-    type: "object",
-    properties: { functionName: { const: name }, params },
-  }));
-  const mustCall = calls.length > 0 && (toolChoice === "required" || typeof toolChoice === "object");
-  const shape = mustCall ? { oneOf: calls } : outputSchema && grammarSchema(outputSchema);
-  const constraint = shape ? { grammar: await llama.createGrammarForJsonSchema(shape) } : calls[0] && { functions };
+  const mustCall = toolChoice === "required" || typeof toolChoice === "object";
+  const knowsTools = /tool/.test(engine.chat.model.fileInfo.metadata.tokenizer?.chat_template ?? "");
+  const asJson = tools.length > 0 && (mustCall || !knowsTools);
+  const turn = { engine, request, reply, tools };
+  const isCut = await (asJson
+    ? jsonTurn(turn, mustCall)
+    : outputSchema
+      ? shapedTurn(turn, outputSchema)
+      : nativeTurn(turn));
+  reply.finish(isCut ? "length" : "stop");
+}
 
-  const history = chatHistory(request);
-  const state = chat.chatWrapper.generateContextState({ chatHistory: history, availableFunctions: functions });
+interface Turn {
+  engine: Engine;
+  request: ModelRequest;
+  reply: Reply;
+  tools: Tool[];
+}
+
+/** Once the model begins a call, node-llama-cpp holds it to the tool's schema. */
+async function nativeTurn(turn: Turn): Promise<boolean> {
+  const functions = Object.fromEntries(
+    turn.tools.map(({ name, description, parameters }) => [name, { description, params: grammarSchema(parameters) }]),
+  );
+  const constraint = turn.tools.length > 0 ? { functions } : {};
+  const { isCut, functionCalls = [] } = await run(turn, nativeHistory(turn.request), constraint, (text) =>
+    turn.reply.text(text),
+  );
+  for (const { functionName, params } of functionCalls) addCall(turn, functionName, params);
+  return isCut;
+}
+
+async function jsonTurn(turn: Turn, mustCall: boolean): Promise<boolean> {
+  const calls = turn.tools.map(({ name, parameters }) => ({
+    type: "object",
+    properties: {
+      tool: { const: name },
+      arguments: { oneOf: [grammarSchema(requiredPart(parameters)), grammarSchema(parameters)] },
+    },
+  }));
+  const answer = { type: "object", properties: { answer: { type: "string" } } };
+  const grammar = await turn.engine.llama.createGrammarForJsonSchema({ oneOf: mustCall ? calls : [answer, ...calls] });
+  const parser = new PartialJson();
+  let shown = 0;
+  const { isCut, response } = await run(turn, jsonHistory(turn.request, turn.tools), { grammar }, (text) => {
+    parser.append(text);
+    const soFar = isObject(parser.value) && typeof parser.value.answer === "string" ? parser.value.answer : "";
+    turn.reply.text(soFar.slice(shown));
+    shown = soFar.length;
+  });
+  const written = isCut ? {} : JSON.parse(response);
+  if (written.tool) addCall(turn, written.tool, written.arguments);
+  return isCut;
+}
+
+async function shapedTurn(turn: Turn, schema: object): Promise<boolean> {
+  const grammar = await turn.engine.llama.createGrammarForJsonSchema(grammarSchema(schema));
+  const { isCut, response } = await run(turn, nativeHistory(turn.request), { grammar }, () => {});
+  turn.reply.text(isCut ? response : JSON.stringify(withoutNulls(JSON.parse(response), schema)));
+  return isCut;
+}
+
+function addCall({ reply, tools }: Turn, name: string, values: unknown): void {
+  const schema = tools.find((tool) => tool.name === name)?.parameters;
+  reply.callArguments(reply.startCall(undefined, name), withoutNulls(values, schema));
+}
+
+async function run(
+  { engine: { chat }, request, reply }: Turn,
+  chatHistory: HistoryItem[],
+  constraint: { functions?: object; grammar?: unknown },
+  onText: (text: string) => void,
+): Promise<{ isCut: boolean; response: string; functionCalls?: { functionName: string; params: unknown }[] }> {
+  const state = chat.chatWrapper.generateContextState({ chatHistory, availableFunctions: constraint.functions });
   const promptTokens = state.contextText.tokenize(chat.model.tokenizer).length;
   const room = chat.context.contextSize - promptTokens - MIN_ROOM;
   // node-llama-cpp would silently drop the oldest messages. The session compacts instead.
   if (room < MIN_ROOM) {
     throw new Error(`The prompt of ${promptTokens} tokens exceeds the context window of ${chat.context.contextSize}.`);
   }
-
   const { tokenMeter } = chat.sequence;
   const before = tokenMeter.getState();
   reply.start();
-  const { response, functionCalls, metadata } = await chat.generateResponse(history, {
+  const result = await chat.generateResponse(chatHistory, {
     ...constraint,
-    signal,
-    temperature,
+    signal: request.options.signal,
+    temperature: request.options.temperature ?? 0,
     maxTokens: Math.min(request.maxTokens, room),
     // Code repeats itself, and an edit must repeat the file exactly.
     repeatPenalty: false,
-    onResponseChunk({ segmentType, text }: { segmentType?: string; text: string }) {
-      if (segmentType === "thought") reply.thinking(text);
-      else if (!shape) reply.text(text);
-    },
+    onResponseChunk: ({ segmentType, text }: { segmentType?: string; text: string }) =>
+      segmentType === "thought" ? reply.thinking(text) : onText(text),
   });
-  const isCut = metadata.stopReason === "maxTokens";
-  if (outputSchema && !mustCall) {
-    reply.text(isCut ? response : JSON.stringify(withoutNulls(JSON.parse(response), outputSchema)));
-  }
-  for (const { functionName, params } of mustCall && !isCut ? [JSON.parse(response)] : (functionCalls ?? [])) {
-    reply.callArguments(reply.startCall(undefined, functionName), withoutNulls(params, schemas.get(functionName)));
-  }
   const { usedInputTokens, usedOutputTokens: output } = tokenMeter.diff(before);
   const input = Math.min(usedInputTokens + 1, promptTokens);
   reply.count({ input, output, cacheRead: promptTokens - input });
-  reply.finish(isCut ? "length" : "stop");
+  return { ...result, isCut: result.metadata.stopReason === "maxTokens" };
 }
