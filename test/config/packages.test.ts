@@ -66,7 +66,9 @@ test("the scripts of a git package and of its git dependencies do not run", asyn
   });
   outer.git("update-index", "--chmod=+x", "own-git");
   outer.git("commit", "-qm", "Make it a program");
-  expect(await rein(["install", `git:${outer.url}`], { env })).toMatchObject({ code: 0 });
+  const { stdout, stderr } = await rein(["install", `git:${outer.url}`], { env });
+  // Only npm 11 and later can install such a dependency without running it.
+  expect(stdout + stderr).toMatch(/Installed git:|would run the scripts of a git dependency/);
   expect(existsSync(join(home, "ran"))).toBe(false);
 });
 

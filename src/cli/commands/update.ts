@@ -1,3 +1,4 @@
+import { updateModels } from "../../ai/models/update.ts";
 import { packageDir } from "../../disk/paths.ts";
 import { updateSelf } from "../../extensions/packages/self-update.ts";
 import { report } from "../../frontends/output.ts";
@@ -29,7 +30,7 @@ export async function run(args: string[]): Promise<number> {
   const steps: (() => Promise<void>)[] = [];
   if (flags.extensions || flags.all) steps.push(() => updatePackages(invocation));
   else steps.push(...sources.map((source) => () => updatePackages(invocation, source)));
-  if (flags.models) steps.push(updateModels);
+  if (flags.models) steps.push(async () => say(await updateModels()));
   // Rein goes last, since it replaces the code that the other steps load.
   if (flags.self || flags.all || words.some((word) => SELF.includes(word)) || steps.length === 0) {
     steps.push(async () => say(await updateSelf(packageDir(), !!flags.force)));
@@ -47,8 +48,4 @@ export async function run(args: string[]): Promise<number> {
 async function updatePackages(invocation: Invocation, source?: string): Promise<void> {
   await (await openPackages(invocation)).packages.update(source);
   say(`Updated ${source ?? "packages"}`);
-}
-
-async function updateModels(): Promise<void> {
-  throw new Error("This build has no model catalogue.");
 }

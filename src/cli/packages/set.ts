@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { saveKeyVariable } from "../../ai/auth/save-key.ts";
 import { scopeFolder } from "../../config/resources/discover.ts";
 import { isUnsupported } from "../../config/settings/layer.ts";
 import { accepted, type Row } from "../../config/settings/row.ts";
@@ -21,6 +22,8 @@ function typedValue(row: Row, text: string): unknown {
 /** Saves one `NAME=value`. The value may be a secret, so no message repeats that of an unknown name. */
 export async function assign(invocation: Invocation, name: string, text: string): Promise<void> {
   const { local } = invocation.flags;
+  const savedKey = await saveKeyVariable(name, text, { project: local ? process.cwd() : undefined });
+  if (savedKey) return say(savedKey);
   const row = rowOf(name);
   if (!row) {
     const meant = Object.keys(SETTINGS).find((known) => `.${known}`.toLowerCase().endsWith(`.${name.toLowerCase()}`));

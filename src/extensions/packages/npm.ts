@@ -1,5 +1,6 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { packageDir } from "../../disk/paths.ts";
 import { readText } from "../../disk/text-file.ts";
 import type { PackageContext } from "./resolve.ts";
 import { run } from "./run.ts";
@@ -13,6 +14,19 @@ function clientFlags(command: string[], folder: string): string[] {
   return ["--prefix", folder, "--legacy-peer-deps", "--no-audit", "--no-fund"];
 }
 
+/** Closes the ways in which a package's code runs in spite of `--ignore-scripts`. */
+function withoutScripts(): Record<string, string> {
+  const guard = JSON.stringify(join(packageDir(), "assets/npm-guard.cjs"));
+  return {
+    // The npm that npm starts for a git dependency sees only the environment.
+    npm_config_ignore_scripts: "true",
+    // A package's own .npmrc could name any program as git.
+    npm_config_git: "git",
+    NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ""} --require ${guard}`,
+    _PACOTE_NO_PREPARE_: "",
+  };
+}
+
 /** Runs the user's npm client on a folder. Install scripts stay off unless they were allowed. */
 export async function npm(context: PackageContext, folder: string, args: string[]): Promise<void> {
   const configured = context.settings.get("npmCommand");
@@ -21,9 +35,7 @@ export async function npm(context: PackageContext, folder: string, args: string[
   await run([...command, ...args, ...clientFlags(command, folder), ...(scriptsOff ? ["--ignore-scripts"] : [])], {
     cwd: folder,
     output: context.output,
-    // The npm that npm starts for a git dependency sees only the environment. A package's own .npmrc could
-    // name a program to run as git.
-    env: scriptsOff ? { npm_config_ignore_scripts: "true", npm_config_git: "git" } : {},
+    env: scriptsOff ? withoutScripts() : {},
   });
 }
 

@@ -24,9 +24,10 @@ const overridden = <T>(base: T, override: ((base: T) => T) | undefined): T => (o
 
 /** Finds and loads extensions, skills, templates, themes and instructions. It is empty until `reload()`. */
 export class DefaultResourceLoader implements ResourceLoader {
+  /** Whether `reload()` has run, so that the next reads the settings again. pi-subagents sets it by this name. */
+  loaded = false;
   #options: DefaultResourceLoaderOptions;
   #place: Place;
-  #hasLoaded = false;
   #trust: TrustOutcome = { trusted: false, skipped: [], notices: [] };
   #located: Located = { ...byType(() => []), diagnostics: [], errors: [] };
   #extensions: LoadExtensionsResult | undefined;
@@ -54,8 +55,8 @@ export class DefaultResourceLoader implements ResourceLoader {
   async reload({ resolveProjectTrust }: ResourceLoaderReloadOptions = {}): Promise<void> {
     const options = this.#options;
     const { cwd, agentDir, settings } = this.#place;
-    if (this.#hasLoaded) await settings.reload();
-    this.#hasLoaded = true;
+    if (this.loaded) await settings.reload();
+    this.loaded = true;
 
     const loadOptions = { cwd, eventBus: options.eventBus, previous: this.#extensions };
     let early: LoadExtensionsResult | undefined;
