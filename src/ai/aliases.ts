@@ -10,7 +10,6 @@ export type ModelCostTier = NonNullable<ModelCost["tiers"]>[number];
 export type TranscriptContext = Pick<Context, "messages">;
 export type SimpleStreamOptions = StreamOptions;
 export type ProviderStreamOptions = StreamOptions & Record<string, unknown>;
-export type ProviderHeaders = NonNullable<StreamOptions["headers"]>;
 export type CacheRetention = NonNullable<StreamOptions["cacheRetention"]>;
 export type ThinkingBudgets = NonNullable<StreamOptions["thinkingBudgets"]>;
 export type ToolChoice = NonNullable<StreamOptions["toolChoice"]>;

@@ -93,8 +93,14 @@ describe.each(Object.keys(APIS))("%s", (api) => {
 
   test("events with any field changed still end in one plain message", async () => {
     const events = family.events(ANSWER);
-    const paths = (value, path) => [path, ...(Object(value) === value ? Object.keys(value).flatMap((key) => paths(value[key], [...path, key])) : [])];
-    const damage = fc.tuple(fc.constantFrom(...paths(events, []).filter((path) => path.length > 1)), fc.jsonValue({ maxDepth: 1 }));
+    const paths = (value, path) => [
+      path,
+      ...(Object(value) === value ? Object.keys(value).flatMap((key) => paths(value[key], [...path, key])) : []),
+    ];
+    const damage = fc.tuple(
+      fc.constantFrom(...paths(events, []).filter((path) => path.length > 1)),
+      fc.jsonValue({ maxDepth: 1 }),
+    );
     const property = fc.asyncProperty(damage, async ([path, value]) => {
       const damaged = structuredClone(events);
       path.slice(0, -1).reduce((node, key) => node[key], damaged)[path.at(-1)] = value;
@@ -148,8 +154,12 @@ describe.skipIf(!manifest)("recordings of real providers", () => {
     const api = Object.keys(APIS).find((name) => APIS[name] === folder);
     const raw = readFileSync(join(RECORDINGS, file));
     const lines = () => raw.toString().split("\n").filter(Boolean);
-    const bytes = file.endsWith(".jsonl") ? Buffer.from(familyOf(api).frame(lines().map((line) => JSON.parse(line)))) : raw;
-    const { model, url } = await provider(api, () => (status === "200" ? { bytes } : { status: Number(status), body: raw }));
+    const bytes = file.endsWith(".jsonl")
+      ? Buffer.from(familyOf(api).frame(lines().map((line) => JSON.parse(line))))
+      : raw;
+    const { model, url } = await provider(api, () =>
+      status === "200" ? { bytes } : { status: Number(status), body: raw },
+    );
     const message = await expectOrderlyEvents(ask(model));
     const expected = await ORACLES[folder](url).catch((error) => error);
 

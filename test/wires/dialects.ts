@@ -55,13 +55,27 @@ function responsesEvents({ thinking, text, toolCalls = [], cut, turn = 0 }) {
     item(empty, { content: [{ type: "output_text", text }] }, "output_text", text, part);
   }
   toolCalls.forEach(({ name, arguments: args }, index) => {
-    const empty = { type: "function_call", id: `fc_${turn}${index}`, call_id: `call_${turn}${index}`, name, arguments: "" };
+    const empty = {
+      type: "function_call",
+      id: `fc_${turn}${index}`,
+      call_id: `call_${turn}${index}`,
+      name,
+      arguments: "",
+    };
     item(empty, { arguments: JSON.stringify(args) }, "function_call_arguments", JSON.stringify(args));
   });
   const status = cut ? "incomplete" : "completed";
-  const usage = { input_tokens: 140, input_tokens_details: { cached_tokens: 40 }, output_tokens: 20, total_tokens: 160 };
+  const usage = {
+    input_tokens: 140,
+    input_tokens_details: { cached_tokens: 40 },
+    output_tokens: 20,
+    total_tokens: 160,
+  };
   const incomplete_details = cut ? { reason: "max_output_tokens" } : null;
-  return [...events, { type: `response.${status}`, response: { id: "resp_1", status, incomplete_details, output, usage } }];
+  return [
+    ...events,
+    { type: `response.${status}`, response: { id: "resp_1", status, incomplete_details, output, usage } },
+  ];
 }
 
 function googleEvents({ thinking, text, toolCalls = [], cut, turn = 0 }) {
@@ -69,11 +83,23 @@ function googleEvents({ thinking, text, toolCalls = [], cut, turn = 0 }) {
   const parts = [
     ...pieces(thinking).map((text) => ({ text, thought: true })),
     ...pieces(text).map((text) => ({ text })),
-    ...toolCalls.map(({ name, arguments: args }, index) => ({ functionCall: { name, args }, ...(!index && { thoughtSignature }) })),
+    ...toolCalls.map(({ name, arguments: args }, index) => ({
+      functionCall: { name, args },
+      ...(!index && { thoughtSignature }),
+    })),
   ];
-  const usageMetadata = { promptTokenCount: 140, cachedContentTokenCount: 40, candidatesTokenCount: 15, thoughtsTokenCount: 5, totalTokenCount: 160 };
+  const usageMetadata = {
+    promptTokenCount: 140,
+    cachedContentTokenCount: 40,
+    candidatesTokenCount: 15,
+    thoughtsTokenCount: 5,
+    totalTokenCount: 160,
+  };
   const chunk = (part, more) => ({ candidates: [{ content: { role: "model", parts: [part] }, ...more }] });
-  const last = chunk({ text: "", ...(!toolCalls.length && { thoughtSignature }) }, { finishReason: cut ? "MAX_TOKENS" : "STOP" });
+  const last = chunk(
+    { text: "", ...(!toolCalls.length && { thoughtSignature }) },
+    { finishReason: cut ? "MAX_TOKENS" : "STOP" },
+  );
   return [...parts.map((part) => chunk(part)), { ...last, usageMetadata }];
 }
 
@@ -98,12 +124,21 @@ function bedrockEvents({ thinking, text, toolCalls = [], cut, turn = 0 }) {
 }
 
 function mistralEvents({ thinking, text, toolCalls = [], cut, turn = 0 }) {
-  const chunk = (delta, finish_reason = null) => ({ id: "1", model: "mock", choices: [{ index: 0, delta, finish_reason }] });
+  const chunk = (delta, finish_reason = null) => ({
+    id: "1",
+    model: "mock",
+    choices: [{ index: 0, delta, finish_reason }],
+  });
   const tool_calls = toolCalls.map(({ name, arguments: args }, index) => ({
     id: `mistral${turn}${index}`,
     function: { name, arguments: JSON.stringify(args) },
   }));
-  const usage = { prompt_tokens: 140, prompt_tokens_details: { cached_tokens: 40 }, completion_tokens: 20, total_tokens: 160 };
+  const usage = {
+    prompt_tokens: 140,
+    prompt_tokens_details: { cached_tokens: 40 },
+    completion_tokens: 20,
+    total_tokens: 160,
+  };
   return [
     ...pieces(thinking).map((text) => chunk({ content: [{ type: "thinking", thinking: [{ type: "text", text }] }] })),
     ...pieces(text).map((content) => chunk({ content })),
@@ -132,8 +167,15 @@ export const FAMILIES = {
   "openai-responses": {
     frame: namedSse,
     events: responsesEvents,
-    refusal: [{ type: "response.completed", response: { output: [{ type: "message", content: [{ type: "refusal", refusal: "No" }] }] } }],
-    error: [{ type: "response.failed", response: { error: { code: "server_error", message: "The server is overloaded" } } }],
+    refusal: [
+      {
+        type: "response.completed",
+        response: { output: [{ type: "message", content: [{ type: "refusal", refusal: "No" }] }] },
+      },
+    ],
+    error: [
+      { type: "response.failed", response: { error: { code: "server_error", message: "The server is overloaded" } } },
+    ],
     overflow: "Your input exceeds the context window of this model. Please adjust your input and try again.",
   },
   google: {

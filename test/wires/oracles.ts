@@ -28,7 +28,10 @@ function fromDeltas(deltas, callsOf) {
     text: joined(parts, (part) => part.text),
     thinking:
       joined(deltas, (delta) => delta.reasoning_content ?? delta.reasoning) +
-      joined(parts.flatMap((part) => part.thinking ?? []), (part) => part.text),
+      joined(
+        parts.flatMap((part) => part.thinking ?? []),
+        (part) => part.text,
+      ),
     calls: calls.map(({ name, json }) => [name, parsed(json)]),
   };
 }
@@ -48,13 +51,19 @@ export const ORACLES = {
   },
   async anthropic(baseURL) {
     const client = new Anthropic({ baseURL, apiKey: "k", maxRetries: 0 });
-    const { content, usage, stop_reason } = await client.messages.stream({ model: "m", max_tokens: 9, messages }).finalMessage();
+    const { content, usage, stop_reason } = await client.messages
+      .stream({ model: "m", max_tokens: 9, messages })
+      .finalMessage();
     if (stop_reason === "refusal") throw new Error("declined");
     return {
       text: joined(content, (block) => block.text),
       thinking: joined(content, (block) => block.thinking),
       calls: content.filter((block) => block.type === "tool_use").map((block) => [block.name, block.input]),
-      tokens: usage.input_tokens + usage.output_tokens + (usage.cache_read_input_tokens ?? 0) + (usage.cache_creation_input_tokens ?? 0),
+      tokens:
+        usage.input_tokens +
+        usage.output_tokens +
+        (usage.cache_read_input_tokens ?? 0) +
+        (usage.cache_creation_input_tokens ?? 0),
     };
   },
   async "openai-responses"(baseURL) {
@@ -63,8 +72,13 @@ export const ORACLES = {
     const { output, usage } = events.at(-1).response;
     const of = (type) => output.filter((item) => item.type === type);
     return {
-      text: joined(of("message").flatMap((item) => item.content), (part) => part.text),
-      thinking: joined(of("reasoning"), (item) => [...item.summary, ...(item.content ?? [])].map((part) => part.text).join("\n\n")),
+      text: joined(
+        of("message").flatMap((item) => item.content),
+        (part) => part.text,
+      ),
+      thinking: joined(of("reasoning"), (item) =>
+        [...item.summary, ...(item.content ?? [])].map((part) => part.text).join("\n\n"),
+      ),
       calls: of("function_call").map((item) => [item.name, parsed(item.arguments)]),
       tokens: usage.total_tokens,
     };
@@ -88,7 +102,13 @@ export const ORACLES = {
       return { response: { statusCode: response.status, headers: Object.fromEntries(response.headers), body } };
     }
     const credentials = { accessKeyId: "id", secretAccessKey: "secret" };
-    const client = new BedrockRuntimeClient({ endpoint, region: "us-east-1", credentials, maxAttempts: 1, requestHandler: { handle } });
+    const client = new BedrockRuntimeClient({
+      endpoint,
+      region: "us-east-1",
+      credentials,
+      maxAttempts: 1,
+      requestHandler: { handle },
+    });
     const events = await all((await client.send(new ConverseStreamCommand({ modelId: "m" }))).stream);
     const deltas = events.flatMap((event) => event.contentBlockDelta ?? []);
     const input = (index) => joined(deltas, (more) => more.contentBlockIndex === index && more.delta.toolUse.input);

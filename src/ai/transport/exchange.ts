@@ -1,8 +1,9 @@
+import type { Model } from "../../protocol/model.ts";
 import { ProviderFailure } from "../failure.ts";
 import type { Reply } from "../reply/reply.ts";
 import type { ModelRequest } from "../request/request.ts";
 import { DONE, type Wire } from "../wires/wire.ts";
-import { networkFailure, statusFailure } from "./errors.ts";
+import { networkFailure, oneLine, statusFailure } from "./errors.ts";
 import { type HttpRequest, type HttpResponse, send } from "./http.ts";
 import { sseFraming } from "./sse.ts";
 import { type Watch, watch } from "./watch.ts";
@@ -65,6 +66,19 @@ async function readErrorBody({ body }: HttpResponse): Promise<string> {
   return Buffer.concat(chunks).toString();
 }
 
+/** An event of a shape that the wire does not know is the server's fault, and is reported as such. */
+function strictly(decode: (event: unknown) => void, model: Model): (event: unknown) => void {
+  return (event) => {
+    try {
+      decode(event);
+    } catch (error) {
+      if (error instanceof ProviderFailure) throw error;
+      const cause = `${model.provider} sent an event that does not fit ${model.api}: ${oneLine(JSON.stringify(event), 200)}`;
+      throw new ProviderFailure(`${cause}. Check the provider's "api" setting.`);
+    }
+  };
+}
+
 async function receive(
   response: HttpResponse,
   wire: Wire,
@@ -74,7 +88,7 @@ async function receive(
 ): Promise<void> {
   const { model, options } = request;
   const frame = wire.framing?.() ?? sseFraming(model);
-  const decode = wire.decoder(reply, request);
+  const decode = strictly(wire.decoder(reply, request), model);
   const observe = options.onProviderStreamEvent;
 
   async function take(chunk?: Buffer): Promise<void> {

@@ -1,3 +1,4 @@
+import { defaultProvider } from "@aws-sdk/credential-provider-node";
 import { Sha256 } from "@smithy/core/checksum";
 import { loadSharedConfigFiles } from "@smithy/core/config";
 import { SignatureV4 } from "@smithy/signature-v4";
@@ -39,7 +40,7 @@ async function credentialsOf(request: ModelRequest): Promise<Credentials> {
   if (accessKeyId && secretAccessKey) return { accessKeyId, secretAccessKey, sessionToken: AWS_SESSION_TOKEN };
   const source = { ...profileOf(request.options), clientConfig: { region: regionOf(request) } };
   const identity = JSON.stringify(source);
-  const { defaultProvider } = await import("@aws-sdk/credential-provider-node");
+
   const chain = chains.get(identity) ?? defaultProvider({ ...source, ignoreCache: true, logger: silent });
   chains.set(identity, chain);
   try {
