@@ -1,6 +1,6 @@
 // Bundles src/ into dist/. Chunks are CommonJS, which Node loads faster than ES modules and which can be
 // loaded on first use from synchronous code.
-import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { rolldown } from "rolldown";
 import { coreChunk, requiredChunks } from "./chunks.js";
@@ -53,4 +53,7 @@ const { output } = await bundle.write({
 
 for (const facade of facades) writeFacade(facade, dist, preamble);
 writeFileSync(join(dist, "THIRD-PARTY-LICENSES.txt"), licenceNotices(output.flatMap((chunk) => chunk.moduleIds ?? [])));
+// The image library reads its WebAssembly from the folder of its own chunk.
+const wasm = "photon_rs_bg.wasm";
+copyFileSync(join(root, "node_modules/@silvia-odwyer/photon-node", wasm), join(dist, wasm));
 chmodSync(join(dist, "rein.cjs"), 0o755);

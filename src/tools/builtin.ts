@@ -7,9 +7,11 @@ export type BuiltInTool<Schema extends object = any, Details = any> = AgentTool<
 
 export const DEFAULT_TOOL_NAMES: readonly BuiltInToolName[] = ["read", "bash", "edit", "write"];
 
-/** All seven tools. Each loads its code at its first call. */
+/** Every built-in tool of this platform. Each loads its code at its first call. */
 export function createBuiltInTools(host: ToolHost): BuiltInTool[] {
-  return (Object.keys(DEFINITIONS) as BuiltInToolName[]).map((name) => createBuiltInTool(name, () => host));
+  return (Object.keys(DEFINITIONS) as BuiltInToolName[])
+    .filter((name) => name !== "powershell" || process.platform === "win32")
+    .map((name) => createBuiltInTool(name, () => host));
 }
 
 export function createBuiltInTool(name: BuiltInToolName, hostOfCall: () => ToolHost): BuiltInTool {

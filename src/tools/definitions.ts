@@ -1,7 +1,7 @@
 import type { AgentTool, AgentToolResult } from "../protocol/tools.ts";
 import type { ToolCallContext } from "./types.ts";
 
-export type BuiltInToolName = "read" | "bash" | "edit" | "write" | "grep" | "find" | "ls";
+export type BuiltInToolName = "read" | "bash" | "edit" | "write" | "grep" | "find" | "ls" | "powershell";
 
 export interface ToolPrompt {
   /** A few words for a list of tools. */
@@ -19,6 +19,11 @@ const text = (description?: string): object => ({ type: "string", ...(descriptio
 const number = (description: string): object => ({ type: "number", description });
 const object = (required: string[], properties: object): object => ({ type: "object", required, properties });
 
+const COMMAND = object(["command"], {
+  command: text(),
+  timeout: number(`Seconds, default ${DEFAULT_TIMEOUT_SECONDS}`),
+});
+
 export const DEFINITIONS: Record<BuiltInToolName, BuiltInDefinition> = {
   read: {
     description: "Read a text file (2000 lines or 50KB per call) or see an image (png, jpg, gif, webp).",
@@ -31,10 +36,7 @@ export const DEFINITIONS: Record<BuiltInToolName, BuiltInDefinition> = {
   bash: {
     description:
       "Run a command in a new shell in the working folder, without stdin. Returns stdout and stderr; long output is shortened and saved to a file. Start servers with `cmd >log 2>&1 &`.",
-    parameters: object(["command"], {
-      command: text(),
-      timeout: number(`Seconds, default ${DEFAULT_TIMEOUT_SECONDS}`),
-    }),
+    parameters: COMMAND,
     promptSnippet: "Run commands, search and list files",
     effect: "write",
     load: async () => (await import("./command/bash.ts")).bash,
@@ -90,6 +92,14 @@ export const DEFINITIONS: Record<BuiltInToolName, BuiltInDefinition> = {
     promptSnippet: "List a folder",
     effect: "read",
     load: async () => (await import("./search/ls.ts")).ls,
+  },
+  powershell: {
+    description:
+      "Run a PowerShell command in the working folder, without stdin. Returns its output; long output is shortened and saved to a file.",
+    parameters: COMMAND,
+    promptSnippet: "Run PowerShell commands",
+    effect: "write",
+    load: async () => (await import("./command/powershell.ts")).powershell,
   },
 };
 

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
+import { delimiter, dirname, isAbsolute, join } from "node:path";
 import { resolvePath } from "../../disk/paths.ts";
 
 export interface ShellConfig {
@@ -33,7 +33,13 @@ export function getShellConfig(shellPath?: string): ShellConfig {
 }
 
 export function getPowerShellConfig(): ShellConfig {
-  const [shell] = [...onPath("pwsh"), ...onPath("powershell")];
-  if (!shell) throw new Error("PowerShell was not found on PATH.");
+  const { ProgramFiles = "", SystemRoot = "" } = process.env;
+  const shell = [
+    ...onPath("pwsh"),
+    join(ProgramFiles, "PowerShell/7/pwsh.exe"),
+    ...onPath("powershell"),
+    join(SystemRoot, "System32/WindowsPowerShell/v1.0/powershell.exe"),
+  ].find((path) => isAbsolute(path) && existsSync(path));
+  if (!shell) throw new Error("PowerShell was not found. Install it, or use the bash tool.");
   return { shell, args: ["-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command"] };
 }

@@ -8,6 +8,8 @@ import { Capture } from "./capture.ts";
 import { type Ending, MAX_OUTPUT_BYTES, runCommand, saveOutput } from "./run.ts";
 
 const UPDATE_MS = 100;
+/** Programs that call the tool get more of the output than the model does. */
+const STRUCTURED_LENGTH = 1024 ** 2;
 
 export async function bash(
   { command, timeout }: BashToolInput,
@@ -15,6 +17,7 @@ export async function bash(
 ): Promise<AgentToolResult<BashToolDetails | undefined>> {
   const seconds = timeout && timeout > 0 ? timeout : DEFAULT_TIMEOUT_SECONDS;
   const capture = new Capture();
+  const startedAt = Date.now();
   let pending: NodeJS.Timeout | undefined;
   function update(): void {
     pending = undefined;
@@ -28,14 +31,30 @@ export async function bash(
     clearTimeout(pending),
   );
 
-  const { text, details } = await shorten(capture, host);
+  const output = capture.text();
+  const { text, details } = await shorten(output, capture, host);
   const failure = failureOf(ending, seconds);
-  if (!failure) return textResult(text || "(no output)", details);
-  return { ...textResult(text ? `${text.replace(/\n$/, "")}\n\n${failure}` : failure, details), isError: true };
+  const shown = [failure ? text.replace(/\n$/, "") : text, failure].filter(Boolean).join("\n\n");
+  const result = { ...textResult(shown || "(no output)", details), ...(failure && { isError: true }) };
+  if (!("exitCode" in ending)) return result;
+  const truncated = output.length > STRUCTURED_LENGTH;
+  const structuredContent = {
+    output: truncated
+      ? `${output.slice(0, STRUCTURED_LENGTH / 2)}\n[…]\n${output.slice(-STRUCTURED_LENGTH / 2)}`
+      : output,
+    truncated,
+    ...(truncated && details?.fullOutputPath && { full_output_path: details.fullOutputPath }),
+    exit_code: ending.exitCode,
+    wall_time_seconds: Math.round((Date.now() - startedAt) / 100) / 10,
+  };
+  return { ...result, structuredContent };
 }
 
-async function shorten(capture: Capture, host: ToolHost): Promise<{ text: string; details?: BashToolDetails }> {
-  const text = capture.text();
+async function shorten(
+  text: string,
+  capture: Capture,
+  host: ToolHost,
+): Promise<{ text: string; details?: BashToolDetails }> {
   const tail = truncateTail(text);
   if (!tail.truncated) return { text };
   const { foldOutput } = await import("./fold.ts");
@@ -46,7 +65,7 @@ async function shorten(capture: Capture, host: ToolHost): Promise<{ text: string
     ? `${tail.totalLines} lines (${formatSize(tail.totalBytes)})`
     : formatSize(capture.totalBytes);
   const where = saved.fullOutputPath
-    ? `${capture.whole ? "Full output" : "Its start and end are in"}: ${saved.fullOutputPath}`
+    ? `${capture.whole ? "Full output" : "Its start and end"}: ${saved.fullOutputPath}`
     : `It could not be saved: ${saved.fullOutputError}`;
   const truncation = { ...tail, content, outputLines: countLines(content), outputBytes: Buffer.byteLength(content) };
   return { text: `${content}\n\n[Shortened from ${size}. ${where}]`, details: { truncation, ...saved } };

@@ -1,4 +1,5 @@
 import { counted } from "../result.ts";
+import { countLines } from "../truncate.ts";
 import { isFailure, isNotable, LOCATION, shapeOf } from "./line-kinds.ts";
 
 /** One line, or a run of like lines that a count stands for. */
@@ -14,6 +15,8 @@ interface Row {
 
 const MAX_LINE = 400;
 const SHORTEST_RUN = 5;
+/** So many lines at the start and at the end are never folded. */
+const EDGE_LINES = { start: 10, end: 20 };
 /** What it costs to say that lines were left out. */
 const GAP_COST = 32;
 const RANK = { edge: 0, failure: 1, location: 2, context: 3, repeatedFailure: 9, notable: 12, filler: 20 };
@@ -47,6 +50,7 @@ function foldRuns(text: string, budget: number): Row[] {
     runLength = 0;
   };
 
+  const total = countLines(text);
   let failure = false;
   let shown = "";
   for (let at = 0, line = 1; at < text.length; line++) {
@@ -61,6 +65,7 @@ function foldRuns(text: string, budget: number): Row[] {
       if (next !== shape) endRun();
       shape = next;
     }
+    if (line <= EDGE_LINES.start || line > total - EDGE_LINES.end) endRun();
     run[Math.min(runLength++, SHORTEST_RUN - 1)] = { text: shown, line, lines: 1, failure, rank: Infinity };
     previous = whole;
     at = end;

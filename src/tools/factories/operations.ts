@@ -109,14 +109,13 @@ export function withLsOperations(base: Environment, operations: LsOperations): E
   };
 }
 
-export function withBashOperations(base: Environment, operations: BashOperations, timeout?: number): Environment {
+export function withBashOperations(base: Environment, operations: BashOperations): Environment {
   return {
     ...base,
     async exec(command, { cwd, env, onData, signal }) {
       const { exitCode } = await operations.exec(command, cwd, {
         onData,
         signal,
-        timeout,
         env: { ...process.env, ...env },
       });
       return exitCode ?? 1;

@@ -7,7 +7,7 @@ import { describeChange } from "./diff.ts";
 import { decode, encode, encodingOf, looksBinary, unstorable } from "./encoding.ts";
 import { locate, requireRegularFile } from "./locate.ts";
 import { withFileMutationQueue } from "./queue.ts";
-import { carrySeen } from "./seen.ts";
+import { followEdit } from "./seen.ts";
 
 const MAX_EDIT_BYTES = 32 * 1024 ** 2;
 
@@ -40,9 +40,10 @@ export async function edit(
     }
     const after = applyEdits(before, edits, typed);
     const bytes = encode(after, encoding);
+    const markEdited = await followEdit(host, info, old);
     signal?.throwIfAborted();
     await environment.writeFile(path, bytes);
-    carrySeen(host, [info, old], [await environment.stat(path), bytes]);
+    markEdited(await environment.stat(path), bytes);
     return textResult(`Made ${counted(edits.length, "edit")} in ${typed}.`, describeChange(typed, before, after));
   });
 }

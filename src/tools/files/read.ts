@@ -1,4 +1,4 @@
-import { printable } from "../../protocol/text.ts";
+import { printable, textOf } from "../../protocol/text.ts";
 import type { AgentToolResult } from "../../protocol/tools.ts";
 import { detectSupportedImageMimeType } from "../images/mime.ts";
 import { textResult } from "../result.ts";
@@ -65,5 +65,6 @@ function present(path: string, window: LineWindow, counted: boolean, size: numbe
     notes.push(`Lines ${first}-${last} of ${total}. Continue with offset=${last + 1}.`);
   }
   const details = cut.truncated ? { truncation: { ...cut, totalLines: lines - first + 1 } } : undefined;
-  return textResult(lines === 0 ? "(empty file)" : cut.content, details, notes);
+  const result = textResult(lines === 0 ? "(empty file)" : cut.content, details, notes);
+  return { ...result, structuredContent: lines === 0 ? "" : textOf(result.content) };
 }

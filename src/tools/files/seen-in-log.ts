@@ -4,10 +4,11 @@ import type { ToolHost } from "../host.ts";
 import { tryLocate } from "./locate.ts";
 
 interface Logged {
+  /** The file was seen between these two times. */
+  askedAt: number;
   time: number;
   /** The file's text as it was read or written. */
   text?: string;
-  attached?: boolean;
 }
 
 interface Mention extends Logged {
@@ -28,28 +29,31 @@ export async function lastLogged(
       const found = await tryLocate(mention.path, host).catch(() => undefined);
       identities.set(mention.path, found?.info.identity);
     }
+    if (identities.get(mention.path) !== identity) continue;
     // An edit shows only a part of a file, so it counts only after the whole was seen.
-    if (identities.get(mention.path) === identity && (last || !mention.edited)) last = mention;
+    last = mention.edited ? last && { askedAt: last.askedAt, time: mention.time } : mention;
   }
   return last;
 }
 
 function* mentions(messages: Iterable<Message>): Generator<Mention> {
   const calls = new Map<string, ToolCall>();
+  let askedAt = 0;
   for (const message of messages) {
     const time = message.timestamp;
     if (message.role === "assistant") {
+      askedAt = time;
       for (const block of message.content) if (block.type === "toolCall") calls.set(block.id, block);
     } else if (message.role === "user") {
       for (const [, path = ""] of textOf(message.content).matchAll(/<file name="([^\n]+?)">/g)) {
-        yield { path, time, attached: true };
+        yield { path, askedAt: time, time };
       }
     } else if (message.role === "toolResult" && !message.isError) {
       const { path, content } = calls.get(message.toolCallId)?.arguments ?? {};
       if (typeof path !== "string") continue;
-      if (message.toolName === "read") yield { path, time, text: textOf(message.content) };
-      if (message.toolName === "write") yield { path, time, text: content };
-      if (message.toolName === "edit") yield { path, time, edited: true };
+      if (message.toolName === "read") yield { path, askedAt, time, text: textOf(message.content) };
+      if (message.toolName === "write") yield { path, askedAt, time, text: content };
+      if (message.toolName === "edit") yield { path, askedAt, time, edited: true };
     }
   }
 }

@@ -3,7 +3,8 @@ import type { Conversation, ToolHost } from "../host.ts";
 
 /** What the model knew of a file, and when. */
 interface Sighting {
-  fingerprint: string;
+  /** `undefined` after an edit of a file that the model did not know. */
+  fingerprint: string | undefined;
   time: number;
 }
 
@@ -20,11 +21,14 @@ function fingerprintOf(info: FileInfo, bytes: Uint8Array | undefined): string {
   return `${bytes.length} as ${hash}`;
 }
 
-export function markSeen({ conversation }: ToolHost, info: FileInfo | undefined, bytes?: Uint8Array): void {
-  if (!conversation || !info) return;
+function record({ conversation }: ToolHost, info: FileInfo, fingerprint: string | undefined): void {
+  if (!conversation) return;
   const files = sightings.get(conversation) ?? new Map<string, Sighting>();
-  files.set(info.identity, { fingerprint: fingerprintOf(info, bytes), time: Date.now() });
-  sightings.set(conversation, files);
+  sightings.set(conversation, files.set(info.identity, { fingerprint, time: Date.now() }));
+}
+
+export function markSeen(host: ToolHost, info: FileInfo | undefined, bytes?: Uint8Array): void {
+  if (info) record(host, info, fingerprintOf(info, bytes));
 }
 
 /** Whether the model knows a file as it is now, from this run or from the log. */
@@ -39,15 +43,25 @@ export async function knowledgeOf(
   if (sighting?.fingerprint === fingerprintOf(info, bytes)) return "current";
   const { lastLogged } = await import("./seen-in-log.ts");
   const logged = await lastLogged(conversation.messages(), info.identity, host);
-  if (!logged) return sighting ? "stale" : "none";
+  if (!logged) return sighting?.fingerprint ? "stale" : "none";
   if (bytes && logged.text === bytes.toString()) return "current";
-  // This run's own record is exact, so only an attachment made after it can overrule it.
-  if (sighting && !(logged.attached && logged.time > sighting.time)) return "stale";
+  // This run's own record is exact. Only something later overrules it: an attachment, or an extension's own `read`.
+  if (sighting && logged.askedAt <= sighting.time) return "stale";
   return Math.floor(info.changedAt) <= logged.time ? "current" : "stale";
 }
 
-/** After an edit: the model knows the result only if it knew the file before. */
-export function carrySeen(host: ToolHost, before: [FileInfo, Buffer], after: [FileInfo | undefined, Buffer]): void {
-  const sighting = host.conversation && sightings.get(host.conversation)?.get(before[0].identity);
-  if (sighting?.fingerprint === fingerprintOf(...before)) markSeen(host, ...after);
+/** Call before an edit, and the result after it: the model knows the edited file only if it knew the file before. */
+export async function followEdit(
+  host: ToolHost,
+  info: FileInfo,
+  bytes: Buffer,
+): Promise<(info: FileInfo | undefined, bytes: Buffer) => void> {
+  const sighting = host.conversation && sightings.get(host.conversation)?.get(info.identity);
+  const knew = sighting
+    ? sighting.fingerprint === fingerprintOf(info, bytes)
+    : (await knowledgeOf(host, info, bytes)) === "current";
+  return (edited, editedBytes) => {
+    if (knew) markSeen(host, edited, editedBytes);
+    else if (!sighting) record(host, info, undefined);
+  };
 }

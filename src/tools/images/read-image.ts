@@ -36,8 +36,10 @@ export async function readImage(
   const settings = host.settings?.() ?? {};
   const { image, note } = await prepareImage(name, await host.environment.readFile(path), settings);
   const { imageUnsupportedByModel } = settings;
+  const text = `${name} (${image.mimeType})${note ? `\n${note}` : ""}`;
   return {
-    content: [{ type: "text", text: `${name} (${image.mimeType})${note ? `\n${note}` : ""}` }, image],
+    content: [{ type: "text", text }, image],
+    structuredContent: { ...image, note: text },
     details: imageUnsupportedByModel ? { imageUnsupportedByModel } : undefined,
   };
 }

@@ -9,12 +9,12 @@ import { ripgrep } from "./ripgrep.ts";
 
 type FindResult = AgentToolResult<FindToolDetails | undefined>;
 
-export const DEFAULT_FIND_LIMIT = 1000;
+export const findLimit = (asked?: number): number => limitOf(asked, 1000);
 
 export async function find(input: FindToolInput, call: ToolCallContext): Promise<FindResult> {
   const { path, info } = await locate(input.path || ".", call.host);
   if (info.kind !== "folder") throw new Error(`${input.path} is not a directory.`);
-  const limit = limitOf(input.limit, DEFAULT_FIND_LIMIT);
+  const limit = findLimit(input.limit);
   const pattern = (isAbsolute(input.pattern) ? relative(path, input.pattern) : input.pattern).replace(/^\.\/|\/$/g, "");
   // ripgrep's own --glob would overrule .gitignore, and never names a folder.
   const matches = picomatch(`**/${pattern || "*"}`, { dot: true, nocase: pattern === pattern.toLowerCase() });
