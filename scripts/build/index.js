@@ -37,7 +37,7 @@ const { output } = await bundle.write({
   format: "cjs",
   exports: "named",
   entryFileNames: "[name].cjs",
-  chunkFileNames: "[name]-[hash:6].cjs",
+  chunkFileNames: "[name]-[hash:8].cjs",
   dynamicImportInCjs: true,
   strict: true,
   intro: ({ name }) => (name === "rein" ? preamble : ""),
