@@ -1,0 +1,65 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { Capture } from "./capture.ts";
+import { cleanOutput } from "./clean.ts";
+import { foldOutput } from "./fold.ts";
+
+test.each([
+  ["colours and links", "\x1b[1;31ma\x1b(B\x1b[m \x1b]8;;file:///a\x1b\\b\x1b]8;;\x1b\\", "a b"],
+  ["a bar redrawn in its line", "1%\r2%\r\x1b[Kdone\r\nnext", "done\r\nnext"],
+  ["a bar redrawn from the first column", "⠋\x1b[1G\x1b[0K⠙\x1b[1G\x1b[0Kadded 3\n", "added 3\n"],
+  ["a block redrawn", "kept\na 1%\nb 1%\n\x1b[2A\x1b[Ja 9%\nb 9%\n", "kept\na 9%\nb 9%\n"],
+  ["lines erased one by one", "kept\na\nb\n\x1b[2K\x1b[1A\x1b[2K\x1b[1A\x1b[2K\x1b[Gc\n", "kept\nc\n"],
+  ["a spinner of backspaces", "wait |\b/\b-\bok", "wait ok"],
+  ["an escape that never ends", "a\x1b]0;b\nc", "a␛]0;b\nc"],
+])("cleaning: %s", (_name, raw, clean) => {
+  expect(cleanOutput(raw)).toBe(clean);
+});
+
+test("cleaning leaves plain text exact, and no control character in anything", () => {
+  const textOf = (...parts) => fc.array(fc.constantFrom(...parts), { size: "medium" }).map((list) => list.join(""));
+  fc.assert(
+    fc.property(
+      textOf("a", " ", "\t", "\n", "\r\n", "[0m"),
+      textOf("a", "\x1b", "[", "]", "A", "\r", "\n", "\b", "\0", "\x9b"),
+      (plain, noise) => {
+        expect(cleanOutput(plain)).toBe(plain);
+        expect(cleanOutput(noise)).not.toMatch(/[\0-\b\x1b\x9b]|\r(?!\n)/);
+      },
+    ),
+    { seed: 3 },
+  );
+});
+
+test("folding keeps to its budget, keeps both ends and a lone failure, and accounts for every line", () => {
+  const line = fc.constantFrom(
+    "Compiling a v1",
+    "ok 1",
+    "",
+    "warning: unused",
+    "{ x: [1] }",
+    "Error: again",
+    "y".repeat(900),
+  );
+  const runs = fc.array(fc.tuple(line, fc.integer({ min: 1, max: 40 })), { size: "medium" });
+  const expand = (list) => list.flatMap(([text, count]) => Array(count).fill(text));
+  fc.assert(
+    fc.property(runs, runs, (before, after) => {
+      const lines = ["first", ...expand(before), "a.c:7:1: error: the one", ...expand(after), "last"];
+      const folded = foldOutput(lines.join("\n"), 8000);
+      expect(folded.length).toBeLessThanOrEqual(8400);
+      expect(folded).toMatch(/^first\n.*a\.c:7:1: error: the one\n.*last$/s);
+      const counts = folded.split("\n").map((row) => Number(/^\[… (\d+) (similar )?line/.exec(row)?.[1] ?? 1));
+      expect(counts.reduce((a, b) => a + b)).toBe(lines.length);
+    }),
+    { seed: 3, numRuns: 50 },
+  );
+});
+
+test("a failure in the middle of more output than is kept survives", () => {
+  const capture = new Capture();
+  const filler = Buffer.from("fine\n".repeat(13_000));
+  for (let index = 0; index < 400; index++) capture.add(index === 200 ? Buffer.from("FAIL a.go:3\n") : filler);
+  expect(capture.text().length).toBeLessThan(9e6);
+  expect(capture.text()).toMatch(/not kept …\]\nFAIL a.go:3\n\n\[… .* not kept/);
+});
