@@ -7,16 +7,11 @@ import { rowOf, SETTINGS, type SettingName } from "../../config/settings/table.t
 import { parseJson } from "../../disk/json-file.ts";
 import { type Invocation, openPackages, say } from "./command.ts";
 
-/** A value as it is typed in a shell: text as it is, a list with commas, and anything else as JSON. */
-function typedValue(row: Row, text: string): unknown {
+/** A value as it is typed in a shell: a list may have commas alone, and lists and objects may be JSON. */
+function typedValue(name: string, row: Row, text: string): unknown {
   if (text === "") return undefined;
-  if (row.type === "string") return text;
-  if (row.type === "strings" && !text.startsWith("[")) return text.split(",").map((item) => item.trim());
-  try {
-    return parseJson(/^(true|false)$/i.test(text) ? text.toLowerCase() : text, "");
-  } catch {
-    return text;
-  }
+  if (row.type !== "string" && /^[[{]/.test(text)) return parseJson(text, name);
+  return row.type === "strings" ? text.split(",").map((item) => item.trim()) : text;
 }
 
 /** Saves one `NAME=value`. The value may be a secret, so no message repeats that of an unknown name. */
@@ -32,7 +27,7 @@ export async function assign(invocation: Invocation, name: string, text: string)
       : "Keys have names like ANTHROPIC_API_KEY, settings like retry.maxRetries.";
     throw new Error(`${name} is neither a provider's key nor a setting, so nothing was saved. ${hint}`);
   }
-  const value = typedValue(row, text);
+  const value = typedValue(name, row, text);
   const checked = accepted(row, value);
   if (checked !== undefined && isUnsupported(row, checked))
     throw new Error(`${name}=${text} is not supported by Rein.`);

@@ -31,7 +31,8 @@ export function loadProjectContextFiles(
       if (!harmless && folder !== agentDir && !options.projectTrusted) {
         throw new Error(`It links to ${target}, outside a project that is not trusted.`);
       }
-      if (!files.has(target)) files.set(target, { path, content: readResource(path) });
+      const content = readResource(path);
+      if (content.trim() && !files.has(target)) files.set(target, { path, content });
     } catch (error) {
       diagnostics.push({ type: "warning", message: `Not loaded: ${messageOf(error)}`, path });
     }

@@ -1,12 +1,16 @@
+import { plainLines } from "./read.ts";
+
 const BLOCK = /^\s*---[ \t]*\n((?:[^\n]*\n)*?)---[ \t]*(?:\n|$)/;
 const SIMPLE_LINE = /^([a-z][\w-]*): +(?:"([^"\\]*)"|'([^']*)'|([A-Za-z].*))$/;
 /** What makes YAML read an unquoted value as anything but the text that stands there. */
 const NOT_TEXT = /:\s|:$|\s#|\s$|^(?:true|false|null)$/i;
 
 function split(content: string): { yaml?: string; body: string } {
-  const text = content.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
+  const text = plainLines(content);
   const block = BLOCK.exec(text);
-  return block ? { yaml: block[1], body: text.slice(block[0].length).trim() } : { body: text };
+  if (!block) return { body: text };
+  // Text copied from a web page may have a no-break space after the colon, which YAML takes for a letter.
+  return { yaml: block[1]?.replaceAll(":\u00a0", ": "), body: text.slice(block[0].length).trim() };
 }
 
 /** Most front matter is a few `key: text` lines, which do not repay loading a YAML parser at start-up. */

@@ -4,16 +4,21 @@ import type { ResourceCollision, ResourceDiagnostic, SourceInfo } from "./types.
 
 const MAX_MEGABYTES = 4;
 
-/** The text of a file that is meant for the model, with plain line ends and no control characters. */
-export function readResource(path: string): string {
+export function plainLines(text: string): string {
+  return text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
+}
+
+/** A file's text as it stands. A pipe or a device, which might never end, is refused. */
+export function readBounded(path: string): string {
   const stats = statSync(path);
   if (!stats.isFile()) throw new Error("This is not a regular file.");
   if (stats.size > MAX_MEGABYTES * 2 ** 20) throw new Error(`The file is larger than ${MAX_MEGABYTES} MB.`);
-  return printable(
-    readFileSync(path, "utf8")
-      .replace(/^\ufeff/, "")
-      .replace(/\r\n?/g, "\n"),
-  );
+  return readFileSync(path, "utf8");
+}
+
+/** The text of a file that is meant for the model, with plain line ends and no control characters. */
+export function readResource(path: string): string {
+  return printable(plainLines(readBounded(path)));
 }
 
 /** Loads each file. One that fails is reported and the rest go on; of two with one name, the first stays. */

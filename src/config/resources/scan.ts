@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join, relative, sep } from "node:path";
 import { readJsonObject } from "../../disk/json-file.ts";
 import { resolvePath } from "../../disk/paths.ts";
 import { readText } from "../../disk/text-file.ts";
@@ -43,7 +43,8 @@ function list(folder: string, inherited: Ignored): { children: Child[]; ignored:
   const children = entries
     .filter(({ name }) => !name.startsWith(".") && name !== "node_modules")
     .map((entry) => {
-      const path = join(folder, entry.name);
+      // The folder is in normal form already, and `join` is slow before the engine has warmed up.
+      const path = folder + sep + entry.name;
       return { name: entry.name, path, isFolder: entry.isSymbolicLink() ? isFolder(path) : entry.isDirectory() };
     })
     .filter((child) => !ignored(child))

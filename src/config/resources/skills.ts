@@ -1,7 +1,7 @@
 import { basename, dirname } from "node:path";
-import { messageOf } from "../../protocol/text.ts";
+import { messageOf, printable } from "../../protocol/text.ts";
 import { parseFrontmatter, stripFrontmatter } from "./frontmatter.ts";
-import { loadNamed, readResource } from "./read.ts";
+import { loadNamed, readBounded, readResource } from "./read.ts";
 import { isSkillFile } from "./scan.ts";
 import type { ResourceDiagnostic, SourceInfo } from "./types.ts";
 
@@ -37,14 +37,14 @@ function readSkill(sourceInfo: SourceInfo, warn: (message: string) => void): Ski
   const filePath = sourceInfo.path;
   const baseDir = dirname(filePath);
   const declared = isSkillFile(basename(filePath));
-  const { frontmatter } = parseFrontmatter<SkillFrontmatter>(readResource(filePath));
-  const description = typeof frontmatter.description === "string" ? frontmatter.description.trim() : "";
+  const { frontmatter } = parseFrontmatter<SkillFrontmatter>(readBounded(filePath));
+  const description = typeof frontmatter.description === "string" ? printable(frontmatter.description.trim()) : "";
   if (!description) {
     if (declared) throw new Error('A skill needs a "description" in its front matter.');
     // Other Markdown beside skills, such as a README, is no mistake.
     return undefined;
   }
-  const name = String(frontmatter.name || (declared ? basename(baseDir) : basename(filePath).slice(0, -3)));
+  const name = printable(String(frontmatter.name || (declared ? basename(baseDir) : basename(filePath).slice(0, -3))));
   if (name.length > 64 || !/^[a-z0-9]+(-[a-z0-9]+)*$/.test(name)) {
     warn(`The name "${name}" should be at most 64 lower-case letters, digits and single hyphens.`);
   }

@@ -55,7 +55,7 @@ test("unsupported and misspelt settings are named, and an extension's own are le
 test("settings are read as people type them and as older versions wrote them", () => {
   const { settings } = open({
     defaultThinkingLevel: "High",
-    "retry.maxRetries": 7,
+    "retry.maxRetries": "7",
     retry: { maxDelayMs: 5 },
     theme: null,
     queueMode: "all",

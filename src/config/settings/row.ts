@@ -79,11 +79,17 @@ const TYPES: Record<keyof Types, [expected: string, test: (value: unknown) => bo
   ],
 };
 
+/** What text such as " High", "5" or "false" plainly means. */
+function meaningOf(text: string): string | number | boolean {
+  const word = text.trim().toLowerCase();
+  if (word === "true" || word === "false") return word === "true";
+  return /^\d+(\.\d+)?$/.test(word) ? Number(word) : word;
+}
+
 /** The value as the row spells it, or `undefined` where the row does not take it. */
 export function accepted(row: Row, value: unknown): unknown {
-  if (row.type && TYPES[row.type][1](value)) return value;
-  const spelled = typeof value === "string" ? value.toLowerCase() : value;
-  return row.values?.find((choice) => choice === spelled);
+  const takes = (one: unknown): boolean => !!((row.type && TYPES[row.type][1](one)) || row.values?.includes(one as never));
+  return takes(value) ? value : typeof value === "string" ? [meaningOf(value)].find(takes) : undefined;
 }
 
 export function mismatch(name: string, row: Row, value: unknown): string {
