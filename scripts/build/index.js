@@ -6,6 +6,7 @@ import { rolldown } from "rolldown";
 import { coreChunk, requiredChunks } from "./chunks.js";
 import { facadeImports, groupEntry, readFacades, writeFacade } from "./facades.js";
 import { licenceNotices } from "./licences.js";
+import { buildOrigin } from "./origin.js";
 
 const root = join(import.meta.dirname, "../..");
 const dist = join(root, "dist");
@@ -56,4 +57,5 @@ writeFileSync(join(dist, "THIRD-PARTY-LICENSES.txt"), licenceNotices(output.flat
 // The image library reads its WebAssembly from the folder of its own chunk.
 const wasm = "photon_rs_bg.wasm";
 copyFileSync(join(root, "node_modules/@silvia-odwyer/photon-node", wasm), join(dist, wasm));
+writeFileSync(join(dist, "origin.json"), JSON.stringify(buildOrigin(root)));
 chmodSync(join(dist, "rein.cjs"), 0o755);

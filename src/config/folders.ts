@@ -25,7 +25,9 @@ export function isInside(folder: string, path: string): boolean {
 export function projectSkillFolders(cwd: string): string[] {
   const chain = ancestors(cwd);
   const skillsIn = (folder: string): string => join(folder, ".agents", "skills");
-  const found = chain.filter((folder) => existsSync(`${folder}/.agents/skills`) && canonical(folder) !== canonical(homeDir()));
+  const found = chain.filter(
+    (folder) => existsSync(`${folder}/.agents/skills`) && canonical(folder) !== canonical(homeDir()),
+  );
   const root = found.length > 0 ? chain.find((folder) => existsSync(join(folder, ".git"))) : undefined;
   return found.filter((folder) => folder.length >= (root?.length ?? 0)).map(skillsIn);
 }

@@ -88,7 +88,8 @@ function meaningOf(text: string): string | number | boolean {
 
 /** The value as the row spells it, or `undefined` where the row does not take it. */
 export function accepted(row: Row, value: unknown): unknown {
-  const takes = (one: unknown): boolean => !!((row.type && TYPES[row.type][1](one)) || row.values?.includes(one as never));
+  const takes = (one: unknown): boolean =>
+    !!((row.type && TYPES[row.type][1](one)) || row.values?.includes(one as never));
   return takes(value) ? value : typeof value === "string" ? [meaningOf(value)].find(takes) : undefined;
 }
 
