@@ -44,6 +44,8 @@ export interface SessionTool extends Omit<AgentTool, "execute"> {
 
 export interface ToolEntry {
   definition: SessionTool;
+  /** The definition, bound to the session. */
+  tool: AgentTool;
   sourceInfo: SourceInfo;
   /** Whether the tool is switched on when it first appears. */
   active: boolean;

@@ -1,0 +1,72 @@
+import { eventBatches } from "../ai/event-stream.ts";
+import { emptyUsage } from "../ai/usage.ts";
+import type { AgentMessage, AssistantMessage } from "../protocol/messages.ts";
+import type { Model } from "../protocol/model.ts";
+import type { ReplyStream, StreamFn } from "../protocol/stream.ts";
+import { messageOf } from "../protocol/text.ts";
+import type { AgentEventSink, AgentLoopConfig } from "./types.ts";
+
+/** Asks the model, and reports its reply from `message_start` to `message_end`. A failure is a reply too. */
+export async function streamReply(
+  messages: AgentMessage[],
+  config: AgentLoopConfig,
+  emit: AgentEventSink,
+  signal: AbortSignal | undefined,
+  streamFn: StreamFn,
+): Promise<AssistantMessage> {
+  let started = false;
+  let reply: AssistantMessage;
+  try {
+    const stream = await request(messages, config, signal, streamFn);
+    reading: for await (const events of eventBatches(stream)) {
+      for (const event of events) {
+        if (event.type === "done" || event.type === "error") break reading;
+        if (!started) {
+          started = true;
+          await emit({ type: "message_start", message: { ...event.partial, content: [] } });
+        }
+        if (event.type === "start") continue;
+        const delivered = emit({ type: "message_update", message: event.partial, assistantMessageEvent: event });
+        if (delivered) await delivered;
+      }
+    }
+    reply = await stream.result();
+  } catch (error) {
+    reply = failedReply(config.model, error, signal);
+  }
+  reply.thinkingLevel ??= config.reasoning ?? "off";
+  if (!started) await emit({ type: "message_start", message: reply });
+  await emit({ type: "message_end", message: reply });
+  return reply;
+}
+
+async function request(
+  messages: AgentMessage[],
+  config: AgentLoopConfig,
+  signal: AbortSignal | undefined,
+  streamFn: StreamFn,
+): Promise<ReplyStream> {
+  signal?.throwIfAborted();
+  const { model, transformContext, convertToLlm, getApiKey, ...options } = config;
+  const context = { messages: await convertToLlm((await transformContext?.(messages, signal)) ?? messages) };
+  const apiKey = (await getApiKey?.(model.provider)) || options.apiKey;
+  return streamFn(model, context, { ...options, apiKey, signal });
+}
+
+export function failedReply(model: Model, error: unknown, signal: AbortSignal | undefined): AssistantMessage {
+  return {
+    role: "assistant",
+    content: [],
+    api: model.api,
+    provider: model.provider,
+    model: model.id,
+    usage: emptyUsage(),
+    stopReason: signal?.aborted ? "aborted" : "error",
+    errorMessage: signal?.aborted ? "Request was aborted" : messageOf(error),
+    timestamp: Date.now(),
+  };
+}
+
+export function hasFailed({ stopReason }: AssistantMessage): boolean {
+  return stopReason === "error" || stopReason === "aborted";
+}

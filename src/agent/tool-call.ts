@@ -1,0 +1,115 @@
+import { copyJson } from "../protocol/coerce.ts";
+import type { AssistantMessage, ToolCall } from "../protocol/messages.ts";
+import { messageOf } from "../protocol/text.ts";
+import type { AgentTool, AgentToolResult } from "../protocol/tools.ts";
+import { validateToolArguments } from "../protocol/validate.ts";
+import type { AgentContext, AgentToolCallOutcome, ToolCallHooks } from "./types.ts";
+
+/** How long an aborted tool has to clean up and return, before the run goes on without it. */
+const ABORT_GRACE_MS = 5_000;
+const ABORTED = "Operation aborted";
+
+export interface RunToolCallOptions extends ToolCallHooks {
+  tools: readonly AgentTool[];
+  assistantMessage: AssistantMessage;
+  context: AgentContext;
+  signal?: AbortSignal;
+  onUpdate?: (partial: AgentToolResult) => void | Promise<void>;
+}
+
+export interface AdmittedCall {
+  toolCall: ToolCall;
+  tool: AgentTool;
+  args: unknown;
+}
+
+/** Validates and runs one call, with its hooks and without events. A failure is an outcome, never a rejection. */
+export async function runToolCall(toolCall: ToolCall, options: RunToolCallOptions): Promise<AgentToolCallOutcome> {
+  const admitted = await admit(toolCall, options);
+  return "tool" in admitted ? execute(admitted, options) : admitted;
+}
+
+/** Decides whether a call may run. A refusal is the call's outcome. */
+export async function admit(
+  toolCall: ToolCall,
+  { tools, assistantMessage, context, signal, ...hooks }: RunToolCallOptions,
+): Promise<AdmittedCall | AgentToolCallOutcome> {
+  if (signal?.aborted) return failed(toolCall, ABORTED);
+  const tool = tools.find(({ name }) => name === toolCall.name);
+  try {
+    if (!tool) return failed(toolCall, hooks.missingToolError?.(toolCall) ?? notFound(toolCall, tools));
+    if (toolCall.argumentsError) return failed(toolCall, `The call did not run: ${toolCall.argumentsError}`);
+    // The call stays in the conversation as the model made it, so a tool only ever gets a copy.
+    const raw = tool.prepareArguments ? tool.prepareArguments(copyJson(toolCall.arguments)) : toolCall.arguments;
+    const args = validateToolArguments(tool, { arguments: raw });
+    const verdict = await hooks.beforeToolCall?.({ assistantMessage, toolCall, args, context }, signal);
+    if (!verdict?.block) return { toolCall, tool, args };
+    const refusal = failed(toolCall, verdict.reason || "The call was blocked.");
+    if (verdict.terminate) refusal.result.terminate = true;
+    return refusal;
+  } catch (error) {
+    return failed(toolCall, messageOf(error));
+  }
+}
+
+function notFound({ name }: ToolCall, tools: readonly AgentTool[]): string {
+  if (name.trim()) return `Tool ${name} not found`;
+  return `The call has no tool name. The tools are: ${tools.map((tool) => tool.name).join(", ") || "none"}.`;
+}
+
+export async function execute(call: AdmittedCall, options: RunToolCallOptions): Promise<AgentToolCallOutcome> {
+  const { toolCall, args } = call;
+  const { signal, assistantMessage, context, afterToolCall } = options;
+  if (signal?.aborted) return failed(toolCall, ABORTED);
+  const started = process.uptime();
+  let result = await invoke(call, options);
+  const durationMs = Math.round((process.uptime() - started) * 1000);
+  try {
+    const isError = result.isError === true;
+    const changes = await afterToolCall?.({ assistantMessage, toolCall, args, context, result, isError }, signal);
+    if (changes) {
+      // Structured content that outlived a redaction of the text would give the redacted part away.
+      const { structuredContent: _, ...unstructured } = result;
+      const given = Object.entries(changes).filter(([, value]) => value !== undefined);
+      result = { ...(changes.content ? unstructured : result), ...Object.fromEntries(given) };
+    }
+  } catch (error) {
+    return { ...failed(toolCall, messageOf(error)), durationMs };
+  }
+  return { toolCall, result, isError: result.isError === true, durationMs };
+}
+
+async function invoke({ toolCall, tool, args }: AdmittedCall, options: RunToolCallOptions): Promise<AgentToolResult> {
+  const { signal, onUpdate } = options;
+  let running = true;
+  let updates: Promise<unknown> | undefined;
+  const update = (partial: AgentToolResult): void => {
+    const delivered = running && onUpdate?.(partial);
+    if (delivered) updates = Promise.allSettled([updates, delivered]).then(() => {});
+  };
+  let timer: NodeJS.Timeout | undefined;
+  let giveUp = (): void => {};
+  try {
+    const result = await new Promise<AgentToolResult>((resolve, reject) => {
+      giveUp = () => {
+        timer = setTimeout(reject, ABORT_GRACE_MS, new Error(`${ABORTED}. The tool did not stop and may still run.`));
+      };
+      signal?.addEventListener("abort", giveUp);
+      Promise.resolve(tool.execute(toolCall.id, args, signal, update)).then(resolve, reject);
+    });
+    if (Array.isArray(result?.content)) return result;
+    if (result && typeof result === "object" && result.content == null) return { ...result, content: [] };
+    throw new Error(`The tool "${tool.name}" must return { content: [{ type: "text", text }], details }.`);
+  } catch (error) {
+    return { ...failed(toolCall, messageOf(error)).result, isError: true };
+  } finally {
+    running = false;
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", giveUp);
+    await updates;
+  }
+}
+
+export function failed(toolCall: ToolCall, text: string): AgentToolCallOutcome {
+  return { toolCall, result: { content: [{ type: "text", text }], details: {} }, isError: true };
+}

@@ -1,0 +1,273 @@
+import type { AgentToolCallOutcome, QueueMode } from "../agent/types.ts";
+import type { ScopedModel } from "../ai/models/resolve.ts";
+import type { Environment } from "../env/environment.ts";
+import type { ExecuteToolOptions, ReplacedSessionContext, SendMessageOptions, SendUserMessageOptions } from "../extensions/types/context.ts";
+import type { LoadExtensionsResult } from "../extensions/types/loaded.ts";
+import { exportToJsonl } from "../log/jsonl/export.ts";
+import type { AgentSessionEvent, AgentSessionEventListener, CompactionResult } from "../protocol/events.ts";
+import type { Content, ImageContent } from "../protocol/messages.ts";
+import type { Model, ThinkingLevel } from "../protocol/model.ts";
+import { textOf } from "../protocol/text.ts";
+import type { NavigateOptions, NavigateResult } from "../session/compaction/navigate.ts";
+import type { CustomMessageDraft } from "../session/hooks/run-events.ts";
+import type { InputSource, SessionShutdownEvent, SessionStartEvent } from "../session/hooks/session-events.ts";
+import type { ModelCycleResult, ModelMutationOptions } from "../session/model-choice.ts";
+import type { OutputOf } from "../session/run/output.ts";
+import type { PromptResult } from "../session/run/run.ts";
+import { Session, type SessionOptions } from "../session/session.ts";
+import { type UserCommandOptions, UserCommands } from "../session/user-commands.ts";
+import type { ToolHost } from "../tools/host.ts";
+import type { BashResult } from "../tools/types.ts";
+import { allEvents, type PromptStream, promptStream } from "./event-streams.ts";
+import type { ExtensionBindings, ExtensionRunner } from "./extensions/runner.ts";
+import type { RequestReport } from "./inspect.ts";
+import { ExtensionLifecycle } from "./lifecycle.ts";
+import { enqueue, type PromptOptions, type QueuedInputDisposition, sendCustom, submit, submitForOutput } from "./prompting.ts";
+import type { ResourceLoader } from "./resources/types.ts";
+import { SessionView } from "./session-view.ts";
+import { type FlatEvent, flatten } from "./short/flat-events.ts";
+import { currentBranch, toolHost } from "./tools/host.ts";
+import { ToolRegistry } from "./tools/registry.ts";
+import type { ToolOptions } from "./tools/selection.ts";
+
+export interface AgentSessionConfig extends Omit<SessionOptions, "resources">, ToolOptions {
+  environment: Environment;
+  resourceLoader: ResourceLoader;
+  extensions: LoadExtensionsResult;
+  sessionStartEvent?: SessionStartEvent;
+}
+
+/** One conversation with a model. Make it with `createAgentSession`. */
+export class AgentSession extends SessionView implements AsyncDisposable {
+  /** Where the tools act. */
+  readonly environment: Environment;
+  readonly toolHost: ToolHost;
+  readonly #tools: ToolRegistry;
+  readonly #commands: UserCommands;
+  readonly #extensions: ExtensionLifecycle;
+  #closed?: Promise<void>;
+
+  constructor(config: AgentSessionConfig) {
+    const { resourceLoader: loader, environment } = config;
+    if (!config.log) throw new Error("Rein does not support new AgentSession(config). Use createAgentSession().");
+    const resources: SessionOptions["resources"] = () => ({
+      customPrompt: loader.getSystemPrompt(),
+      appendSystemPrompt: loader.getAppendSystemPrompt().join("\n\n"),
+      contextFiles: loader.getAgentsFiles().agentsFiles,
+      skills: loader.getSkills().skills,
+    });
+    super(new Session({ ...config, resources }), loader);
+    this.environment = environment;
+    this.toolHost = toolHost(this.core, environment);
+    this.#commands = new UserCommands(this.core, this.toolHost);
+    this.#tools = new ToolRegistry(this.core, this.toolHost, config);
+    this.#extensions = new ExtensionLifecycle(this, config.extensions, config.sessionStartEvent);
+    this.refreshTools();
+  }
+
+  /** Resolves to a value that fits `output`, and rejects with a `PromptError` if the model gives none. */
+  prompt<const Schema extends object>(text: string, options: PromptOptions & { output: Schema }): Promise<OutputOf<Schema>>;
+  /** Resolves when the run has settled, whether or not it went well. It rejects only if the run cannot start. */
+  prompt(text: string, options?: PromptOptions): Promise<PromptResult>;
+  prompt(text: string, options: PromptOptions & { output?: object } = {}): Promise<unknown> {
+    return options.output === undefined ? submit(this, text, options) : submitForOutput(this, text, options, options.output);
+  }
+
+  /** A prompt whose events are read with `for await`. Leaving the loop early aborts the run. */
+  stream(text: string, options?: PromptOptions): PromptStream { return promptStream(this, text, options); }
+
+  /** Reaches the model after the tool calls of its current reply. */
+  steer(text: string, images?: ImageContent[], options?: { source?: InputSource }): Promise<QueuedInputDisposition> {
+    return enqueue(this, "steer", text, { ...options, images });
+  }
+
+  /** Reaches the model when it would stop otherwise. */
+  followUp(text: string, images?: ImageContent[], options?: { source?: InputSource }): Promise<QueuedInputDisposition> {
+    return enqueue(this, "followUp", text, { ...options, images });
+  }
+
+  /** A prompt in parts. */
+  sendMessage(parts: string | Content[], options?: PromptOptions): Promise<PromptResult> {
+    const images = typeof parts === "string" ? [] : parts.filter((part) => part.type === "image");
+    return this.prompt(textOf(parts), { ...options, ...(images.length > 0 && { images }) });
+  }
+
+  /** A prompt on behalf of an extension. */
+  async sendUserMessage(content: string | Content[], options: SendUserMessageOptions = {}): Promise<void> {
+    const { deliverAs: streamingBehavior, expandPromptTemplates = false } = options;
+    await this.sendMessage(content, { streamingBehavior, expandPromptTemplates, source: "extension" });
+  }
+
+  sendCustomMessage<T = unknown>(message: CustomMessageDraft<T>, options?: SendMessageOptions): Promise<void> {
+    return sendCustom(this, message, options);
+  }
+
+  clearQueue(): { steering: string[]; followUp: string[] } { return this.core.queues.clear(); }
+
+  /** Resolves once the session is idle. */
+  abort(): Promise<void> {
+    this.core.stopWork();
+    return this.waitForIdle();
+  }
+
+  waitForIdle(): Promise<void> { return this.core.waitForIdle(); }
+
+  subscribe(listener: AgentSessionEventListener): () => void {
+    const own: AgentSessionEventListener = (event) => listener(event);
+    this.core.listeners.add(own);
+    return () => void this.core.listeners.delete(own);
+  }
+
+  /** Like `subscribe`, with fewer and flatter events. */
+  on(listener: (event: FlatEvent) => void): () => void { return this.subscribe(flatten(listener, () => this.core.lastResult)); }
+
+  /** Every event from now until the session is disposed. */
+  [Symbol.asyncIterator](): AsyncIterator<AgentSessionEvent> { return allEvents(this); }
+
+  setModel(model: Model, options?: ModelMutationOptions): Promise<void> { return this.core.choice.setModel({ model }, "set", options); }
+
+  changeModel(model: Model): Promise<void> { return this.setModel(model); }
+
+  cycleModel(direction: "forward" | "backward" = "forward", options?: ModelMutationOptions): Promise<ModelCycleResult | undefined> {
+    return this.core.choice.cycleModel(direction === "forward" ? 1 : -1, options);
+  }
+
+  setScopedModels(models: readonly ScopedModel[]): void { this.core.choice.scoped = models; }
+
+  /** A level that the model lacks becomes the nearest that it has. */
+  setThinkingLevel(level: ThinkingLevel, options?: ModelMutationOptions): void { this.core.choice.setLevel(level, options); }
+
+  changeThinkingLevel(level: ThinkingLevel): void { this.setThinkingLevel(level); }
+
+  cycleThinkingLevel(options?: ModelMutationOptions): ThinkingLevel | undefined { return this.core.choice.cycleLevel(options); }
+
+  /** From the next turn on. Names that no tool has are passed over. */
+  setActiveToolsByName(names: string[]): void { this.core.tools.activate(names); }
+
+  /** Takes up the tools that extensions have registered since. */
+  refreshTools(): void { this.#tools.refresh(this.extensionRunner); }
+
+  async executeNestedTool(callerId: string, name: string, args: unknown, options?: ExecuteToolOptions): Promise<AgentToolCallOutcome> {
+    const { runNestedCall } = await import("../session/tools/nested.ts");
+    return runNestedCall(this.core, callerId, name, args, options);
+  }
+
+  /** Runs a command of the user's own. The model sees it and its output with the next request. */
+  executeBash(command: string, onChunk?: (chunk: string) => void, options?: UserCommandOptions): Promise<BashResult> {
+    return this.#commands.run(command, onChunk, options);
+  }
+
+  recordBashResult(command: string, result: BashResult, options?: UserCommandOptions): void { this.#commands.record(command, result, options); }
+
+  abortBash(): void { this.#commands.abort(); }
+
+  get isBashRunning(): boolean { return this.#commands.isRunning; }
+
+  /** Replaces the older part of the context with a summary. It aborts a run in progress. */
+  async compact(instructions?: string | { customInstructions?: string }): Promise<CompactionResult> {
+    if (this.isStreaming) await this.abort();
+    const text = typeof instructions === "object" ? instructions.customInstructions : instructions;
+    return this.core.compactor.compact(text).finally(this.core.hold());
+  }
+
+  /** Moves to another entry of the same session. Every branch stays. */
+  async navigateTree(targetId: string, options?: NavigateOptions): Promise<NavigateResult> {
+    if (this.isStreaming) throw new Error("The model is still working. Wait for it, or abort it, before moving in the tree.");
+    const result = await this.core.compactor.navigate(targetId, options).finally(this.core.hold());
+    if (result.cancelled) return result;
+    this.toolHost.conversation = currentBranch(this.core);
+    this.#tools.restore();
+    return result;
+  }
+
+  abortCompaction(): void { this.core.compactor.abort(); }
+
+  abortBranchSummary(): void { this.core.compactor.abort(); }
+
+  abortRetry(): void { this.core.retry.cancel(); }
+
+  /** Reads `messages` from the session manager again, as every request does. */
+  refreshContext(): void { this.core.syncContext(); }
+
+  setSessionName(name: string): void {
+    this.sessionManager.appendSessionInfo(name);
+    const event = { type: "session_info_changed", name: this.sessionName } as const;
+    this.core.emit(event);
+    void this.hooks.emit(event);
+  }
+
+  setSteeringMode(mode: QueueMode): void {
+    this.settingsManager.setSteeringMode(mode);
+    this.agent.steeringMode = mode;
+  }
+
+  setFollowUpMode(mode: QueueMode): void {
+    this.settingsManager.setFollowUpMode(mode);
+    this.agent.followUpMode = mode;
+  }
+
+  setAutoCompactionEnabled(enabled: boolean): void { this.settingsManager.setCompactionEnabled(enabled); }
+
+  setAutoRetryEnabled(enabled: boolean): void { this.settingsManager.setRetryEnabled(enabled); }
+
+  setCacheWarmingMode(mode: "off" | "streaming" | "idle"): void {
+    if (mode !== "off") throw new Error("Rein does not support setCacheWarmingMode(): it does not warm caches.");
+  }
+
+  async summarizeForBugReport(_options?: unknown): Promise<never> {
+    throw new Error("Rein does not support summarizeForBugReport(): it sends no bug reports.");
+  }
+
+  /** The next request, with `text` as the prompt if one is given, and its tokens by part. Nothing is sent or saved. */
+  async inspectRequest(text?: string, options?: Pick<PromptOptions, "images">): Promise<RequestReport> {
+    return (await import("./inspect.ts")).inspectRequest(this, text, options);
+  }
+
+  async exportToHtml(outputPath?: string, options?: { themeName?: string }): Promise<string> {
+    return (await import("./export.ts")).exportSession(this, outputPath, options);
+  }
+
+  /** Writes the current branch as a session file. */
+  exportToJsonl(outputPath?: string): string { return exportToJsonl(this.sessionManager, outputPath); }
+
+  get extensionRunner(): ExtensionRunner { return this.#extensions.runner; }
+
+  /** Gives the extensions a user interface, if there is one, and sends them `session_start`. */
+  bindExtensions(bindings: ExtensionBindings = {}): Promise<void> { return this.#extensions.bind(bindings); }
+
+  /** Reads settings, resources and extensions again. */
+  async reload(options?: { beforeSessionStart?: () => void | Promise<void> }): Promise<void> {
+    await this.#extensions.reload(options?.beforeSessionStart);
+    this.#tools.followSettings();
+  }
+
+  createReplacedSessionContext(): ReplacedSessionContext { return this.extensionRunner.createReplacedSessionContext(); }
+
+  /** Like `close`, without waiting. No listener is called again. */
+  dispose(): void {
+    this.core.listeners.clear();
+    this.close().catch((error) => this.hooks.report({ extensionPath: "rein", event: "dispose", error: String(error) }));
+  }
+
+  /** Aborts what is running, shuts the extensions down, and resolves when all is saved and nothing is held open. */
+  close(event: SessionShutdownEvent = { type: "session_shutdown", reason: "quit" }, beforeInvalidate?: () => void): Promise<void> {
+    this.#closed ??= this.#close(event, beforeInvalidate);
+    return this.#closed;
+  }
+
+  [Symbol.asyncDispose](): Promise<void> { return this.close(); }
+
+  // With nothing to wait for, this is synchronous up to the log's release, so the session can be opened again at once.
+  async #close(event: SessionShutdownEvent, beforeInvalidate?: () => void): Promise<void> {
+    const { core } = this;
+    core.isClosed = true;
+    this.abortBash();
+    if (!core.isIdle) await this.abort();
+    if (this.hooks.has("session_shutdown")) await this.hooks.emit(event);
+    beforeInvalidate?.();
+    this.extensionRunner.invalidate();
+    core.listeners.clear();
+    for (const closed of core.onClose) closed();
+    await Promise.all([core.log.close(), core.settings.flush(), core.models.settleCredentialWrites()]);
+  }
+}

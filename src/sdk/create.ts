@@ -1,0 +1,163 @@
+import type { AuthStorage } from "../ai/auth/storage.ts";
+import type { ModelRegistry } from "../ai/models/registry.ts";
+import { findInitialModel, noModelMessage, type ScopedModel } from "../ai/models/resolve.ts";
+import { ModelRuntime } from "../ai/models/runtime.ts";
+import { clampThinkingLevel, DEFAULT_THINKING_LEVEL, isThinkingLevel } from "../ai/models/thinking.ts";
+import { SettingsManager } from "../config/settings/manager.ts";
+import { getAgentDir, resolvePath } from "../disk/paths.ts";
+import type { Environment } from "../env/environment.ts";
+import { claimExtensions } from "../extensions/runtime.ts";
+import type { LoadExtensionsResult } from "../extensions/types/loaded.ts";
+import { getDefaultSessionDir } from "../log/jsonl/paths.ts";
+import { SessionManager } from "../log/session-manager.ts";
+import type { Store } from "../log/store.ts";
+import type { Model, ThinkingLevel } from "../protocol/model.ts";
+import type { SessionStartEvent } from "../session/hooks/session-events.ts";
+import { checkLevel } from "../session/model-choice.ts";
+import { AgentSession } from "./agent-session.ts";
+import { defaultEnvironment } from "./environment.ts";
+import { applyProviders } from "./extensions/providers.ts";
+import { noResources } from "./no-resources.ts";
+import { DefaultResourceLoader } from "./resources/loader.ts";
+import type { ResourceLoader } from "./resources/types.ts";
+import type { AgentSessionServices } from "./services.ts";
+import type { ToolOptions } from "./tools/selection.ts";
+
+interface SessionChoices extends ToolOptions {
+  /** By default the resumed session's, else the settings', else the first that has a key. */
+  model?: Model;
+  thinkingLevel?: ThinkingLevel;
+  /** The models that `cycleModel` goes through. */
+  scopedModels?: ScopedModel[];
+  /** Where the built-in tools act. The session does not dispose of it. */
+  environment?: Environment;
+  sessionStartEvent?: SessionStartEvent;
+}
+
+export interface CreateAgentSessionOptions extends SessionChoices {
+  cwd?: string;
+  /** The folder of settings, credentials and sessions. By default, `~/.pi/agent`. */
+  agentDir?: string;
+  /** Act on the project's `.pi/` folder, extensions included. By default, only where the user has saved that trust. */
+  projectTrusted?: boolean;
+  /** Read no settings, credentials, instructions or extensions, and save nothing, beyond what other options supply. */
+  isolated?: boolean;
+  modelRuntime?: ModelRuntime;
+  /** In place of `modelRuntime`. */
+  modelRegistry?: ModelRegistry;
+  /** In place of `modelRuntime`. */
+  authStorage?: AuthStorage;
+  settingsManager?: SettingsManager;
+  /** Call its `reload()` first. */
+  resourceLoader?: ResourceLoader;
+  sessionManager?: SessionManager;
+  /** In place of `sessionManager`: keep the session here. */
+  store?: Store;
+  /** The session of `store` to continue, or the id of a new session. */
+  sessionId?: string;
+}
+
+export interface CreateAgentSessionFromServicesOptions extends SessionChoices {
+  services: AgentSessionServices;
+  sessionManager: SessionManager;
+}
+
+export interface CreateAgentSessionResult {
+  session: AgentSession;
+  extensionsResult: LoadExtensionsResult;
+  /** Why the model is not the one expected, or how to get one. */
+  modelFallbackMessage?: string;
+}
+
+/** Makes a session, with a default for every part that is not given. */
+export async function createAgentSession(options: CreateAgentSessionOptions = {}): Promise<CreateAgentSessionResult & AsyncDisposable> {
+  const { isolated, projectTrusted, store, sessionId: id } = options;
+  if (options.sessionManager && (store || id)) throw new Error("Give either sessionManager, or store and sessionId.");
+  const stored = store && (await SessionManager.fromStore(store, { id, cwd: options.cwd }));
+  try {
+    const cwd = resolvePath(options.cwd ?? (options.sessionManager ?? stored)?.getCwd() ?? ".");
+    const agentDir = resolvePath(options.agentDir ?? getAgentDir());
+    const settingsManager =
+      options.settingsManager ??
+      (isolated ? SettingsManager.inMemory({}, { projectTrusted: false }) : SettingsManager.create(cwd, agentDir, { projectTrusted }));
+    const modelRuntime =
+      options.modelRuntime ??
+      options.modelRegistry?.runtime ??
+      (await ModelRuntime.create({ credentials: options.authStorage, ...(isolated ? { isolated } : { agentDir, cwd }) }));
+
+    let resourceLoader = options.resourceLoader ?? (isolated ? noResources() : undefined);
+    if (!resourceLoader) {
+      // A trusted project is no consent to a SYSTEM.md in its root, so this is not passed on as `approve`.
+      if (projectTrusted !== undefined) settingsManager.setProjectTrusted(projectTrusted);
+      resourceLoader = new DefaultResourceLoader({ cwd, agentDir, settingsManager });
+      await resourceLoader.reload();
+    }
+    const sessionManager =
+      options.sessionManager ??
+      stored ??
+      (isolated ? SessionManager.inMemory(cwd, { id }) : SessionManager.create(cwd, sessionDir(cwd, agentDir, settingsManager), { id }));
+
+    const services = { cwd, agentDir, settingsManager, modelRuntime, resourceLoader, diagnostics: [] };
+    const created = await createAgentSessionFromServices({ ...options, services, sessionManager });
+    if (!options.modelRuntime && !options.modelRegistry) created.session.core.onClose.add(() => void modelRuntime.dispose());
+    return { ...created, [Symbol.asyncDispose]: () => created.session.close() };
+  } catch (error) {
+    await stored?.close();
+    throw error;
+  }
+}
+
+function sessionDir(cwd: string, agentDir: string, settings: SettingsManager): string | undefined {
+  const chosen = process.env.PI_CODING_AGENT_SESSION_DIR || settings.getSessionDir();
+  if (chosen) return resolvePath(chosen, cwd);
+  return agentDir === getAgentDir() ? undefined : getDefaultSessionDir(cwd, agentDir);
+}
+
+export async function createAgentSessionFromServices(options: CreateAgentSessionFromServicesOptions): Promise<CreateAgentSessionResult> {
+  const { services, sessionManager: log } = options;
+  const { cwd, settingsManager: settings, modelRuntime: models, resourceLoader } = services;
+  const extensions = await claimExtensions(resourceLoader.getExtensions());
+  applyProviders(extensions, models);
+  const { model, thinkingLevel, fallbackMessage } = await startingModel(options);
+
+  const environment = options.environment ?? defaultEnvironment(services);
+  const session = new AgentSession({ ...options, cwd, log, settings, models, resourceLoader, extensions, environment, model, thinkingLevel });
+  if (!options.environment) session.core.onClose.add(() => environment.dispose());
+  log.claim();
+  session.setScopedModels(options.scopedModels ?? []);
+  if (log.getLeafId() === null) session.core.choice.record();
+  return { session, extensionsResult: extensions, modelFallbackMessage: model ? fallbackMessage : noModelMessage(models) };
+}
+
+async function startingModel(
+  options: CreateAgentSessionFromServicesOptions,
+): Promise<{ model?: Model; thinkingLevel: ThinkingLevel; fallbackMessage?: string }> {
+  const { services, sessionManager: log, scopedModels } = options;
+  const { settingsManager: settings, modelRuntime } = services;
+  if (options.thinkingLevel !== undefined) checkLevel(options.thinkingLevel);
+  const recorded = log.buildSessionContext();
+  const isContinuing = recorded.messages.length > 0;
+  const resumedLevel = isContinuing && isThinkingLevel(recorded.thinkingLevel) ? recorded.thinkingLevel : undefined;
+  const wanted = options.thinkingLevel ?? resumedLevel;
+  if (options.model) {
+    const { model } = options;
+    const level = wanted ?? settings.getModelThinkingLevel(model.provider, model.id) ?? settings.getDefaultThinkingLevel();
+    return { model, thinkingLevel: clampThinkingLevel(model, level ?? DEFAULT_THINKING_LEVEL) };
+  }
+
+  const hasExtensions = services.resourceLoader.getExtensions().extensions.length > 0;
+  // Replies name the model that a virtual one routed to, so a virtual choice is found only in `model_change`.
+  const selected = isContinuing && hasExtensions ? log.getEntriesOfType("model_change").at(-1) : undefined;
+  const isVirtual = selected && modelRuntime.directory.virtual(selected.provider, selected.modelId);
+  const found = await findInitialModel({
+    modelRuntime,
+    scopedModels,
+    isContinuing,
+    sessionModel: isContinuing ? (isVirtual ? selected : recorded.model) : undefined,
+    defaultProvider: settings.getDefaultProvider(),
+    defaultModelId: settings.getDefaultModel(),
+    defaultThinkingLevel: settings.getDefaultThinkingLevel(),
+    modelThinkingLevels: settings.getAllModelThinkingLevels(),
+  });
+  return found.model && wanted ? { ...found, thinkingLevel: clampThinkingLevel(found.model, wanted) } : found;
+}

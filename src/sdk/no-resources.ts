@@ -1,0 +1,17 @@
+import { noExtensions } from "./resources/extensions.ts";
+import type { ResourceLoader } from "./resources/types.ts";
+
+/** The resources of an isolated session. */
+export function noResources(): ResourceLoader {
+  return {
+    getExtensions: noExtensions,
+    getSkills: () => ({ skills: [], diagnostics: [] }),
+    getPrompts: () => ({ prompts: [], diagnostics: [] }),
+    getThemes: () => ({ themes: [], diagnostics: [] }),
+    getAgentsFiles: () => ({ agentsFiles: [] }),
+    getSystemPrompt: () => undefined,
+    getAppendSystemPrompt: () => [],
+    extendResources: () => {},
+    reload: async () => {},
+  };
+}

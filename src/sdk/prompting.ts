@@ -1,0 +1,138 @@
+// From what a user types to a message: commands, `input` hooks, skills and templates; then a queue or a run.
+import { userMessage } from "../agent/agent.ts";
+import { expandSkillCommand } from "../config/resources/skills.ts";
+import { expandPromptTemplate } from "../config/resources/templates.ts";
+import type { SendMessageOptions } from "../extensions/types/context.ts";
+import type { ImageContent, UserMessage } from "../protocol/messages.ts";
+import type { CustomMessageDraft } from "../session/hooks/run-events.ts";
+import type { InputSource } from "../session/hooks/session-events.ts";
+import type { Delivery } from "../session/queues.ts";
+import { type Budget, checkBudget } from "../session/run/budget.ts";
+import { customMessage, drive, type RunOptions } from "../session/run/drive.ts";
+import { type PromptResult, withoutRun } from "../session/run/run.ts";
+import type { AgentSession } from "./agent-session.ts";
+
+export type QueuedInputDisposition = "handled" | "queued";
+export type PromptDisposition = QueuedInputDisposition | "started";
+
+export interface PromptOptions {
+  images?: ImageContent[];
+  /** Aborts the run that this prompt starts. */
+  signal?: AbortSignal;
+  budget?: Budget;
+  /** How to join a run in progress. Without it, a prompt to a busy session rejects. */
+  streamingBehavior?: Delivery;
+  /** `false` sends `/name` as text, and not as a command, skill or template. */
+  expandPromptTemplates?: boolean;
+  /** For `input` handlers. */
+  source?: InputSource;
+  /** Told what became of the prompt as soon as it is accepted. */
+  preflightResult?: (disposition: PromptDisposition) => void;
+}
+
+/** A prompt with `output` did not produce its value. */
+export class PromptError extends Error {
+  override name = "PromptError";
+  readonly result: PromptResult;
+
+  constructor(result: PromptResult) {
+    super(result.error);
+    this.result = result;
+  }
+}
+
+export async function submit(
+  session: AgentSession,
+  text: string,
+  options: PromptOptions,
+  goal?: RunOptions["goal"],
+): Promise<PromptResult> {
+  const { core } = session;
+  const { signal, budget, streamingBehavior, preflightResult } = options;
+  if (budget) checkBudget(budget);
+  function accepted(disposition: QueuedInputDisposition): PromptResult {
+    preflightResult?.(disposition);
+    return withoutRun(disposition);
+  }
+
+  assertSendable(session, text);
+  const mayBeCommand = options.expandPromptTemplates !== false && text.startsWith("/");
+  if (mayBeCommand && (await session.extensionRunner.runCommand(text))) return accepted("handled");
+  const message = await toMessage(session, text, { ...options, streamingBehavior: core.run && streamingBehavior });
+  if (!message) return accepted("handled");
+  if (!core.run) await core.choice.assertUsable(core.choice.model);
+
+  assertSendable(session, text);
+  if (core.run) {
+    if (!streamingBehavior || goal) {
+      throw new Error(
+        "Agent is already processing. Pass streamingBehavior ('steer' or 'followUp') to queue the message, or await waitForIdle().",
+      );
+    }
+    core.queues.add(streamingBehavior, message);
+    return accepted("queued");
+  }
+  if (core.compactor.isCompacting) throw new Error("A compaction is in progress. Send the prompt when it has finished.");
+  return drive(core, message, { signal, budget, goal, onStart: () => preflightResult?.("started") });
+}
+
+export async function submitForOutput(session: AgentSession, text: string, options: PromptOptions, schema: object): Promise<unknown> {
+  const { outputGoal } = await import("../session/run/output.ts");
+  const goal = outputGoal(schema);
+  const result = await submit(session, text, options, goal);
+  if (result.ok && goal.reached) return goal.reached.value;
+  throw new PromptError(result.ok ? { ...result, ok: false, reason: "error", error: "The prompt ended without a result." } : result);
+}
+
+export async function enqueue(
+  session: AgentSession,
+  delivery: Delivery,
+  text: string,
+  options: Pick<PromptOptions, "images" | "source">,
+): Promise<QueuedInputDisposition> {
+  assertSendable(session, text);
+  const name = /^\/(\S+)/.exec(text)?.[1];
+  if (name && session.extensionRunner.getRegisteredCommands().some(({ invocationName }) => invocationName === name)) {
+    throw new Error(`The extension command "/${name}" cannot be queued. Send it with prompt().`);
+  }
+  const message = await toMessage(session, text, { ...options, streamingBehavior: session.core.run && delivery });
+  if (message) session.core.queues.add(delivery, message);
+  return message ? "queued" : "handled";
+}
+
+export async function sendCustom(
+  { core }: AgentSession,
+  draft: CustomMessageDraft,
+  { triggerTurn, deliverAs }: SendMessageOptions = {},
+): Promise<void> {
+  const message = customMessage(draft);
+  if (deliverAs === "nextTurn") core.queues.forNextPrompt.push(message);
+  else if (core.run && triggerTurn !== false) core.queues.add(deliverAs ?? "steer", message);
+  else if (triggerTurn && !core.isClosed) await drive(core, message);
+  else core.queues.addAside(message);
+}
+
+function assertSendable({ core }: AgentSession, text: unknown): void {
+  if (core.isClosed) throw new Error("This session has been disposed. Create a new one, or use runtime.session.");
+  if (typeof text !== "string") throw new Error(`A prompt must be a string, not ${typeof text}. sendMessage() takes parts.`);
+}
+
+/** Gives nothing where an `input` handler has dealt with the text. */
+async function toMessage(session: AgentSession, typed: string, options: PromptOptions): Promise<UserMessage | undefined> {
+  const { core, resourceLoader } = session;
+  const { source = "interactive", streamingBehavior } = options;
+  let text = typed;
+  let { images } = options;
+  if (core.hooks.has("input")) {
+    const outcome = await core.hooks.emit({ type: "input", text, images, source, streamingBehavior });
+    if (outcome?.action === "handled") return undefined;
+    if (outcome?.action === "transform") ({ text, images } = outcome);
+  }
+  if (options.expandPromptTemplates !== false && text.startsWith("/")) {
+    text = expandSkillCommand(text, resourceLoader.getSkills().skills);
+    text = expandPromptTemplate(text, resourceLoader.getPrompts().prompts);
+  }
+  if (!images?.length) return userMessage(text);
+  const { fitImages } = await import("./images.ts");
+  return userMessage(text, await fitImages(images, session.toolHost));
+}

@@ -1,0 +1,159 @@
+import type { Agent } from "../agent/agent.ts";
+import type { AgentState } from "../agent/state.ts";
+import type { QueueMode } from "../agent/types.ts";
+import { ModelRegistry } from "../ai/models/registry.ts";
+import type { ScopedModel } from "../ai/models/resolve.ts";
+import type { ModelRuntime } from "../ai/models/runtime.ts";
+import type { PromptTemplate } from "../config/resources/templates.ts";
+import type { SettingsManager } from "../config/settings/manager.ts";
+import type { ToolDefinition, ToolInfo } from "../extensions/types/tool.ts";
+import type { SessionManager } from "../log/session-manager.ts";
+import { type SessionTotals, sessionTotals } from "../log/totals.ts";
+import type { AgentMessage } from "../protocol/messages.ts";
+import type { Model, ThinkingLevel } from "../protocol/model.ts";
+import { textOf } from "../protocol/text.ts";
+import type { AgentTool } from "../protocol/tools.ts";
+import type { ContextUsage } from "../session/compaction/compactor.ts";
+import type { HookType } from "../session/hooks/events.ts";
+import type { Hooks } from "../session/hooks/hooks.ts";
+import type { NormalizedBuildSystemPromptOptions } from "../session/prompt/options.ts";
+import type { Session } from "../session/session.ts";
+import type { ResourceLoader } from "./resources/types.ts";
+
+export interface SessionStats extends SessionTotals {
+  sessionFile: string | undefined;
+  sessionId: string;
+  contextUsage?: ContextUsage;
+}
+
+/** The half of `AgentSession` that only reads. */
+export class SessionView {
+  /** The parts behind this face. They are not a stable API. */
+  readonly core: Session;
+  readonly cwd: string;
+  readonly agent: Agent;
+  readonly hooks: Hooks;
+  readonly sessionManager: SessionManager;
+  readonly settingsManager: SettingsManager;
+  readonly modelRuntime: ModelRuntime;
+  readonly modelRegistry: ModelRegistry;
+  readonly resourceLoader: ResourceLoader;
+
+  constructor(core: Session, resourceLoader: ResourceLoader) {
+    this.core = core;
+    this.cwd = core.cwd;
+    this.agent = core.agent;
+    this.hooks = core.hooks;
+    this.sessionManager = core.log;
+    this.settingsManager = core.settings;
+    this.modelRuntime = core.models;
+    this.modelRegistry = new ModelRegistry(core.models);
+    this.resourceLoader = resourceLoader;
+  }
+
+  get sessionId(): string { return this.sessionManager.getSessionId(); }
+
+  /** `undefined` where the session is kept in memory or in a store. */
+  get sessionFile(): string | undefined { return this.sessionManager.getSessionFile(); }
+
+  get sessionName(): string | undefined { return this.sessionManager.getSessionName(); }
+
+  get state(): AgentState { return this.agent.state; }
+
+  /** What the model is sent, system messages included. To change it, use `sessionManager`. */
+  get messages(): AgentMessage[] { return this.agent.state.messages; }
+
+  get model(): Model | undefined { return this.core.choice.model; }
+
+  /** Where a virtual model sent the latest request. */
+  get routedModel(): ScopedModel | undefined {
+    const { choice } = this.core;
+    return choice.answering === choice.model ? undefined : choice.routed;
+  }
+
+  get scopedModels(): readonly ScopedModel[] { return this.core.choice.scoped; }
+
+  get thinkingLevel(): ThinkingLevel { return this.core.choice.level; }
+
+  getAvailableThinkingLevels(): ThinkingLevel[] { return this.core.choice.levels; }
+
+  supportsThinking(): boolean { return this.model?.reasoning ?? false; }
+
+  get systemPrompt(): string { return this.core.prompt.text; }
+
+  getSystemPromptOptions(): NormalizedBuildSystemPromptOptions { return this.core.prompt.baseOptions(); }
+
+  get promptTemplates(): readonly PromptTemplate[] { return this.resourceLoader.getPrompts().prompts; }
+
+  /** From a prompt until it has settled, retries included. */
+  get isStreaming(): boolean { return this.core.run !== undefined; }
+
+  get isIdle(): boolean { return this.core.isIdle; }
+
+  get isCompacting(): boolean { return this.core.compactor.isCompacting; }
+
+  get isRetrying(): boolean { return this.core.retry.isWaiting; }
+
+  get retryAttempt(): number { return this.core.retry.attempt; }
+
+  get autoRetryEnabled(): boolean { return this.settingsManager.getRetryEnabled(); }
+
+  get autoCompactionEnabled(): boolean { return this.settingsManager.getCompactionEnabled(); }
+
+  get steeringMode(): QueueMode { return this.agent.steeringMode; }
+
+  get followUpMode(): QueueMode { return this.agent.followUpMode; }
+
+  get pendingMessageCount(): number { return this.core.queues.size; }
+
+  getSteeringMessages(): readonly string[] { return this.core.queues.texts("steer"); }
+
+  getFollowUpMessages(): readonly string[] { return this.core.queues.texts("followUp"); }
+
+  get hasPendingBashMessages(): boolean { return this.core.queues.asides.some(({ role }) => role === "bashExecution"); }
+
+  /** Rein does not warm caches, so there is no status. */
+  get cacheWarmingStatus(): undefined { return undefined; }
+
+  getActiveToolNames(): string[] { return this.core.tools.activeNames; }
+
+  /** The tools that other tools may call. */
+  getCallableTools(): AgentTool[] { return this.core.tools.callable(); }
+
+  getCallableToolNames(): string[] { return this.getCallableTools().map(({ name }) => name); }
+
+  getToolDefinition(name: string): ToolDefinition | undefined { return this.core.tools.get(name) as ToolDefinition | undefined; }
+
+  getAllTools(): ToolInfo[] {
+    return this.core.tools.entries.map(({ definition, sourceInfo }) => {
+      const { name, description, parameters, promptGuidelines, exposure = "direct", ...rest } = definition as ToolDefinition;
+      const { outputSchema, namespace, annotations, reachesTools } = rest;
+      const optional = Object.entries({ outputSchema, namespace, annotations, reachesTools }).filter(([, value]) => value);
+      return { name, description, parameters, promptGuidelines, exposure, sourceInfo, ...Object.fromEntries(optional) };
+    });
+  }
+
+  hasExtensionHandlers(type: string): boolean { return this.hooks.has(type as HookType); }
+
+  getLastAssistantText(): string | undefined {
+    const reply = this.messages.findLast(
+      (message) => message.role === "assistant" && (message.stopReason !== "aborted" || message.content.length > 0),
+    );
+    return (reply?.role === "assistant" && textOf(reply.content).trim()) || undefined;
+  }
+
+  getUserMessagesForForking(): { entryId: string; text: string }[] {
+    return this.sessionManager.getEntriesOfType("message").flatMap(({ id, message }) => {
+      const text = message.role === "user" && textOf(message.content);
+      return text ? { entryId: id, text } : [];
+    });
+  }
+
+  getContextUsage(): ContextUsage | undefined { return this.core.compactor.contextUsage(); }
+
+  /** Over every branch, and over what compaction has replaced: all that was paid for. */
+  getSessionStats(): SessionStats {
+    const { sessionFile, sessionId } = this;
+    return { sessionFile, sessionId, ...sessionTotals(this.sessionManager.getEntries()), contextUsage: this.getContextUsage() };
+  }
+}

@@ -1,0 +1,38 @@
+import type { Environment } from "../../env/environment.ts";
+import type { Session } from "../../session/session.ts";
+import type { Conversation, ToolHost } from "../../tools/host.ts";
+
+/** A session, as the built-in tools see it. */
+export function toolHost(session: Session, environment: Environment): ToolHost {
+  const { cwd, log, settings, choice } = session;
+  return {
+    cwd,
+    environment,
+    conversation: currentBranch(session),
+    variables: () => ({
+      PI_SESSION_ID: log.getSessionId(),
+      PI_SESSION_FILE: log.getSessionFile(),
+      PI_PROVIDER: choice.model?.provider,
+      PI_MODEL: choice.model?.id,
+      PI_REASONING_LEVEL: choice.level,
+    }),
+    settings() {
+      const model = choice.answering;
+      return {
+        shellPath: settings.getShellPath(),
+        commandPrefix: settings.getShellCommandPrefix(),
+        autoResizeImages: settings.getImageAutoResize(),
+        resizeOptions: model?.inputLimits?.images?.resize,
+        imageUnsupportedByModel: model?.input.includes("image") ? undefined : model?.id,
+      };
+    },
+  };
+}
+
+/** The tools tie what the model has seen to this object, so a move in the tree needs a new one. */
+export function currentBranch({ log, tools }: Session): Conversation {
+  return {
+    messages: () => log.getBranch().flatMap((entry) => (entry.type === "message" ? entry.message : [])),
+    canRead: () => tools.activeNames.includes("read"),
+  };
+}

@@ -1,0 +1,89 @@
+import { createSyntheticSourceInfo } from "../../config/resources/types.ts";
+import { DEFAULT_TOOL_NAMES } from "../../config/settings/tool-list.ts";
+import type { AnyToolDefinition } from "../../extensions/types/tool.ts";
+import { getCurrentTools } from "../../protocol/system.ts";
+import type { Session } from "../../session/session.ts";
+import type { SessionTool } from "../../session/tools/types.ts";
+import { createBuiltInTools } from "../../tools/builtin.ts";
+import { type ToolHost, withToolHost } from "../../tools/host.ts";
+import type { AgentTool } from "../../protocol/tools.ts";
+import type { ExtensionRunner } from "../extensions/runner.ts";
+import { toDefinition } from "../short/simple-tool.ts";
+import { type Candidate, type Selection, selectTools, type ToolOptions } from "./selection.ts";
+
+/** Gathers a session's tools from Rein, extensions and the program, and decides which exist and which start active. */
+export class ToolRegistry {
+  readonly #session: Session;
+  readonly #host: ToolHost;
+  readonly #selection: Selection;
+  readonly #builtIn: Candidate[];
+  readonly #own: Candidate[];
+  #defaults: string[];
+  /** Tools to switch on, and to leave off, when they appear. An MCP server's may come late. */
+  #wanted: string[];
+  #unwanted: string[];
+
+  constructor(session: Session, host: ToolHost, options: ToolOptions) {
+    const candidate = (source: string) => (definition: SessionTool): Candidate => ({
+      definition,
+      sourceInfo: createSyntheticSourceInfo(`<${source}:${definition.name}>`, { source }),
+    });
+    const objects = options.tools?.filter((tool) => typeof tool !== "string") ?? [];
+    this.#session = session;
+    this.#host = host;
+    this.#selection = selectTools(options);
+    this.#builtIn = createBuiltInTools(host).map(candidate("builtin"));
+    this.#own = [...(objects as AnyToolDefinition[]), ...(options.customTools ?? [])].map(toDefinition).map(candidate("sdk"));
+    this.#defaults = this.#fromSettings();
+    this.#wanted = this.#defaults;
+    this.#unwanted = this.#selection.removed;
+    this.restore();
+  }
+
+  /** Later sources replace earlier ones of the same name. */
+  refresh(runner: ExtensionRunner): void {
+    const { exists, isListed } = this.#selection;
+    const candidates = [...this.#builtIn, ...runner.getAllRegisteredTools(), ...this.#own].filter(exists);
+    const entries = candidates.map((candidate) => {
+      const { name, exposure = "direct", defaultActive = true } = candidate.definition;
+      const offered = defaultActive && (exposure === "direct" || exposure === "model-only");
+      const byDefault = offered && !this.#builtIn.includes(candidate) && !this.#unwanted.includes(name);
+      const tool = this.#builtIn.includes(candidate) ? (candidate.definition as AgentTool) : this.#bind(candidate.definition, runner);
+      return { ...candidate, tool, active: byDefault || isListed(name) || this.#wanted.includes(name) };
+    });
+    const rank = (name: string): number => (this.#wanted.includes(name) ? this.#wanted.indexOf(name) : this.#wanted.length);
+    this.#session.tools.register(entries.sort((a, b) => rank(a.definition.name) - rank(b.definition.name)));
+  }
+
+  /** Takes up the tools that the current branch was last offered, so that its requests go on as they were. */
+  restore(): void {
+    const { agent, tools } = this.#session;
+    const { messages } = agent.state;
+    const recorded = getCurrentTools(messages).map(({ name }) => name);
+    if (!this.#selection.usesDefaults || !recorded.length) return;
+    const dropped = messages.flatMap((message) => (message.role === "system" && message.toolsRemoved) || []);
+    this.#wanted = this.#selection.initial(recorded);
+    this.#unwanted = [...this.#selection.removed, ...dropped.map(({ name }) => name)];
+    tools.activate(this.#wanted);
+  }
+
+  /** After a reload: tools that are new to the `defaultTools` setting come on, and the rest stay as they are. */
+  followSettings(): void {
+    const before = this.#defaults;
+    this.#defaults = this.#fromSettings();
+    this.#wanted = [...this.#session.tools.activeNames, ...this.#defaults.filter((name) => !before.includes(name))];
+    this.#session.tools.activate(this.#wanted);
+  }
+
+  #bind(definition: SessionTool, runner: ExtensionRunner): AgentTool {
+    return {
+      ...definition,
+      execute: (callId, args, signal, onUpdate) =>
+        withToolHost(this.#host, () => definition.execute(callId, args, signal, onUpdate, runner.createToolContext(callId, signal))),
+    };
+  }
+
+  #fromSettings(): string[] {
+    return this.#selection.initial(this.#session.settings.getDefaultTools() ?? DEFAULT_TOOL_NAMES);
+  }
+}

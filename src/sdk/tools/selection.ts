@@ -1,0 +1,85 @@
+import type { SourceInfo } from "../../config/resources/types.ts";
+import { applyToolList, isToolModifier } from "../../config/settings/tool-list.ts";
+import type { AnyToolDefinition } from "../../extensions/types/tool.ts";
+import type { AgentTool } from "../../protocol/tools.ts";
+import type { SessionTool } from "../../session/tools/types.ts";
+import type { SimpleTool } from "../short/simple-tool.ts";
+
+export interface ToolOptions {
+  /**
+   * The tools that exist: names, patterns with `*`, or tool objects. A list of `+name` and `-name` changes the default
+   * selection instead.
+   */
+  tools?: readonly (string | AgentTool | AnyToolDefinition)[];
+  /** Without `tools`: `all` leaves no tool, and `builtin` leaves those that the program supplies. */
+  noTools?: "all" | "builtin";
+  /** Names or patterns. It has the last word. */
+  excludeTools?: readonly string[];
+  customTools?: readonly (AnyToolDefinition | SimpleTool)[];
+  /**
+   * Keep the tools of discovered extensions and MCP servers beside `noTools: "builtin"` or `+name`, as the command line
+   * does. By default they then exist only if named.
+   */
+  keepDiscoveredTools?: boolean;
+}
+
+/** Tools of the program itself have the source `sdk`. */
+export type Candidate = { definition: SessionTool; sourceInfo: SourceInfo };
+
+export interface Selection {
+  exists(candidate: Candidate): boolean;
+  /** Whether the tool is named by an allow-list, and so is active. */
+  isListed(name: string): boolean;
+  /** The tools to start with, given those that settings or a resumed session select. */
+  initial(defaults: readonly string[]): string[];
+  /** Switched off with `-name`. */
+  removed: string[];
+  /** Whether settings and resumed sessions have a say. */
+  usesDefaults: boolean;
+}
+
+export function selectTools({ tools, noTools, excludeTools = [], keepDiscoveredTools }: ToolOptions): Selection {
+  if (noTools !== undefined && noTools !== "all" && noTools !== "builtin") {
+    throw new Error(`noTools must be "all" or "builtin", not ${JSON.stringify(noTools)}.`);
+  }
+  const names = tools?.map((tool) => (typeof tool === "string" ? tool : tool.name));
+  const modifiers = names?.filter(isToolModifier) ?? [];
+  if (modifiers.length && modifiers.length !== names?.length) {
+    throw new Error(`The tool list "${names?.join(",")}" mixes plain names with +name or -name. Use one kind.`);
+  }
+  const added = applyToolList([], modifiers);
+  const allowList = names && !modifiers.length ? names : noTools === "all" ? added : undefined;
+  const isListed = matcher(allowList ?? []);
+  const isExcluded = matcher(excludeTools);
+  const removed = modifiers.map((entry) => entry.slice(1)).filter((name) => !added.includes(name));
+  const hasObjects = tools?.some((tool) => typeof tool !== "string");
+  const usesDefaults = !allowList && !noTools;
+
+  function exists({ definition: { name, exposure }, sourceInfo }: Candidate): boolean {
+    if (isExcluded(name)) return false;
+    if (isListed(name) || added.includes(name)) return true;
+    if (allowList) {
+      const searchable = allowList.length > 0 && exposure === "deferred" && !allowList.some(isMcp);
+      return sourceInfo.source === "sdk" ? hasObjects === true : keepDiscoveredTools === true && isMcp(name) && searchable;
+    }
+    if (keepDiscoveredTools || (!noTools && !names)) return true;
+    if (sourceInfo.path.startsWith("<builtin:")) return !noTools;
+    return sourceInfo.scope === "temporary" && sourceInfo.source !== "builtin" && !isMcp(name);
+  }
+
+  function initial(defaults: readonly string[]): string[] {
+    if (allowList) return allowList;
+    const base = noTools ? [] : [...defaults];
+    return modifiers.length ? applyToolList(base, modifiers) : base;
+  }
+  return { exists, isListed, initial, removed, usesDefaults };
+}
+
+const isMcp = (name: string): boolean => name.startsWith("mcp__");
+
+function matcher(patterns: readonly string[]): (name: string) => boolean {
+  const globs = patterns
+    .filter((pattern) => pattern.includes("*"))
+    .map((pattern) => new RegExp(`^${pattern.replace(/[^\w*]/g, "\\$&").replace(/\*+/g, ".*")}$`));
+  return (name) => patterns.includes(name) || globs.some((glob) => glob.test(name));
+}

@@ -1,0 +1,67 @@
+import type { AgentMessage, BashExecutionMessage, CustomMessage } from "../protocol/messages.ts";
+import { textOf } from "../protocol/text.ts";
+import type { Session } from "./session.ts";
+
+export type Delivery = "steer" | "followUp";
+
+/** Messages that wait for their moment. The agent delivers steering and follow-ups; this keeps what users see of them. */
+export class Queues {
+  /** They go to the model with the next prompt. */
+  readonly forNextPrompt: CustomMessage[] = [];
+  /** They arrived during a turn, where they would part a call from its result. */
+  readonly asides: (CustomMessage | BashExecutionMessage)[] = [];
+  readonly #session: Session;
+  readonly #typed = new Map<AgentMessage, { delivery: Delivery; text: string }>();
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  get size(): number {
+    return this.#typed.size;
+  }
+
+  texts(delivery: Delivery): string[] {
+    return [...this.#typed.values()].flatMap((waiting) => (waiting.delivery === delivery ? waiting.text : []));
+  }
+
+  add(delivery: Delivery, message: AgentMessage): void {
+    this.#session.agent[delivery](message);
+    if (message.role !== "user") return;
+    this.#typed.set(message, { delivery, text: textOf(message.content) });
+    this.#announce();
+  }
+
+  delivered(message: AgentMessage): void {
+    if (this.#typed.delete(message)) this.#announce();
+  }
+
+  clear(): { steering: string[]; followUp: string[] } {
+    const texts = { steering: this.texts("steer"), followUp: this.texts("followUp") };
+    this.#typed.clear();
+    this.#session.agent.clearAllQueues();
+    this.#announce();
+    return texts;
+  }
+
+  /** Adds a message that asks for no reply: now, or when the current turn ends. */
+  addAside(message: CustomMessage | BashExecutionMessage): void {
+    this.asides.push(message);
+    if (!this.#session.agent.state.isStreaming) this.flushAsides();
+  }
+
+  flushAsides(): void {
+    const session = this.#session;
+    for (const message of this.asides.splice(0)) {
+      session.record(message);
+      session.agent.state.messages.push(message);
+      if (message.role !== "custom") continue;
+      session.emit({ type: "message_start", message });
+      session.emit({ type: "message_end", message });
+    }
+  }
+
+  #announce(): void {
+    this.#session.emit({ type: "queue_update", steering: this.texts("steer"), followUp: this.texts("followUp") });
+  }
+}

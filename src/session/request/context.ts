@@ -1,0 +1,69 @@
+// How the conversation is changed for one request, without a trace in the log. Usually it is not changed at all.
+import { isDeepStrictEqual } from "node:util";
+import { convertToLlm } from "../../log/to-llm.ts";
+import { copyJson } from "../../protocol/coerce.ts";
+import type { AgentMessage, Message, SystemMessage } from "../../protocol/messages.ts";
+import { getCurrentSystemMessage } from "../../protocol/system.ts";
+import type { Session } from "../session.ts";
+
+const isSystem = (message: AgentMessage): message is SystemMessage => message.role === "system";
+
+export async function transformContext(session: Session, conversation: AgentMessage[]): Promise<AgentMessage[]> {
+  const { hooks, tools, prompt } = session;
+  let messages = conversation;
+  if (hooks.has("context")) {
+    const spoken = messages.filter((message) => !isSystem(message));
+    const edited = await offerCopy(session, "context", spoken);
+    const head = getCurrentSystemMessage(messages);
+    if (edited !== spoken) messages = head ? [head, ...edited] : edited;
+  }
+  if (hooks.has("context_with_system")) {
+    messages = await offerCopy(session, "context_with_system", messages);
+    if (messages[0]?.role !== "system" && conversation[0]?.role === "system") {
+      const error = "A handler removed the leading system message, so the request has no prompt and no tools.";
+      hooks.report({ extensionPath: "<context_with_system>", event: "context_with_system", error });
+    }
+  }
+
+  const forced = prompt.override?.forceSystemPrompt;
+  if (forced !== undefined) {
+    const { toolsAdded, timestamp = 0 } = getCurrentSystemMessage(messages) ?? {};
+    messages = [{ role: "system", content: forced, toolsAdded, timestamp }, ...messages.filter((message) => !isSystem(message))];
+  }
+  if (!tools.hidden.length) return messages;
+  const shown = ({ name }: { name: string }): boolean => !tools.hidden.includes(name);
+  return messages.map((message) =>
+    isSystem(message)
+      ? { ...message, toolsAdded: message.toolsAdded?.filter(shown), toolsRemoved: message.toolsRemoved?.filter(shown) }
+      : message,
+  );
+}
+
+/** Handlers get a copy. What they leave as it was is swapped back for the original, whose encoding is cached. */
+async function offerCopy(
+  { hooks }: Session,
+  type: "context" | "context_with_system",
+  originals: AgentMessage[],
+): Promise<AgentMessage[]> {
+  const event = { type, messages: originals.map(copyJson) };
+  const sources = new Map(event.messages.map((message, index) => [message, originals[index]]));
+  await hooks.emit(event);
+  const messages = event.messages.map((message, index) => {
+    const source = sources.get(message) ?? originals[index];
+    return source && isDeepStrictEqual(message, source) ? source : message;
+  });
+  const untouched = messages.length === originals.length && messages.every((message, index) => message === originals[index]);
+  return untouched ? originals : messages;
+}
+
+export function toModelMessages(session: Session, conversation: AgentMessage[]): Message[] {
+  const messages = convertToLlm(conversation);
+  return session.settings.getBlockImages() ? messages.map(withoutImages) : messages;
+}
+
+function withoutImages(message: Message): Message {
+  if (message.role !== "user" && message.role !== "toolResult") return message;
+  if (typeof message.content === "string" || message.content.every(({ type }) => type !== "image")) return message;
+  const notice = { type: "text", text: "[An image was left out, because the setting images.blockImages is on.]" } as const;
+  return { ...message, content: message.content.map((block) => (block.type === "image" ? notice : block)) };
+}

@@ -1,0 +1,34 @@
+import { hasFailed } from "../../agent/reply.ts";
+import type { ModelRoute } from "../../ai/models/types.ts";
+import { VIRTUAL_MODEL_STATE_ENTRY } from "../../ai/models/virtual.ts";
+import { convertToLlm } from "../../log/to-llm.ts";
+import type { Model } from "../../protocol/model.ts";
+import type { Session } from "../session.ts";
+
+type RouterState = { provider: string; modelId: string; state: unknown };
+
+/** Asks the selected virtual model where the next request goes, and keeps its state on the session's branch. */
+export async function routeRequest(session: Session, signal: AbortSignal | undefined): Promise<ModelRoute> {
+  const { model, thinkingLevel } = session.agent.state;
+  const { messages } = session.log.buildSessionContext();
+  const last = session.run?.lastReply;
+  const failed = last && hasFailed(last) && !messages.includes(last) ? last : undefined;
+  const unanswered = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1);
+  const reason = failed ? "retry" : unanswered.some(({ role }) => role === "user") ? "user" : "continuation";
+  const state = savedState(session, model);
+
+  const route = await session.models.resolveModel(model, convertToLlm(messages), { reason, thinkingLevel, signal, failed, state });
+  if (route.state !== undefined && route.state !== state) {
+    const data: RouterState = { provider: model.provider, modelId: model.id, state: route.state };
+    session.announceEntry(session.log.appendCustomEntry(VIRTUAL_MODEL_STATE_ENTRY, data));
+  }
+  session.choice.routed = { model: route.model, thinkingLevel: route.thinkingLevel };
+  return route;
+}
+
+function savedState({ log }: Session, model: Model): unknown {
+  const saved = log.getBranch().flatMap((entry) =>
+    entry.type === "custom" && entry.customType === VIRTUAL_MODEL_STATE_ENTRY ? (entry.data as RouterState) : [],
+  );
+  return saved.findLast((data) => data?.provider === model.provider && data.modelId === model.id)?.state;
+}

@@ -1,0 +1,50 @@
+import type { ModelRequestOptions } from "../../ai/models/types.ts";
+import type { StreamFn } from "../../protocol/stream.ts";
+import type { Session } from "../session.ts";
+
+/** Sends a request with the session's settings and provider hooks. */
+export function sessionStream(session: Session): StreamFn {
+  return (model, context, options = {}) => {
+    const { settings, models, log } = session;
+    const retry = settings.getProviderRetrySettings();
+    return models.streamSimple(model, context, {
+      sessionId: log.getSessionId(),
+      thinkingBudgets: settings.getThinkingBudgets(),
+      ...retry,
+      timeoutMs: retry.timeoutMs ?? settings.getHttpIdleTimeoutMs(),
+      ...options,
+      ...providerHooks(session, options),
+    });
+  };
+}
+
+/** A callback makes the wire do more work, so there is one only where a handler listens. The caller's own runs last. */
+function providerHooks({ hooks }: Session, own: ModelRequestOptions): ModelRequestOptions {
+  const options: ModelRequestOptions = {};
+  if (hooks.has("before_provider_headers")) {
+    options.transformHeaders = async (assembled) => {
+      const headers = { ...assembled };
+      await hooks.emit({ type: "before_provider_headers", headers });
+      return headers;
+    };
+  }
+  if (hooks.has("before_provider_request")) {
+    options.onPayload = async (original, model) => {
+      const payload = (await hooks.emit({ type: "before_provider_request", payload: original })) ?? original;
+      return (await own.onPayload?.(payload, model)) ?? payload;
+    };
+  }
+  if (hooks.has("after_provider_response")) {
+    options.onResponse = async (response, model) => {
+      await hooks.emit({ type: "after_provider_response", status: response.status, headers: response.headers });
+      await own.onResponse?.(response, model);
+    };
+  }
+  if (hooks.has("provider_stream_event")) {
+    options.onProviderStreamEvent = async (data, model) => {
+      await hooks.emit({ type: "provider_stream_event", provider: model.provider, api: model.api, model: model.id, data });
+      await own.onProviderStreamEvent?.(data, model);
+    };
+  }
+  return options;
+}

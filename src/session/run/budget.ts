@@ -1,0 +1,36 @@
+import type { Run } from "./run.ts";
+
+export interface Budget {
+  /** Replies of the model. */
+  maxTurns?: number;
+  /** US dollars. It is checked between requests, so the last one may pass it. */
+  maxCost?: number;
+  /** It interrupts whatever is in progress. */
+  maxTimeMs?: number;
+}
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export function checkBudget(budget: Budget): void {
+  for (const [name, limit] of Object.entries(budget)) {
+    if (!["maxTurns", "maxCost", "maxTimeMs"].includes(name)) {
+      throw new Error(`budget.${name} does not exist. A budget has maxTurns, maxCost and maxTimeMs.`);
+    }
+    if (limit !== undefined && !(typeof limit === "number" && limit > 0)) {
+      throw new Error(`budget.${name} must be a number above 0, not ${JSON.stringify(limit)}.`);
+    }
+  }
+}
+
+/** Holds a run to a budget. Returns the function that stops the clock. */
+export function applyBudget(run: Run, { maxTurns = Infinity, maxCost = Infinity, maxTimeMs = Infinity }: Budget): () => void {
+  const stopped = (limit: string): string => `Stopped at the limit of ${limit}. The session can be continued.`;
+  run.exhausted = () => {
+    if (run.turns >= maxTurns) return stopped(maxTurns === 1 ? "1 turn" : `${maxTurns} turns`);
+    const spent = run.usage.cost.total;
+    return spent >= maxCost ? stopped(`$${maxCost}, with $${Number(spent.toPrecision(4))} spent`) : undefined;
+  };
+  if (maxTimeMs > LONGEST_TIMER_MS) return () => {};
+  const timer = setTimeout(() => run.interrupt("budget", stopped(`${maxTimeMs / 1000} s`)), maxTimeMs);
+  return () => clearTimeout(timer);
+}

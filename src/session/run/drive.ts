@@ -1,0 +1,113 @@
+import { hasFailed } from "../../agent/reply.ts";
+import type { AgentMessage, CustomMessage, UserMessage } from "../../protocol/messages.ts";
+import { messageOf, textOf } from "../../protocol/text.ts";
+import type { AgentTool } from "../../protocol/tools.ts";
+import type { CustomMessageDraft } from "../hooks/run-events.ts";
+import type { Session } from "../session.ts";
+import { applyBudget, type Budget } from "./budget.ts";
+import { type PromptResult, Run, type TurnCheck } from "./run.ts";
+import { stopCutReplies, stopRepeats } from "./stalls.ts";
+
+export interface RunOptions {
+  budget?: Budget;
+  signal?: AbortSignal;
+  /** Something that the run has to reach, such as a typed result. */
+  goal?: { tool: AgentTool; check: TurnCheck };
+  /** Called when the run is prepared, before its first request. */
+  onStart?: () => void;
+}
+
+/** Takes a prompt to its end. The session is busy from the call on, so what is sent meanwhile joins this run. */
+export async function drive(session: Session, prompt: UserMessage | CustomMessage, options: RunOptions = {}): Promise<PromptResult> {
+  const { budget = {}, signal, goal } = options;
+  const run = new Run();
+  session.run = run;
+  const release = session.hold();
+  const interrupt = (): void => run.interrupt();
+  const stopClock = applyBudget(run, budget);
+  run.signal.addEventListener("abort", () => session.stopWork());
+  signal?.addEventListener("abort", interrupt);
+  if (signal?.aborted) interrupt();
+  run.checks.push(...(goal ? [goal.check] : []), stopRepeats(), stopCutReplies());
+  if (goal) session.tools.lend(goal.tool);
+
+  try {
+    let input = await openRun(session, prompt);
+    options.onStart?.();
+    do {
+      const patch = session.prompt.patch();
+      if (!input.length && !patch.length && session.agent.hasQueuedMessages()) await session.agent.continue();
+      else await session.agent.prompt([...patch, ...input]);
+      input = [];
+      session.queues.flushAsides();
+    } while (await hasMoreWork(session, run));
+    await session.log.flush();
+  } catch (error) {
+    run.ending = { reason: "error", error: messageOf(error) };
+  }
+
+  stopClock();
+  signal?.removeEventListener("abort", interrupt);
+  if (goal) session.tools.lend(undefined);
+  session.retry.end(run.result().error);
+  session.prompt.override = undefined;
+  session.run = undefined;
+  session.lastResult = run.result();
+  const settled = { type: "agent_settled", aborted: run.signal.aborted } as const;
+  try {
+    if (session.hooks.has("agent_settled")) await session.hooks.emit(settled);
+    session.emit(settled);
+  } finally {
+    release();
+  }
+  return run.result();
+}
+
+/** The messages that start a run, once `before_agent_start` handlers have had their say. */
+export async function openRun(session: Session, prompt: UserMessage | CustomMessage): Promise<AgentMessage[]> {
+  const { hooks, tools } = session;
+  session.syncContext();
+  session.choice.record();
+  const input: AgentMessage[] = [prompt, ...session.queues.forNextPrompt.splice(0)];
+  if (!hooks.has("before_agent_start")) return input;
+
+  const systemPromptOptions = session.prompt.baseOptions();
+  session.prompt.override = systemPromptOptions;
+  const images = typeof prompt.content === "string" ? [] : prompt.content.filter((block) => block.type === "image");
+  const outcome = await hooks.emit({
+    type: "before_agent_start",
+    ...(prompt.role === "user"
+      ? { messageType: "user" as const, prompt: textOf(prompt.content), images: images.length ? images : undefined }
+      : { messageType: "custom" as const, message: prompt }),
+    systemPromptOptions,
+    get systemPrompt(): string {
+      return session.prompt.text;
+    },
+  });
+  tools.activate(systemPromptOptions.selectedTools);
+  return [...input, ...(outcome?.messages ?? []).map(customMessage)];
+}
+
+export function customMessage({ customType, content, display, details }: CustomMessageDraft): CustomMessage {
+  return { role: "custom", customType, content: content ?? [], display, details, timestamp: Date.now() };
+}
+
+/** After a pass of the loop: a retry, a compaction that makes room for one, a queued message, or a hook's wish. */
+async function hasMoreWork(session: Session, run: Run): Promise<boolean> {
+  const { agent, compactor, hooks, retry } = session;
+  const reply = run.lastReply;
+  if (run.signal.aborted || !reply || reply.stopReason === "aborted") return false;
+  if (!run.ending) {
+    if (await retry.wait(run)) return true;
+    retry.end(reply.errorMessage);
+    if (reply.stopReason === "error" || reply.stopReason === "length") {
+      if (await compactor.recover(reply, run.signal)) return run.mayContinue();
+    }
+    if (!hasFailed(reply) && !run.exhausted()) await compactor.beforeRequest(run.signal);
+  }
+  if (agent.hasQueuedMessages() && run.mayContinue()) return true;
+  if (run.signal.aborted || !hooks.has("agent_before_settle")) return false;
+  const { crossBoundary } = await import("./boundary.ts");
+  const wanted = await crossBoundary(session, { type: "agent_before_settle" }, reply);
+  return (wanted || agent.hasQueuedMessages()) && run.mayContinue();
+}

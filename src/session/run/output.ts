@@ -1,0 +1,111 @@
+// Typed results. The model hands the value to a tool, which works on every wire and beside other tools.
+import type { Static, TSchema } from "typebox";
+import { coerce, type JsonSchema } from "../../protocol/coerce.ts";
+import { textOf } from "../../protocol/text.ts";
+import type { AgentTool } from "../../protocol/tools.ts";
+import { schemaProblems } from "../../protocol/validate.ts";
+import type { TurnCheck } from "./run.ts";
+
+const TOOL = "submit_result";
+const MAX_ATTEMPTS = 4;
+
+type Verdict<Value> =
+  | { readonly value: Value; readonly issues?: undefined }
+  | { readonly issues: readonly { message: string; path?: readonly (PropertyKey | { key: PropertyKey })[] }[] };
+
+/** The interface that Zod, Valibot and ArkType share. */
+export interface StandardSchema<Value = unknown> {
+  readonly "~standard": {
+    readonly validate: (value: unknown) => Verdict<Value> | Promise<Verdict<Value>>;
+    readonly jsonSchema?: { input(options: { target: "draft-2020-12" }): object };
+    readonly types?: { readonly output: Value };
+  };
+}
+
+export type OutputOf<Schema> = Schema extends StandardSchema
+  ? NonNullable<Schema["~standard"]["types"]>["output"]
+  : Schema extends TSchema
+    ? Static<Schema>
+    : unknown;
+
+export interface OutputGoal {
+  tool: AgentTool;
+  check: TurnCheck;
+  /** Present once a valid value has arrived. */
+  reached?: { value: unknown };
+}
+
+export function outputGoal(schema: object): OutputGoal {
+  const standard = (schema as Partial<StandardSchema>)?.["~standard"];
+  const { $schema: _, ...described } = describe(schema, standard);
+  // Providers take only an object as a tool's arguments.
+  const wrapped = described.type !== "object";
+  let attempts = 0;
+  let problem = "";
+
+  async function accept(given: unknown): Promise<void> {
+    const value = coerce(described, given);
+    const verdict = await standard?.validate(value);
+    const problems = verdict ? (verdict.issues ?? []).map(describeIssue) : schemaProblems(described, value);
+    if (problems.length) throw new Error(`The result is not valid:\n- ${problems.join("\n- ")}`);
+    goal.reached = { value: verdict && !verdict.issues ? verdict.value : value };
+  }
+
+  const goal: OutputGoal = {
+    tool: {
+      name: TOOL,
+      label: "Result",
+      description: "Give your final answer by calling this once, when the work is done. A plain reply is not read.",
+      parameters: wrapped ? wrap(described) : described,
+      async execute(_id, args) {
+        await accept(wrapped ? args.value : args);
+        return { content: [{ type: "text", text: "Accepted." }], details: undefined, terminate: true };
+      },
+    },
+    async check({ message, toolResults, needsReply }, run) {
+      const refused = toolResults.find(({ toolName, isError }) => toolName === TOOL && isError);
+      if (refused) problem = textOf(refused.content);
+      if (!goal.reached && !needsReply) {
+        // Some models write the JSON out instead of making the call.
+        const written = parseReply(textOf(message.content));
+        problem = "The reply held no result.";
+        await (written && accept(written.value))?.catch((error) => {
+          problem = error.message;
+        });
+      }
+      if (goal.reached) return run.end("done");
+      if (!refused && needsReply) return;
+      if (++attempts >= MAX_ATTEMPTS) run.end("error", `The model gave no valid result in ${attempts} attempts. ${problem}`);
+      else if (!refused) run.tell(`${problem}\nCall ${TOOL} with your answer.`);
+    },
+  };
+  return goal;
+}
+
+/** A Standard Schema that cannot describe itself still validates, and the model learns its shape from the errors. */
+function describe(schema: object, standard: StandardSchema["~standard"] | undefined): JsonSchema {
+  if (standard) return standard.jsonSchema?.input({ target: "draft-2020-12" }) ?? { type: "object", properties: {} };
+  if (typeof schema !== "object" || schema === null || Array.isArray(schema)) {
+    throw new Error("`output` must be a TypeBox schema, a JSON Schema object or a Standard Schema such as Zod's.");
+  }
+  return schema;
+}
+
+/** References into the schema have to follow it to its new place. */
+function wrap(schema: JsonSchema): JsonSchema {
+  const moved = (key: string, target: unknown): unknown =>
+    key === "$ref" && typeof target === "string" ? target.replace(/^#(?=\/|$)/, "#/properties/value") : target;
+  return { type: "object", properties: { value: JSON.parse(JSON.stringify(schema), moved) }, required: ["value"] };
+}
+
+function describeIssue({ message, path = [] }: NonNullable<Verdict<unknown>["issues"]>[number]): string {
+  return `${path.map((step) => String(typeof step === "object" ? step.key : step)).join(".") || "(root)"}: ${message}`;
+}
+
+function parseReply(text: string): { value: unknown } | undefined {
+  try {
+    return { value: JSON.parse(text.trim().replace(/^```\w*\n|```$/g, "")) };
+  } catch {
+    return undefined;
+  }
+}

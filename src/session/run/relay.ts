@@ -1,0 +1,67 @@
+import { hasFailed } from "../../agent/reply.ts";
+import { sumUsage } from "../../log/totals.ts";
+import type { AgentEvent } from "../../protocol/events.ts";
+import type { AgentMessage } from "../../protocol/messages.ts";
+import type { Session } from "../session.ts";
+import { failIfEmpty } from "./retry.ts";
+
+/** Passes each event of the loop to the hooks, then to the log, then to the session's listeners. */
+export function relay(session: Session): (event: AgentEvent) => void | Promise<void> {
+  const { hooks } = session;
+  let turnIndex = 0;
+
+  function deliver(event: AgentEvent): void {
+    if (event.type === "agent_end") session.emit({ ...event, willRetry: session.retry.isDue() });
+    else session.emit(event);
+  }
+
+  return (event) => {
+    switch (event.type) {
+      case "agent_start":
+        turnIndex = 0;
+        if (session.run?.signal.aborted) session.agent.abort();
+        break;
+      case "turn_start":
+        session.turnIndex = turnIndex++;
+        if (!hooks.has("turn_start")) break;
+        return hooks.emit({ ...event, turnIndex: session.turnIndex, timestamp: Date.now() }).then(() => deliver(event));
+      case "message_start":
+        session.queues.delivered(event.message);
+        break;
+      case "message_end":
+        if (event.message.role === "assistant") failIfEmpty(event.message);
+        if (!hooks.has("message_end")) return conclude(session, event.message);
+        return hooks.emit({ ...event }).then((outcome) => conclude(session, event.message, outcome?.message));
+      case "turn_end":
+        // Its hook has run already, at a point where it could still change what follows.
+        deliver(event);
+        return session.queues.flushAsides();
+    }
+    if (event.type === "turn_start" || !hooks.has(event.type)) return deliver(event);
+    return hooks.emit(event).then(() => deliver(event));
+  };
+}
+
+/** The last moment at which a message may change. The loop holds this very object, so it is changed in place. */
+function conclude(session: Session, message: AgentMessage, replacement: AgentMessage = message): void {
+  if (replacement !== message) {
+    for (const key of Object.keys(message)) if (!(key in replacement)) Reflect.deleteProperty(message, key);
+    Object.assign(message, replacement);
+  }
+  if (message.role === "toolResult") {
+    const nested = session.nestedCalls.get(message.toolCallId)?.summary;
+    session.nestedCalls.delete(message.toolCallId);
+    if (nested) message.nestedCalls = nested.nestedCalls;
+    if (nested?.usage) message.usage = sumUsage([message.usage, nested.usage]);
+  }
+
+  const entryId = session.record(message);
+  const { run } = session;
+  if (run && message.role === "assistant") Object.assign(run, { lastReply: message, turnEntryIds: [] });
+  if (run && (message.role === "assistant" || message.role === "toolResult")) {
+    run.turnEntryIds.push(entryId);
+    run.spend(message.usage);
+  }
+  session.emit({ type: "message_end", message });
+  if (message.role === "assistant" && !hasFailed(message)) session.retry.end();
+}

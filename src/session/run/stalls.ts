@@ -1,0 +1,44 @@
+// A model can go round in circles, at the user's expense, without a single request failing.
+import type { ToolResultMessage } from "../../protocol/messages.ts";
+import { cutMessage, type TurnCheck } from "./run.ts";
+
+const REPEATS = { warn: 10, stop: 30 };
+/** The longest cycle of calls that is noticed. */
+const REMEMBERED_CALLS = 16;
+const MAX_CUT_REPLIES = 3;
+
+/** Counts the turns in a row in which every call had been made lately, and gave the result that it gave last time. */
+export function stopRepeats(): TurnCheck {
+  const recent: { call: string; result: ToolResultMessage }[] = [];
+  let repeats = 0;
+  return ({ message, toolResults }, run) => {
+    const calls = message.content.filter((block) => block.type === "toolCall");
+    const repeated = toolResults.map((result, index) => {
+      const call = result.toolName + JSON.stringify(calls[index]?.arguments);
+      const before = recent.findLast((earlier) => earlier.call === call);
+      if (recent.push({ call, result }) > REMEMBERED_CALLS) recent.shift();
+      // An edit reports the same each time, but succeeds only where it changes the file.
+      if (!before || (result.toolName === "edit" && !result.isError)) return false;
+      return JSON.stringify(before.result.content) === JSON.stringify(result.content);
+    });
+    repeats = repeated.length > 0 && repeated.every(Boolean) ? repeats + 1 : 0;
+    if (repeats === REPEATS.warn) {
+      run.tell(
+        `You have repeated the same call ${repeats} times with the same result. Try something else, or stop and say what blocks you. The run ends if this goes on.`,
+      );
+    }
+    if (repeats >= REPEATS.stop) {
+      const name = calls[0]?.name;
+      run.end("error", `Stopped: the model repeated the same ${name} call ${repeats} times with the same result. Rephrase the task, or try another model.`);
+    }
+  };
+}
+
+/** A call that the output limit cut is refused and the model tries again, but not for ever. */
+export function stopCutReplies(): TurnCheck {
+  let cut = 0;
+  return ({ message }, run) => {
+    cut = message.stopReason === "length" ? cut + 1 : 0;
+    if (cut >= MAX_CUT_REPLIES) run.end("error", cutMessage(message));
+  };
+}

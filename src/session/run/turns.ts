@@ -1,0 +1,60 @@
+// What a session does between the steps of the loop.
+import { hasFailed } from "../../agent/reply.ts";
+import type {
+  AgentContext,
+  AgentLoopTurnUpdate,
+  AgentRequestUpdate,
+  AgentTurnContext,
+  AgentTurnDecision,
+} from "../../agent/types.ts";
+import { isVirtualModel } from "../../ai/models/virtual.ts";
+import type { Session } from "../session.ts";
+
+/** Each request starts from the log, so whatever was appended, edited or compacted there takes effect. */
+export async function prepareRequest(
+  session: Session,
+  { tools }: AgentContext,
+  signal: AbortSignal | undefined,
+): Promise<AgentRequestUpdate> {
+  const { state } = session.agent;
+  let { model, thinkingLevel } = state;
+  if (!signal?.aborted) {
+    await session.log.flush();
+    if (isVirtualModel(model)) {
+      const { routeRequest } = await import("../request/routing.ts");
+      ({ model, thinkingLevel } = await routeRequest(session, signal));
+    }
+    await session.compactor.beforeRequest(signal);
+  }
+  session.syncContext();
+  return { context: { messages: state.messages, tools }, model, thinkingLevel };
+}
+
+export async function finishTurn(session: Session, turn: AgentTurnContext): Promise<AgentTurnDecision | undefined> {
+  const { run, hooks, agent } = session;
+  const { message, toolResults } = turn;
+  let wanted = false;
+  if (hooks.has("turn_end")) {
+    const { crossBoundary } = await import("./boundary.ts");
+    const [messageEntryId = "", ...toolResultEntryIds] = run?.turnEntryIds ?? [];
+    const fields = { turnIndex: session.turnIndex, message, toolResults, messageEntryId, toolResultEntryIds };
+    wanted = await crossBoundary(session, { type: "turn_end", ...fields }, message);
+  }
+  if (run && !hasFailed(message)) {
+    run.turns++;
+    for (const check of run.checks) await check(turn, run);
+    wanted ||= run.notes.length > 0;
+    // An interrupted run goes on to the aborted reply that closes it.
+    const goesOn = wanted || turn.needsReply || agent.hasQueuedMessages();
+    if (goesOn && !run.signal.aborted && !run.mayContinue()) return { action: "end" };
+  }
+  return wanted ? { action: "continue" } : undefined;
+}
+
+export function prepareNextTurn(session: Session): AgentLoopTurnUpdate {
+  const { agent, prompt, run } = session;
+  return {
+    context: { messages: agent.state.messages, tools: agent.state.tools },
+    messages: [...(session.tools.takeChange() ? prompt.patch() : []), ...(run?.notes.splice(0) ?? [])],
+  };
+}

@@ -1,0 +1,154 @@
+import { Agent } from "../agent/agent.ts";
+import { exactMatches } from "../ai/models/match.ts";
+import type { ModelRuntime } from "../ai/models/runtime.ts";
+import type { SettingsManager } from "../config/settings/manager.ts";
+import type { SessionManager } from "../log/session-manager.ts";
+import type { AgentSessionEvent, AgentSessionEventListener } from "../protocol/events.ts";
+import type { AgentMessage } from "../protocol/messages.ts";
+import type { Model, ThinkingLevel } from "../protocol/model.ts";
+import { messageOf } from "../protocol/text.ts";
+import { Compactor } from "./compaction/compactor.ts";
+import { Hooks } from "./hooks/hooks.ts";
+import { ModelChoice } from "./model-choice.ts";
+import { type PromptResources, SystemPrompt } from "./prompt/system-prompt.ts";
+import { Queues } from "./queues.ts";
+import { toModelMessages, transformContext } from "./request/context.ts";
+import { sessionStream } from "./request/stream.ts";
+import { relay } from "./run/relay.ts";
+import { Retry } from "./run/retry.ts";
+import type { PromptResult, Run } from "./run/run.ts";
+import { finishTurn, prepareNextTurn, prepareRequest } from "./run/turns.ts";
+import { toolCallHooks } from "./tools/call-hooks.ts";
+import type { NestedLedger } from "./tools/nested.ts";
+import { ToolSet } from "./tools/tool-set.ts";
+
+export interface SessionOptions {
+  cwd: string;
+  log: SessionManager;
+  settings: SettingsManager;
+  models: ModelRuntime;
+  resources: () => PromptResources;
+  model?: Model;
+  thinkingLevel: ThinkingLevel;
+}
+
+/** One conversation: the loop, wired to a log, hooks and the parts below. `run/drive.ts` takes a prompt through it. */
+export class Session {
+  readonly cwd: string;
+  readonly log: SessionManager;
+  readonly settings: SettingsManager;
+  readonly models: ModelRuntime;
+  readonly agent: Agent;
+  readonly prompt: SystemPrompt;
+  readonly compactor: Compactor;
+  readonly hooks: Hooks = new Hooks();
+  readonly choice: ModelChoice = new ModelChoice(this);
+  readonly tools: ToolSet = new ToolSet(this);
+  readonly queues: Queues = new Queues(this);
+  readonly retry: Retry = new Retry(this);
+  readonly nestedCalls = new Map<string, NestedLedger>();
+  readonly listeners = new Set<AgentSessionEventListener>();
+  readonly onClose = new Set<() => void>();
+  run?: Run;
+  lastResult?: PromptResult;
+  turnIndex = 0;
+  isClosed = false;
+  readonly #work = new Set<Promise<void>>();
+
+  constructor({ cwd, log, settings, models, resources, model, thinkingLevel }: SessionOptions) {
+    this.cwd = cwd;
+    this.log = log;
+    this.settings = settings;
+    this.models = models;
+    this.prompt = new SystemPrompt(this, resources);
+    this.agent = new Agent({
+      initialState: { model, thinkingLevel, messages: log.buildSessionContext().messages },
+      steeringMode: settings.getSteeringMode(),
+      followUpMode: settings.getFollowUpMode(),
+      prepareRequest: ({ context }, signal) => prepareRequest(this, context, signal),
+      transformContext: (messages) => transformContext(this, messages),
+      convertToLlm: (messages) => toModelMessages(this, messages),
+      streamFn: sessionStream(this),
+      ...toolCallHooks(this),
+      finishTurn: (turn) => finishTurn(this, turn),
+      prepareNextTurn: () => prepareNextTurn(this),
+    });
+    this.agent.subscribe(relay(this));
+    this.compactor = new Compactor({
+      log,
+      settings,
+      hooks: this.hooks,
+      model: () => this.choice.answering,
+      thinkingLevel: () => this.choice.level,
+      stream: (...request) => this.agent.streamFunction(...request),
+      findModel: (reference) => exactMatches(reference, models.getAvailableSnapshot())[0],
+      emit: (event) => this.emit(event),
+      contextChanged: () => this.syncContext(),
+    });
+  }
+
+  /** A listener that throws fails the run, which still closes in good order. */
+  emit(event: AgentSessionEvent): void {
+    if (event.type === "compaction_end") this.run?.spend(event.result?.usage);
+    for (const listener of this.listeners) {
+      try {
+        listener(event);
+      } catch (error) {
+        if (!this.run) throw error;
+        this.run.interrupt("error", `A listener failed on ${event.type}: ${messageOf(error)}`);
+      }
+    }
+  }
+
+  /** Appends a message to the log, and returns the id of its entry. */
+  record(message: AgentMessage): string {
+    switch (message.role) {
+      case "custom":
+        return this.log.appendCustomMessageEntry(message.customType, message.content, message.display, message.details);
+      case "branchSummary":
+      case "compactionSummary":
+        throw new Error("A summary cannot be sent as a message. Use compact() or navigateTree().");
+      default:
+        return this.log.appendMessage(message);
+    }
+  }
+
+  /** Tells listeners of an entry that no other event reports. */
+  announceEntry(id: string): void {
+    const entry = this.log.getEntry(id);
+    if (entry) this.emit({ type: "entry_appended", entry });
+  }
+
+  syncContext(): void {
+    this.agent.state.messages = this.log.buildSessionContext().messages;
+  }
+
+  get isIdle(): boolean {
+    return !this.run && !this.compactor.isCompacting;
+  }
+
+  /** Makes `waitForIdle` wait until the returned function is called. */
+  hold(): () => void {
+    let release = (): void => {};
+    const work = new Promise<void>((resolve) => {
+      release = resolve;
+    });
+    this.#work.add(work);
+    return () => {
+      this.#work.delete(work);
+      release();
+    };
+  }
+
+  async waitForIdle(): Promise<void> {
+    while (this.#work.size) await Promise.all(this.#work);
+    await this.agent.waitForIdle();
+  }
+
+  stopWork(): void {
+    this.run?.interrupt();
+    this.retry.cancel();
+    this.compactor.abort();
+    this.agent.abort();
+  }
+}

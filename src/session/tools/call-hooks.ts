@@ -1,0 +1,25 @@
+import type { ToolCallHooks } from "../../agent/types.ts";
+import type { Session } from "../session.ts";
+
+/** What surrounds every tool call of a session, whether the model or another tool makes it. */
+export function toolCallHooks(session: Session, parentToolCallId?: string): ToolCallHooks {
+  const { hooks } = session;
+  const nested = parentToolCallId === undefined ? {} : { parentToolCallId };
+  return {
+    missingToolError: ({ name }) => session.tools.explainMissing(name),
+
+    async beforeToolCall({ toolCall: { id: toolCallId, name: toolName }, args }) {
+      // Nothing acts on the world before the log has the call.
+      await session.log.flush();
+      if (!hooks.has("tool_call")) return undefined;
+      return hooks.emit({ type: "tool_call", toolCallId, toolName, ...nested, input: args as Record<string, unknown> });
+    },
+
+    async afterToolCall({ toolCall: { id: toolCallId, name: toolName }, args, result, isError }) {
+      if (!hooks.has("tool_result")) return undefined;
+      const { content, details, structuredContent, usage } = result;
+      const call = { toolCallId, toolName, ...nested, input: args as Record<string, unknown> };
+      return hooks.emit({ type: "tool_result", ...call, content, details, structuredContent, usage, isError });
+    },
+  };
+}

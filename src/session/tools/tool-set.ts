@@ -1,0 +1,123 @@
+import type { AgentTool } from "../../protocol/tools.ts";
+import { extensionError } from "../hooks/hooks.ts";
+import type { NormalizedBuildSystemPromptOptions } from "../prompt/options.ts";
+import type { Session } from "../session.ts";
+import type { SessionTool, ToolEntry, ToolExposure, ToolLoadout } from "./types.ts";
+
+type ToolPromptOptions = "selectedTools" | "hiddenTools" | "toolSnippets" | "toolGuidelines";
+
+/** The tools that exist in a session, and those among them that the model is offered. */
+export class ToolSet {
+  /** Active tools whose declarations are kept out of requests. */
+  hidden: readonly string[] = [];
+  readonly #session: Session;
+  #entries = new Map<string, ToolEntry>();
+  #active: string[] = [];
+  #lent?: AgentTool;
+  #changed = false;
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  get entries(): ToolEntry[] {
+    return [...this.#entries.values()];
+  }
+
+  get activeNames(): string[] {
+    return [...this.#active];
+  }
+
+  get(name: string): SessionTool | undefined {
+    return this.#entries.get(name)?.definition;
+  }
+
+  /** Replaces the tools that exist. The last of one name wins, and a tool that was here before keeps its state. */
+  register(entries: ToolEntry[]): void {
+    const fresh = entries.filter(({ active, definition }) => active && this.#exposure(definition.name) === "hidden");
+    this.#entries = new Map(entries.map((entry) => [entry.definition.name, entry]));
+    this.activate([...this.#active, ...fresh.map(({ definition }) => definition.name)]);
+  }
+
+  /** Tools that stay active keep their order, so naming the same ones again leaves the request as it is. */
+  activate(names: readonly string[]): void {
+    const kept = this.#active.filter((name) => names.includes(name));
+    this.#active = [...new Set([...kept, ...names])].filter((name) => this.#exposure(name) !== "hidden");
+
+    const descriptions: Record<string, string> = {};
+    const hidden: string[] = [];
+    for (const name of this.#active) {
+      try {
+        const changes = this.get(name)?.prepareLoadout?.(this.#loadout());
+        Object.assign(descriptions, changes?.descriptions);
+        hidden.push(...(changes?.hiddenDeclarations ?? []));
+      } catch (error) {
+        this.#session.hooks.report(extensionError(this.#entries.get(name)?.sourceInfo.path ?? name, "prepareLoadout", error));
+      }
+    }
+    this.hidden = hidden;
+    const offered = this.#tools(this.#active).map((tool) =>
+      Object.hasOwn(descriptions, tool.name) ? { ...tool, description: descriptions[tool.name] ?? "" } : tool,
+    );
+    this.#session.agent.state.tools = this.#lent ? [...offered, this.#lent] : offered;
+    this.#session.prompt.followTools();
+    this.#changed = true;
+  }
+
+  /** Offers the model one more tool, which no allow-list or extension can take away, until it is called again. */
+  lend(tool: AgentTool | undefined): void {
+    this.#lent = tool;
+    this.activate(this.#active);
+  }
+
+  /** Whether the active tools were set since the last call. */
+  takeChange(): boolean {
+    const changed = this.#changed;
+    this.#changed = false;
+    return changed;
+  }
+
+  /** What other tools may call. */
+  callable(): AgentTool[] {
+    const names = [...this.#entries.keys()].filter((name) => {
+      const exposure = this.#exposure(name);
+      return exposure === "direct" ? this.#active.includes(name) : exposure === "codemode" || exposure === "deferred";
+    });
+    return this.#tools(names);
+  }
+
+  /** What an active tool has to say about a call to one that the model was not offered. */
+  explainMissing(name: string): string | undefined {
+    return this.#active.map((active) => this.get(active)?.directCallError?.(name, this.#loadout())).find(Boolean);
+  }
+
+  promptOptions(): Pick<NormalizedBuildSystemPromptOptions, ToolPromptOptions> {
+    const toolSnippets: Record<string, string> = {};
+    const toolGuidelines: Record<string, string[]> = {};
+    for (const [name, { definition }] of this.#entries) {
+      if (definition.promptSnippet) toolSnippets[name] = definition.promptSnippet;
+      if (definition.promptGuidelines) toolGuidelines[name] = [...definition.promptGuidelines];
+    }
+    return { selectedTools: this.activeNames, hiddenTools: [...this.hidden], toolSnippets, toolGuidelines };
+  }
+
+  #exposure(name: string): ToolExposure {
+    const definition = this.get(name);
+    return definition ? (definition.exposure ?? "direct") : "hidden";
+  }
+
+  #tools(names: string[]): AgentTool[] {
+    return names.flatMap((name) => this.#entries.get(name)?.tool ?? []);
+  }
+
+  #loadout(): ToolLoadout {
+    return {
+      declared: this.#tools(this.#active),
+      callable: this.callable(),
+      registered: this.#tools([...this.#entries.keys()]),
+      getExposure: (name) => this.#exposure(name),
+      getNamespace: (name) => this.get(name)?.namespace,
+      getPromptGuidelines: (name) => this.get(name)?.promptGuidelines ?? [],
+    };
+  }
+}

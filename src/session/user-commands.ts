@@ -1,0 +1,55 @@
+import { executeBash } from "../tools/builtin.ts";
+import type { ToolHost } from "../tools/host.ts";
+import type { BashOperations, BashResult } from "../tools/types.ts";
+import type { Session } from "./session.ts";
+
+export interface UserCommandOptions {
+  /** Keep the command and its output from the model. */
+  excludeFromContext?: boolean;
+  /** Comes back on `bash_execution_update` events. */
+  id?: string;
+  operations?: BashOperations;
+}
+
+/** Commands that the user runs, not the model. Each is recorded, so that the model sees it with the next request. */
+export class UserCommands {
+  readonly #session: Session;
+  readonly #host: ToolHost;
+  readonly #running = new Set<AbortController>();
+
+  constructor(session: Session, host: ToolHost) {
+    this.#session = session;
+    this.#host = host;
+  }
+
+  get isRunning(): boolean {
+    return this.#running.size > 0;
+  }
+
+  async run(command: string, onChunk?: (chunk: string) => void, options: UserCommandOptions = {}): Promise<BashResult> {
+    const controller = new AbortController();
+    this.#running.add(controller);
+    try {
+      const result = await executeBash(command, this.#host, {
+        signal: controller.signal,
+        operations: options.operations,
+        onChunk: (delta) => {
+          onChunk?.(delta);
+          this.#session.emit({ type: "bash_execution_update", id: options.id, delta });
+        },
+      });
+      if (!this.#session.isClosed) this.record(command, result, options);
+      return result;
+    } finally {
+      this.#running.delete(controller);
+    }
+  }
+
+  record(command: string, result: BashResult, { excludeFromContext }: UserCommandOptions = {}): void {
+    this.#session.queues.addAside({ role: "bashExecution", command, ...result, timestamp: Date.now(), excludeFromContext });
+  }
+
+  abort(): void {
+    for (const controller of this.#running) controller.abort();
+  }
+}
