@@ -19,10 +19,11 @@ import { type UserCommandOptions, UserCommands } from "../session/user-commands.
 import type { ToolHost } from "../tools/host.ts";
 import type { BashResult } from "../tools/types.ts";
 import { allEvents, type PromptStream, promptStream } from "./event-streams.ts";
-import type { ExtensionBindings, ExtensionRunner } from "./extensions/runner.ts";
-import type { RequestReport } from "./inspect.ts";
+import type { ExtensionBindings } from "./extensions/context.ts";
+import type { ExtensionRunner } from "./extensions/runner.ts";
+import type { RequestReport } from "../session/request/inspect.ts";
 import { ExtensionLifecycle } from "./lifecycle.ts";
-import { enqueue, type PromptOptions, type QueuedInputDisposition, sendCustom, submit, submitForOutput } from "./prompting.ts";
+import { enqueue, type PromptOptions, type QueuedInputDisposition, sendCustom, submit, submitForOutput, toMessage } from "./prompting.ts";
 import type { ResourceLoader } from "./resources/types.ts";
 import { SessionView } from "./session-view.ts";
 import { type FlatEvent, flatten } from "./short/flat-events.ts";
@@ -32,6 +33,8 @@ import type { ToolOptions } from "./tools/selection.ts";
 
 export interface AgentSessionConfig extends Omit<SessionOptions, "resources">, ToolOptions {
   environment: Environment;
+  /** Where the user's own commands run. */
+  userEnvironment: Environment;
   resourceLoader: ResourceLoader;
   extensions: LoadExtensionsResult;
   sessionStartEvent?: SessionStartEvent;
@@ -59,7 +62,7 @@ export class AgentSession extends SessionView implements AsyncDisposable {
     super(new Session({ ...config, resources }), loader);
     this.environment = environment;
     this.toolHost = toolHost(this.core, environment);
-    this.#commands = new UserCommands(this.core, this.toolHost);
+    this.#commands = new UserCommands(this.core, { ...this.toolHost, environment: config.userEnvironment });
     this.#tools = new ToolRegistry(this.core, this.toolHost, config);
     this.#extensions = new ExtensionLifecycle(this, config.extensions, config.sessionStartEvent);
     this.refreshTools();
@@ -189,6 +192,11 @@ export class AgentSession extends SessionView implements AsyncDisposable {
   /** Reads `messages` from the session manager again, as every request does. */
   refreshContext(): void { this.core.syncContext(); }
 
+  /** Keeps data in the session that the model never sees. */
+  appendCustomEntry(customType: string, data?: unknown): void {
+    this.core.announceEntry(this.sessionManager.appendCustomEntry(customType, data));
+  }
+
   setSessionName(name: string): void {
     this.sessionManager.appendSessionInfo(name);
     const event = { type: "session_info_changed", name: this.sessionName } as const;
@@ -220,11 +228,12 @@ export class AgentSession extends SessionView implements AsyncDisposable {
 
   /** The next request, with `text` as the prompt if one is given, and its tokens by part. Nothing is sent or saved. */
   async inspectRequest(text?: string, options?: Pick<PromptOptions, "images">): Promise<RequestReport> {
-    return (await import("./inspect.ts")).inspectRequest(this, text, options);
+    const { inspectRequest } = await import("../session/request/inspect.ts");
+    return inspectRequest(this.core, text === undefined ? undefined : await toMessage(this, text, { ...options }));
   }
 
-  async exportToHtml(outputPath?: string, options?: { themeName?: string }): Promise<string> {
-    return (await import("./export.ts")).exportSession(this, outputPath, options);
+  async exportToHtml(outputPath?: string, _options?: { themeName?: string }): Promise<string> {
+    return (await import("../frontends/export/page.ts")).exportToHtml(this.sessionManager, outputPath);
   }
 
   /** Writes the current branch as a session file. */

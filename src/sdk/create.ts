@@ -15,7 +15,7 @@ import type { Model, ThinkingLevel } from "../protocol/model.ts";
 import type { SessionStartEvent } from "../session/hooks/session-events.ts";
 import { checkLevel } from "../session/model-choice.ts";
 import { AgentSession } from "./agent-session.ts";
-import { defaultEnvironment } from "./environment.ts";
+import { createEnvironments } from "./environment.ts";
 import { applyProviders } from "./extensions/providers.ts";
 import { noResources } from "./no-resources.ts";
 import { DefaultResourceLoader } from "./resources/loader.ts";
@@ -120,9 +120,9 @@ export async function createAgentSessionFromServices(options: CreateAgentSession
   applyProviders(extensions, models);
   const { model, thinkingLevel, fallbackMessage } = await startingModel(options);
 
-  const environment = options.environment ?? defaultEnvironment(services);
-  const session = new AgentSession({ ...options, cwd, log, settings, models, resourceLoader, extensions, environment, model, thinkingLevel });
-  if (!options.environment) session.core.onClose.add(() => environment.dispose());
+  const environments = createEnvironments(services, options.environment);
+  const session = new AgentSession({ ...options, cwd, log, settings, models, resourceLoader, extensions, ...environments, model, thinkingLevel });
+  session.core.onClose.add(environments.dispose);
   log.claim();
   session.setScopedModels(options.scopedModels ?? []);
   if (log.getLeafId() === null) session.core.choice.record();

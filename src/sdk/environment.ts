@@ -1,22 +1,24 @@
-import type { ModelRuntime } from "../ai/models/runtime.ts";
-import type { SettingsManager } from "../config/settings/manager.ts";
 import type { Environment } from "../env/environment.ts";
 import { createLocalEnvironment } from "../env/local.ts";
+import type { AgentSessionServices } from "./services.ts";
 
-export interface EnvironmentPlace {
-  cwd: string;
-  agentDir: string;
-  settingsManager: SettingsManager;
-  modelRuntime: ModelRuntime;
+export interface SessionEnvironments {
+  /** Where the model's tools act. */
+  environment: Environment;
+  /** Where the user's own commands run. */
+  userEnvironment: Environment;
+  dispose(): void;
 }
 
-/** Where the tools of a session act when its creator names no `environment`. Commands get no provider's key. */
-export function defaultEnvironment({ modelRuntime }: EnvironmentPlace): Environment {
+/** The one place that decides where a session acts. An environment that the host gives stays the host's to dispose of. */
+export function createEnvironments({ modelRuntime }: AgentSessionServices, given?: Environment): SessionEnvironments {
+  if (given) return { environment: given, userEnvironment: given, dispose() {} };
   let keys: Set<string> | undefined;
-  return createLocalEnvironment({
+  const local = createLocalEnvironment({
     variables() {
       keys ??= new Set(modelRuntime.getSecrets().variables);
       return Object.fromEntries(Object.entries(process.env).filter(([name]) => !keys?.has(name)));
     },
   });
+  return { environment: local, userEnvironment: local, dispose: () => local.dispose() };
 }

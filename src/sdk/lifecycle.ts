@@ -4,7 +4,8 @@ import { claimExtensions } from "../extensions/runtime.ts";
 import type { LoadExtensionsResult } from "../extensions/types/loaded.ts";
 import type { SessionStartEvent } from "../session/hooks/session-events.ts";
 import type { AgentSession } from "./agent-session.ts";
-import { type ExtensionBindings, ExtensionRunner } from "./extensions/runner.ts";
+import type { ExtensionBindings } from "./extensions/context.ts";
+import { ExtensionRunner } from "./extensions/runner.ts";
 
 export class ExtensionLifecycle {
   runner: ExtensionRunner;

@@ -118,7 +118,7 @@ function assertSendable({ core }: AgentSession, text: unknown): void {
 }
 
 /** Gives nothing where an `input` handler has dealt with the text. */
-async function toMessage(session: AgentSession, typed: string, options: PromptOptions): Promise<UserMessage | undefined> {
+export async function toMessage(session: AgentSession, typed: string, options: PromptOptions): Promise<UserMessage | undefined> {
   const { core, resourceLoader } = session;
   const { source = "interactive", streamingBehavior } = options;
   let text = typed;

@@ -13,7 +13,7 @@ import { ModelChoice } from "./model-choice.ts";
 import { type PromptResources, SystemPrompt } from "./prompt/system-prompt.ts";
 import { Queues } from "./queues.ts";
 import { toModelMessages, transformContext } from "./request/context.ts";
-import { sessionStream } from "./request/stream.ts";
+import { requestOptions } from "./request/options.ts";
 import { relay } from "./run/relay.ts";
 import { Retry } from "./run/retry.ts";
 import type { PromptResult, Run } from "./run/run.ts";
@@ -68,7 +68,7 @@ export class Session {
       prepareRequest: ({ context }, signal) => prepareRequest(this, context, signal),
       transformContext: (messages) => transformContext(this, messages),
       convertToLlm: (messages) => toModelMessages(this, messages),
-      streamFn: sessionStream(this),
+      streamFn: (model, context, options) => models.streamSimple(model, context, requestOptions(this, options)),
       ...toolCallHooks(this),
       finishTurn: (turn) => finishTurn(this, turn),
       prepareNextTurn: () => prepareNextTurn(this),

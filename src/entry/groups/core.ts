@@ -1,4 +1,9 @@
 // Loaded with the package, so it holds only what an ordinary program needs to make a session.
+import "../modules.ts";
+
+export { AuthStorage } from "../../ai/auth/storage.ts";
+export { getModel } from "../../ai/models/lookup.ts";
+export { ModelRegistry } from "../../ai/models/registry.ts";
 export { ModelRuntime } from "../../ai/models/runtime.ts";
 export { SettingsManager } from "../../config/settings/manager.ts";
 export { getAgentDir } from "../../disk/paths.ts";
@@ -13,7 +18,7 @@ export {
   createAgentSessionFromServices,
 } from "../../sdk/create.ts";
 export type { PromptStream } from "../../sdk/event-streams.ts";
-export type { RequestPart, RequestReport } from "../../sdk/inspect.ts";
+export type { RequestPart, RequestReport } from "../../session/request/inspect.ts";
 export { type PromptDisposition, PromptError, type PromptOptions, type QueuedInputDisposition } from "../../sdk/prompting.ts";
 export { DefaultResourceLoader } from "../../sdk/resources/loader.ts";
 export {

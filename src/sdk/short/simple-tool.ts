@@ -17,7 +17,7 @@ export function defineTool<Params extends ToolDefinition["parameters"], Details 
   tool: ToolDefinition<Params, Details, State>,
 ): ToolDefinition<Params, Details, State> & ToolDefinition<any, any, any> {
   defined.add(tool);
-  return tool;
+  return tool as typeof tool & ToolDefinition<any, any, any>;
 }
 
 export function toDefinition(tool: ToolDefinition<any, any, any> | SimpleTool): ToolDefinition<any, any, any> {

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { formatSkillsForPrompt } from "../../config/resources/skills.ts";
 import { packageDir } from "../../disk/paths.ts";
+import { type BuiltInToolName, DEFINITIONS } from "../../tools/definitions.ts";
 import type { NormalizedBuildSystemPromptOptions as Options } from "./options.ts";
 
 const PREAMBLE = "You are Rein, a coding agent.";
@@ -29,7 +30,8 @@ export function buildSections(options: Options): Record<string, string> {
 }
 
 function ownSections(options: Options, tools: string[]): Record<string, string> {
-  const snippets = tools.flatMap((name) => (options.toolSnippets[name] ? `${name}: ${options.toolSnippets[name]}` : []));
+  // The built-in tools' declarations say all that a line here would.
+  const snippets = tools.flatMap((name) => (options.toolSnippets[name] && options.toolSnippets[name] !== builtInSnippet(name) ? `${name}: ${options.toolSnippets[name]}` : []));
   const guidelines = tools.flatMap((name) => options.toolGuidelines[name] ?? []);
   const guide = join(packageDir(), "docs", "extensions.md");
   return {
@@ -37,6 +39,10 @@ function ownSections(options: Options, tools: string[]): Record<string, string> 
     rules: bullets([...RULES, ...guidelines, ...options.promptGuidelines]),
     docs: fileReader(options.selectedTools) ? `To extend Rein, read ${guide}. \`rein doctor\` lists what is loaded.` : "",
   };
+}
+
+function builtInSnippet(name: string): string | undefined {
+  return DEFINITIONS[name as BuiltInToolName]?.promptSnippet;
 }
 
 function bullets(lines: string[]): string {

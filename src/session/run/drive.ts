@@ -32,7 +32,9 @@ export async function drive(session: Session, prompt: UserMessage | CustomMessag
   if (goal) session.tools.lend(goal.tool);
 
   try {
-    let input = await openRun(session, prompt);
+    session.syncContext();
+    session.choice.record();
+    let input = await runInput(session, prompt, session.queues.forNextPrompt.splice(0));
     options.onStart?.();
     do {
       const patch = session.prompt.patch();
@@ -64,11 +66,9 @@ export async function drive(session: Session, prompt: UserMessage | CustomMessag
 }
 
 /** The messages that start a run, once `before_agent_start` handlers have had their say. */
-export async function openRun(session: Session, prompt: UserMessage | CustomMessage): Promise<AgentMessage[]> {
+export async function runInput(session: Session, prompt: UserMessage | CustomMessage, waiting: CustomMessage[]): Promise<AgentMessage[]> {
   const { hooks, tools } = session;
-  session.syncContext();
-  session.choice.record();
-  const input: AgentMessage[] = [prompt, ...session.queues.forNextPrompt.splice(0)];
+  const input: AgentMessage[] = [prompt, ...waiting];
   if (!hooks.has("before_agent_start")) return input;
 
   const systemPromptOptions = session.prompt.baseOptions();

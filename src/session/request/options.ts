@@ -1,20 +1,17 @@
 import type { ModelRequestOptions } from "../../ai/models/types.ts";
-import type { StreamFn } from "../../protocol/stream.ts";
 import type { Session } from "../session.ts";
 
-/** Sends a request with the session's settings and provider hooks. */
-export function sessionStream(session: Session): StreamFn {
-  return (model, context, options = {}) => {
-    const { settings, models, log } = session;
-    const retry = settings.getProviderRetrySettings();
-    return models.streamSimple(model, context, {
-      sessionId: log.getSessionId(),
-      thinkingBudgets: settings.getThinkingBudgets(),
-      ...retry,
-      timeoutMs: retry.timeoutMs ?? settings.getHttpIdleTimeoutMs(),
-      ...options,
-      ...providerHooks(session, options),
-    });
+/** Adds the session's settings and provider hooks to the options of a request. */
+export function requestOptions(session: Session, own: ModelRequestOptions = {}): ModelRequestOptions {
+  const { settings, log } = session;
+  const retry = settings.getProviderRetrySettings();
+  return {
+    sessionId: log.getSessionId(),
+    thinkingBudgets: settings.get("thinkingBudgets"),
+    ...retry,
+    timeoutMs: retry.timeoutMs ?? settings.getHttpIdleTimeoutMs(),
+    ...own,
+    ...providerHooks(session, own),
   };
 }
 

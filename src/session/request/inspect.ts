@@ -1,0 +1,78 @@
+import { noModelMessage } from "../../ai/models/resolve.ts";
+import { streamModel } from "../../ai/stream.ts";
+import type { Message, UserMessage } from "../../protocol/messages.ts";
+import type { Model } from "../../protocol/model.ts";
+import { getCurrentSystemMessage } from "../../protocol/system.ts";
+import { textOf } from "../../protocol/text.ts";
+import { estimateTokens } from "../compaction/tokens.ts";
+import { runInput } from "../run/drive.ts";
+import type { Session } from "../session.ts";
+import { toModelMessages, transformContext } from "./context.ts";
+import { requestOptions } from "./options.ts";
+
+export interface RequestPart {
+  kind: "prompt" | "tool" | "messages";
+  /** A section of the system prompt, a tool's name, or the role of the messages. */
+  name: string;
+  /** An estimate, since only the provider has the model's tokenizer. */
+  tokens: number;
+}
+
+export interface RequestReport {
+  model: Model;
+  /** The body of the HTTP request. Where Rein does not encode it, as for an extension's own wire, `{ messages }`. */
+  body: unknown;
+  parts: RequestPart[];
+  /** The sum of the parts. */
+  tokens: number;
+}
+
+/** Builds the next request as a run would, hooks included, and stops short of sending it. */
+export async function inspectRequest(session: Session, prompt?: UserMessage): Promise<RequestReport> {
+  const model = session.choice.answering;
+  if (!model) throw new Error(noModelMessage(session.models));
+  if (prompt && session.run) throw new Error("A prompt cannot be inspected while the model is working.");
+  try {
+    const input = prompt ? await runInput(session, prompt, session.queues.forNextPrompt) : [];
+    const conversation = [...session.log.buildSessionContext().messages, ...session.prompt.patch(), ...input];
+    const messages = toModelMessages(session, await transformContext(session, conversation));
+    const parts = partsOf(messages);
+    const body = (await encode(session, model, messages)) ?? { messages };
+    return { model, body, parts, tokens: parts.reduce((sum, { tokens }) => sum + tokens, 0) };
+  } finally {
+    if (prompt) session.prompt.override = undefined;
+  }
+}
+
+async function encode(session: Session, model: Model, messages: Message[]): Promise<unknown> {
+  const { level } = session.choice;
+  const { models } = session;
+  // The body for a subscription's token may differ from that for a key.
+  const apiKey = models.isUsingOAuth(model.provider) ? (await models.getAuth(model))?.auth.apiKey : undefined;
+  let body: unknown;
+  const options = requestOptions(session, {
+    apiKey,
+    reasoning: level === "off" ? undefined : level,
+    onPayload(payload) {
+      body = payload;
+      throw new Error("This request is only being inspected.");
+    },
+  });
+  await streamModel(model, { messages }, options).result();
+  return body;
+}
+
+function partsOf(messages: Message[]): RequestPart[] {
+  const tokensIn = (content: string): number => estimateTokens({ role: "user", content, timestamp: 0 });
+  const { content = "", sections, toolsAdded = [] } = getCurrentSystemMessage(messages) ?? {};
+  const parts: RequestPart[] = [];
+  for (const [name, text] of Object.entries({ text: textOf(content), ...sections })) {
+    parts.push({ kind: "prompt", name, tokens: tokensIn(text ?? "") });
+  }
+  for (const tool of toolsAdded) parts.push({ kind: "tool", name: tool.name, tokens: tokensIn(JSON.stringify(tool)) });
+  for (const name of ["user", "assistant", "toolResult"]) {
+    const tokens = messages.reduce((sum, message) => sum + (message.role === name ? estimateTokens(message) : 0), 0);
+    parts.push({ kind: "messages", name, tokens });
+  }
+  return parts.filter(({ tokens }) => tokens > 0);
+}
