@@ -1,7 +1,12 @@
 import type { AgentToolCallOutcome, QueueMode } from "../agent/types.ts";
 import type { ScopedModel } from "../ai/models/resolve.ts";
 import type { Environment } from "../env/environment.ts";
-import type { ExecuteToolOptions, ReplacedSessionContext, SendMessageOptions, SendUserMessageOptions } from "../extensions/types/context.ts";
+import type {
+  ExecuteToolOptions,
+  ReplacedSessionContext,
+  SendMessageOptions,
+  SendUserMessageOptions,
+} from "../extensions/types/context.ts";
 import type { LoadExtensionsResult } from "../extensions/types/loaded.ts";
 import { exportToJsonl } from "../log/jsonl/export.ts";
 import type { AgentSessionEvent, AgentSessionEventListener, CompactionResult } from "../protocol/events.ts";
@@ -12,6 +17,7 @@ import type { NavigateOptions, NavigateResult } from "../session/compaction/navi
 import type { CustomMessageDraft } from "../session/hooks/run-events.ts";
 import type { InputSource, SessionShutdownEvent, SessionStartEvent } from "../session/hooks/session-events.ts";
 import type { ModelCycleResult, ModelMutationOptions } from "../session/model-choice.ts";
+import type { RequestReport } from "../session/request/inspect.ts";
 import type { OutputOf } from "../session/run/output.ts";
 import type { PromptResult } from "../session/run/run.ts";
 import { Session, type SessionOptions } from "../session/session.ts";
@@ -21,9 +27,16 @@ import type { BashResult } from "../tools/types.ts";
 import { allEvents, type PromptStream, promptStream } from "./event-streams.ts";
 import type { ExtensionBindings } from "./extensions/context.ts";
 import type { ExtensionRunner } from "./extensions/runner.ts";
-import type { RequestReport } from "../session/request/inspect.ts";
 import { ExtensionLifecycle } from "./lifecycle.ts";
-import { enqueue, type PromptOptions, type QueuedInputDisposition, sendCustom, submit, submitForOutput, toMessage } from "./prompting.ts";
+import {
+  enqueue,
+  type PromptOptions,
+  type QueuedInputDisposition,
+  sendCustom,
+  submit,
+  submitForOutput,
+  toMessage,
+} from "./prompting.ts";
 import type { ResourceLoader } from "./resources/types.ts";
 import { SessionView } from "./session-view.ts";
 import { type FlatEvent, flatten } from "./short/flat-events.ts";
@@ -69,15 +82,22 @@ export class AgentSession extends SessionView implements AsyncDisposable {
   }
 
   /** Resolves to a value that fits `output`, and rejects with a `PromptError` if the model gives none. */
-  prompt<const Schema extends object>(text: string, options: PromptOptions & { output: Schema }): Promise<OutputOf<Schema>>;
+  prompt<const Schema extends object>(
+    text: string,
+    options: PromptOptions & { output: Schema },
+  ): Promise<OutputOf<Schema>>;
   /** Resolves when the run has settled, whether or not it went well. It rejects only if the run cannot start. */
   prompt(text: string, options?: PromptOptions): Promise<PromptResult>;
   prompt(text: string, options: PromptOptions & { output?: object } = {}): Promise<unknown> {
-    return options.output === undefined ? submit(this, text, options) : submitForOutput(this, text, options, options.output);
+    return options.output === undefined
+      ? submit(this, text, options)
+      : submitForOutput(this, text, options, options.output);
   }
 
   /** A prompt whose events are read with `for await`. Leaving the loop early aborts the run. */
-  stream(text: string, options?: PromptOptions): PromptStream { return promptStream(this, text, options); }
+  stream(text: string, options?: PromptOptions): PromptStream {
+    return promptStream(this, text, options);
+  }
 
   /** Reaches the model after the tool calls of its current reply. */
   steer(text: string, images?: ImageContent[], options?: { source?: InputSource }): Promise<QueuedInputDisposition> {
@@ -105,7 +125,9 @@ export class AgentSession extends SessionView implements AsyncDisposable {
     return sendCustom(this, message, options);
   }
 
-  clearQueue(): { steering: string[]; followUp: string[] } { return this.core.queues.clear(); }
+  clearQueue(): { steering: string[]; followUp: string[] } {
+    return this.core.queues.clear();
+  }
 
   /** Resolves once the session is idle. */
   abort(): Promise<void> {
@@ -113,7 +135,9 @@ export class AgentSession extends SessionView implements AsyncDisposable {
     return this.waitForIdle();
   }
 
-  waitForIdle(): Promise<void> { return this.core.waitForIdle(); }
+  waitForIdle(): Promise<void> {
+    return this.core.waitForIdle();
+  }
 
   subscribe(listener: AgentSessionEventListener): () => void {
     const own: AgentSessionEventListener = (event) => listener(event);
@@ -122,35 +146,63 @@ export class AgentSession extends SessionView implements AsyncDisposable {
   }
 
   /** Like `subscribe`, with fewer and flatter events. */
-  on(listener: (event: FlatEvent) => void): () => void { return this.subscribe(flatten(listener, () => this.core.lastResult)); }
+  on(listener: (event: FlatEvent) => void): () => void {
+    return this.subscribe(flatten(listener, () => this.core.lastResult));
+  }
 
   /** Every event from now until the session is disposed. */
-  [Symbol.asyncIterator](): AsyncIterator<AgentSessionEvent> { return allEvents(this); }
+  [Symbol.asyncIterator](): AsyncIterator<AgentSessionEvent> {
+    return allEvents(this);
+  }
 
-  setModel(model: Model, options?: ModelMutationOptions): Promise<void> { return this.core.choice.setModel({ model }, "set", options); }
+  setModel(model: Model, options?: ModelMutationOptions): Promise<void> {
+    return this.core.choice.setModel({ model }, "set", options);
+  }
 
-  changeModel(model: Model): Promise<void> { return this.setModel(model); }
+  changeModel(model: Model): Promise<void> {
+    return this.setModel(model);
+  }
 
-  cycleModel(direction: "forward" | "backward" = "forward", options?: ModelMutationOptions): Promise<ModelCycleResult | undefined> {
+  cycleModel(
+    direction: "forward" | "backward" = "forward",
+    options?: ModelMutationOptions,
+  ): Promise<ModelCycleResult | undefined> {
     return this.core.choice.cycleModel(direction === "forward" ? 1 : -1, options);
   }
 
-  setScopedModels(models: readonly ScopedModel[]): void { this.core.choice.scoped = models; }
+  setScopedModels(models: readonly ScopedModel[]): void {
+    this.core.choice.scoped = models;
+  }
 
   /** A level that the model lacks becomes the nearest that it has. */
-  setThinkingLevel(level: ThinkingLevel, options?: ModelMutationOptions): void { this.core.choice.setLevel(level, options); }
+  setThinkingLevel(level: ThinkingLevel, options?: ModelMutationOptions): void {
+    this.core.choice.setLevel(level, options);
+  }
 
-  changeThinkingLevel(level: ThinkingLevel): void { this.setThinkingLevel(level); }
+  changeThinkingLevel(level: ThinkingLevel): void {
+    this.setThinkingLevel(level);
+  }
 
-  cycleThinkingLevel(options?: ModelMutationOptions): ThinkingLevel | undefined { return this.core.choice.cycleLevel(options); }
+  cycleThinkingLevel(options?: ModelMutationOptions): ThinkingLevel | undefined {
+    return this.core.choice.cycleLevel(options);
+  }
 
   /** From the next turn on. Names that no tool has are passed over. */
-  setActiveToolsByName(names: string[]): void { this.core.tools.activate(names); }
+  setActiveToolsByName(names: string[]): void {
+    this.core.tools.activate(names);
+  }
 
   /** Takes up the tools that extensions have registered since. */
-  refreshTools(): void { this.#tools.refresh(this.extensionRunner); }
+  refreshTools(): void {
+    this.#tools.refresh(this.extensionRunner);
+  }
 
-  async executeNestedTool(callerId: string, name: string, args: unknown, options?: ExecuteToolOptions): Promise<AgentToolCallOutcome> {
+  async executeNestedTool(
+    callerId: string,
+    name: string,
+    args: unknown,
+    options?: ExecuteToolOptions,
+  ): Promise<AgentToolCallOutcome> {
     const { runNestedCall } = await import("../session/tools/nested.ts");
     return runNestedCall(this.core, callerId, name, args, options);
   }
@@ -160,11 +212,17 @@ export class AgentSession extends SessionView implements AsyncDisposable {
     return this.#commands.run(command, onChunk, options);
   }
 
-  recordBashResult(command: string, result: BashResult, options?: UserCommandOptions): void { this.#commands.record(command, result, options); }
+  recordBashResult(command: string, result: BashResult, options?: UserCommandOptions): void {
+    this.#commands.record(command, result, options);
+  }
 
-  abortBash(): void { this.#commands.abort(); }
+  abortBash(): void {
+    this.#commands.abort();
+  }
 
-  get isBashRunning(): boolean { return this.#commands.isRunning; }
+  get isBashRunning(): boolean {
+    return this.#commands.isRunning;
+  }
 
   /** Replaces the older part of the context with a summary. It aborts a run in progress. */
   async compact(instructions?: string | { customInstructions?: string }): Promise<CompactionResult> {
@@ -175,7 +233,8 @@ export class AgentSession extends SessionView implements AsyncDisposable {
 
   /** Moves to another entry of the same session. Every branch stays. */
   async navigateTree(targetId: string, options?: NavigateOptions): Promise<NavigateResult> {
-    if (this.isStreaming) throw new Error("The model is still working. Wait for it, or abort it, before moving in the tree.");
+    if (this.isStreaming)
+      throw new Error("The model is still working. Wait for it, or abort it, before moving in the tree.");
     const result = await this.core.compactor.navigate(targetId, options).finally(this.core.hold());
     if (result.cancelled) return result;
     this.toolHost.conversation = currentBranch(this.core);
@@ -183,14 +242,22 @@ export class AgentSession extends SessionView implements AsyncDisposable {
     return result;
   }
 
-  abortCompaction(): void { this.core.compactor.abort(); }
+  abortCompaction(): void {
+    this.core.compactor.abort();
+  }
 
-  abortBranchSummary(): void { this.core.compactor.abort(); }
+  abortBranchSummary(): void {
+    this.core.compactor.abort();
+  }
 
-  abortRetry(): void { this.core.retry.cancel(); }
+  abortRetry(): void {
+    this.core.retry.cancel();
+  }
 
   /** Reads `messages` from the session manager again, as every request does. */
-  refreshContext(): void { this.core.syncContext(); }
+  refreshContext(): void {
+    this.core.syncContext();
+  }
 
   /** Keeps data in the session that the model never sees. */
   appendCustomEntry(customType: string, data?: unknown): void {
@@ -214,9 +281,13 @@ export class AgentSession extends SessionView implements AsyncDisposable {
     this.agent.followUpMode = mode;
   }
 
-  setAutoCompactionEnabled(enabled: boolean): void { this.settingsManager.setCompactionEnabled(enabled); }
+  setAutoCompactionEnabled(enabled: boolean): void {
+    this.settingsManager.setCompactionEnabled(enabled);
+  }
 
-  setAutoRetryEnabled(enabled: boolean): void { this.settingsManager.setRetryEnabled(enabled); }
+  setAutoRetryEnabled(enabled: boolean): void {
+    this.settingsManager.setRetryEnabled(enabled);
+  }
 
   setCacheWarmingMode(mode: "off" | "streaming" | "idle"): void {
     if (mode !== "off") throw new Error("Rein does not support setCacheWarmingMode(): it does not warm caches.");
@@ -237,12 +308,18 @@ export class AgentSession extends SessionView implements AsyncDisposable {
   }
 
   /** Writes the current branch as a session file. */
-  exportToJsonl(outputPath?: string): string { return exportToJsonl(this.sessionManager, outputPath); }
+  exportToJsonl(outputPath?: string): string {
+    return exportToJsonl(this.sessionManager, outputPath);
+  }
 
-  get extensionRunner(): ExtensionRunner { return this.#extensions.runner; }
+  get extensionRunner(): ExtensionRunner {
+    return this.#extensions.runner;
+  }
 
   /** Gives the extensions a user interface, if there is one, and sends them `session_start`. */
-  bindExtensions(bindings: ExtensionBindings = {}): Promise<void> { return this.#extensions.bind(bindings); }
+  bindExtensions(bindings: ExtensionBindings = {}): Promise<void> {
+    return this.#extensions.bind(bindings);
+  }
 
   /** Reads settings, resources and extensions again. */
   async reload(options?: { beforeSessionStart?: () => void | Promise<void> }): Promise<void> {
@@ -250,7 +327,9 @@ export class AgentSession extends SessionView implements AsyncDisposable {
     this.#tools.followSettings();
   }
 
-  createReplacedSessionContext(): ReplacedSessionContext { return this.extensionRunner.createReplacedSessionContext(); }
+  createReplacedSessionContext(): ReplacedSessionContext {
+    return this.extensionRunner.createReplacedSessionContext();
+  }
 
   /** Like `close`, without waiting. No listener is called again. */
   dispose(): void {
@@ -259,12 +338,17 @@ export class AgentSession extends SessionView implements AsyncDisposable {
   }
 
   /** Aborts what is running, shuts the extensions down, and resolves when all is saved and nothing is held open. */
-  close(event: SessionShutdownEvent = { type: "session_shutdown", reason: "quit" }, beforeInvalidate?: () => void): Promise<void> {
+  close(
+    event: SessionShutdownEvent = { type: "session_shutdown", reason: "quit" },
+    beforeInvalidate?: () => void,
+  ): Promise<void> {
     this.#closed ??= this.#close(event, beforeInvalidate);
     return this.#closed;
   }
 
-  [Symbol.asyncDispose](): Promise<void> { return this.close(); }
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
 
   // With nothing to wait for, this is synchronous up to the log's release, so the session can be opened again at once.
   async #close(event: SessionShutdownEvent, beforeInvalidate?: () => void): Promise<void> {

@@ -70,7 +70,9 @@ export interface CreateAgentSessionResult {
 }
 
 /** Makes a session, with a default for every part that is not given. */
-export async function createAgentSession(options: CreateAgentSessionOptions = {}): Promise<CreateAgentSessionResult & AsyncDisposable> {
+export async function createAgentSession(
+  options: CreateAgentSessionOptions = {},
+): Promise<CreateAgentSessionResult & AsyncDisposable> {
   const { isolated, projectTrusted, store, sessionId: id } = options;
   if (options.sessionManager && (store || id)) throw new Error("Give either sessionManager, or store and sessionId.");
   const stored = store && (await SessionManager.fromStore(store, { id, cwd: options.cwd }));
@@ -79,11 +81,16 @@ export async function createAgentSession(options: CreateAgentSessionOptions = {}
     const agentDir = resolvePath(options.agentDir ?? getAgentDir());
     const settingsManager =
       options.settingsManager ??
-      (isolated ? SettingsManager.inMemory({}, { projectTrusted: false }) : SettingsManager.create(cwd, agentDir, { projectTrusted }));
+      (isolated
+        ? SettingsManager.inMemory({}, { projectTrusted: false })
+        : SettingsManager.create(cwd, agentDir, { projectTrusted }));
     const modelRuntime =
       options.modelRuntime ??
       options.modelRegistry?.runtime ??
-      (await ModelRuntime.create({ credentials: options.authStorage, ...(isolated ? { isolated } : { agentDir, cwd }) }));
+      (await ModelRuntime.create({
+        credentials: options.authStorage,
+        ...(isolated ? { isolated } : { agentDir, cwd }),
+      }));
 
     let resourceLoader = options.resourceLoader ?? (isolated ? noResources() : undefined);
     if (!resourceLoader) {
@@ -95,11 +102,14 @@ export async function createAgentSession(options: CreateAgentSessionOptions = {}
     const sessionManager =
       options.sessionManager ??
       stored ??
-      (isolated ? SessionManager.inMemory(cwd, { id }) : SessionManager.create(cwd, sessionDir(cwd, agentDir, settingsManager), { id }));
+      (isolated
+        ? SessionManager.inMemory(cwd, { id })
+        : SessionManager.create(cwd, sessionDir(cwd, agentDir, settingsManager), { id }));
 
     const services = { cwd, agentDir, settingsManager, modelRuntime, resourceLoader, diagnostics: [] };
     const created = await createAgentSessionFromServices({ ...options, services, sessionManager });
-    if (!options.modelRuntime && !options.modelRegistry) created.session.core.onClose.add(() => void modelRuntime.dispose());
+    if (!options.modelRuntime && !options.modelRegistry)
+      created.session.core.onClose.add(() => void modelRuntime.dispose());
     return { ...created, [Symbol.asyncDispose]: () => created.session.close() };
   } catch (error) {
     await stored?.close();
@@ -113,7 +123,9 @@ function sessionDir(cwd: string, agentDir: string, settings: SettingsManager): s
   return agentDir === getAgentDir() ? undefined : getDefaultSessionDir(cwd, agentDir);
 }
 
-export async function createAgentSessionFromServices(options: CreateAgentSessionFromServicesOptions): Promise<CreateAgentSessionResult> {
+export async function createAgentSessionFromServices(
+  options: CreateAgentSessionFromServicesOptions,
+): Promise<CreateAgentSessionResult> {
   const { services, sessionManager: log } = options;
   const { cwd, settingsManager: settings, modelRuntime: models, resourceLoader } = services;
   const extensions = await claimExtensions(resourceLoader.getExtensions());
@@ -121,12 +133,27 @@ export async function createAgentSessionFromServices(options: CreateAgentSession
   const { model, thinkingLevel, fallbackMessage } = await startingModel(options);
 
   const environments = createEnvironments(services, options.environment);
-  const session = new AgentSession({ ...options, cwd, log, settings, models, resourceLoader, extensions, ...environments, model, thinkingLevel });
+  const session = new AgentSession({
+    ...options,
+    cwd,
+    log,
+    settings,
+    models,
+    resourceLoader,
+    extensions,
+    ...environments,
+    model,
+    thinkingLevel,
+  });
   session.core.onClose.add(environments.dispose);
   log.claim();
   session.setScopedModels(options.scopedModels ?? []);
   if (log.getLeafId() === null) session.core.choice.record();
-  return { session, extensionsResult: extensions, modelFallbackMessage: model ? fallbackMessage : noModelMessage(models) };
+  return {
+    session,
+    extensionsResult: extensions,
+    modelFallbackMessage: model ? fallbackMessage : noModelMessage(models),
+  };
 }
 
 async function startingModel(
@@ -141,7 +168,8 @@ async function startingModel(
   const wanted = options.thinkingLevel ?? resumedLevel;
   if (options.model) {
     const { model } = options;
-    const level = wanted ?? settings.getModelThinkingLevel(model.provider, model.id) ?? settings.getDefaultThinkingLevel();
+    const level =
+      wanted ?? settings.getModelThinkingLevel(model.provider, model.id) ?? settings.getDefaultThinkingLevel();
     return { model, thinkingLevel: clampThinkingLevel(model, level ?? DEFAULT_THINKING_LEVEL) };
   }
 

@@ -11,7 +11,10 @@ export interface PromptStream extends AsyncIterable<AgentSessionEvent> {
 
 /** Collects events from this moment on, so none is lost before the first is asked for. */
 function collect(session: AgentSession): { events: AsyncIterable<AgentSessionEvent>; stop(): void } {
-  const events = new EventStream<AgentSessionEvent>(() => false, (event) => event);
+  const events = new EventStream<AgentSessionEvent>(
+    () => false,
+    (event) => event,
+  );
   const unsubscribe = session.subscribe((event) => events.push(event));
   function stop(): void {
     unsubscribe();

@@ -7,7 +7,8 @@ export function fitImages(images: ImageContent[], host: ToolHost): Promise<Image
   return Promise.all(
     images.map(async ({ data }, index) => {
       const name = `Image ${index + 1} of the prompt`;
-      if (typeof data !== "string") throw new Error(`${name} needs the form { type: "image", data: base64, mimeType }.`);
+      if (typeof data !== "string")
+        throw new Error(`${name} needs the form { type: "image", data: base64, mimeType }.`);
       return (await prepareImage(name, Buffer.from(data, "base64"), host.settings?.())).image;
     }),
   );

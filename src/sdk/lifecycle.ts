@@ -47,6 +47,7 @@ export class ExtensionLifecycle {
     session.refreshTools();
     if (this.#bindings) {
       this.runner.bind(this.#bindings);
+      for (const { path, error } of loaded.errors) hooks.report({ extensionPath: path, event: "load", error });
       await beforeSessionStart?.();
       await this.#start({ type: "session_start", reason: "reload" });
     }

@@ -72,16 +72,24 @@ export async function submit(
     core.queues.add(streamingBehavior, message);
     return accepted("queued");
   }
-  if (core.compactor.isCompacting) throw new Error("A compaction is in progress. Send the prompt when it has finished.");
+  if (core.compactor.isCompacting)
+    throw new Error("A compaction is in progress. Send the prompt when it has finished.");
   return drive(core, message, { signal, budget, goal, onStart: () => preflightResult?.("started") });
 }
 
-export async function submitForOutput(session: AgentSession, text: string, options: PromptOptions, schema: object): Promise<unknown> {
+export async function submitForOutput(
+  session: AgentSession,
+  text: string,
+  options: PromptOptions,
+  schema: object,
+): Promise<unknown> {
   const { outputGoal } = await import("../session/run/output.ts");
   const goal = outputGoal(schema);
   const result = await submit(session, text, options, goal);
   if (result.ok && goal.reached) return goal.reached.value;
-  throw new PromptError(result.ok ? { ...result, ok: false, reason: "error", error: "The prompt ended without a result." } : result);
+  throw new PromptError(
+    result.ok ? { ...result, ok: false, reason: "error", error: "The prompt ended without a result." } : result,
+  );
 }
 
 export async function enqueue(
@@ -114,11 +122,16 @@ export async function sendCustom(
 
 function assertSendable({ core }: AgentSession, text: unknown): void {
   if (core.isClosed) throw new Error("This session has been disposed. Create a new one, or use runtime.session.");
-  if (typeof text !== "string") throw new Error(`A prompt must be a string, not ${typeof text}. sendMessage() takes parts.`);
+  if (typeof text !== "string")
+    throw new Error(`A prompt must be a string, not ${typeof text}. sendMessage() takes parts.`);
 }
 
 /** Gives nothing where an `input` handler has dealt with the text. */
-export async function toMessage(session: AgentSession, typed: string, options: PromptOptions): Promise<UserMessage | undefined> {
+export async function toMessage(
+  session: AgentSession,
+  typed: string,
+  options: PromptOptions,
+): Promise<UserMessage | undefined> {
   const { core, resourceLoader } = session;
   const { source = "interactive", streamingBehavior } = options;
   let text = typed;

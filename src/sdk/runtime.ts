@@ -4,8 +4,8 @@ import type { AgentSessionEventListener } from "../protocol/events.ts";
 import type { SessionStartEvent } from "../session/hooks/session-events.ts";
 import type { AgentSession } from "./agent-session.ts";
 import type { CreateAgentSessionResult } from "./create.ts";
-import { assertCwdExists, emptySibling, forkedSibling, importedSibling, openedSibling } from "./siblings.ts";
 import type { AgentSessionRuntimeDiagnostic, AgentSessionServices } from "./services.ts";
+import { assertCwdExists, emptySibling, forkedSibling, importedSibling, openedSibling } from "./siblings.ts";
 
 export interface CreateAgentSessionRuntimeResult extends CreateAgentSessionResult {
   services: AgentSessionServices;
@@ -26,7 +26,10 @@ export type CreateAgentSessionRuntimeFactory = (target: SessionTarget) => Promis
 type WithSession = { withSession?: (ctx: ReplacedSessionContext) => Promise<void> };
 type Outcome = Promise<{ cancelled: boolean }>;
 
-export async function createAgentSessionRuntime(create: CreateAgentSessionRuntimeFactory, target: SessionTarget): Promise<AgentSessionRuntime> {
+export async function createAgentSessionRuntime(
+  create: CreateAgentSessionRuntimeFactory,
+  target: SessionTarget,
+): Promise<AgentSessionRuntime> {
   assertCwdExists(target.sessionManager, target.cwd);
   const { session, services, diagnostics, modelFallbackMessage } = await create(target);
   return new AgentSessionRuntime(session, services, create, diagnostics, modelFallbackMessage);
@@ -59,7 +62,9 @@ export class AgentSessionRuntime implements AsyncDisposable {
     this.#forwardEvents();
   }
 
-  get cwd(): string { return this.services.cwd; }
+  get cwd(): string {
+    return this.services.cwd;
+  }
 
   /** Hears the current session, whichever that is. */
   subscribe(listener: AgentSessionEventListener): () => void {
@@ -76,12 +81,18 @@ export class AgentSessionRuntime implements AsyncDisposable {
   }
 
   /** Called with each replacement, to bind its extensions. */
-  setRebindSession(rebind?: (session: AgentSession) => Promise<void>): void { this.#rebind = rebind; }
+  setRebindSession(rebind?: (session: AgentSession) => Promise<void>): void {
+    this.#rebind = rebind;
+  }
 
   /** Called after `session_shutdown`, while the old extensions may still be used. */
-  setBeforeSessionInvalidate(callback?: () => void): void { this.#beforeInvalidate = callback; }
+  setBeforeSessionInvalidate(callback?: () => void): void {
+    this.#beforeInvalidate = callback;
+  }
 
-  async newSession(options: WithSession & { parentSession?: string; setup?: (log: SessionManager) => Promise<void> } = {}): Outcome {
+  async newSession(
+    options: WithSession & { parentSession?: string; setup?: (log: SessionManager) => Promise<void> } = {},
+  ): Outcome {
     if (await this.#refusesSwitch("new")) return { cancelled: true };
     const log = await emptySibling(this.session.sessionManager, this.cwd, options.parentSession);
     return this.#replace("new", log, options);
@@ -90,13 +101,19 @@ export class AgentSessionRuntime implements AsyncDisposable {
   /** `target` is a session file or, where sessions are kept in a store, an id. */
   async switchSession(
     target: string,
-    options: WithSession & { cwdOverride?: string; projectTrustContextFactory?: (cwd: string) => ProjectTrustContext } = {},
+    options: WithSession & {
+      cwdOverride?: string;
+      projectTrustContextFactory?: (cwd: string) => ProjectTrustContext;
+    } = {},
   ): Outcome {
     if (await this.#refusesSwitch("resume", target)) return { cancelled: true };
     await this.session.abort();
     const log = await openedSibling(this.session.sessionManager, target, options.cwdOverride);
     assertCwdExists(log, this.cwd);
-    return this.#replace("resume", log, { ...options, projectTrustContext: options.projectTrustContextFactory?.(log.getCwd()) });
+    return this.#replace("resume", log, {
+      ...options,
+      projectTrustContext: options.projectTrustContextFactory?.(log.getCwd()),
+    });
   }
 
   /** A new session with the conversation up to an entry. `before` takes a prompt, and gives its text back to edit. */
@@ -105,7 +122,8 @@ export class AgentSessionRuntime implements AsyncDisposable {
     options: WithSession & { position?: "before" | "at" } = {},
   ): Promise<{ cancelled: boolean; selectedText?: string }> {
     const { position = "before" } = options;
-    if ((await this.session.hooks.emit({ type: "session_before_fork", entryId, position }))?.cancel) return { cancelled: true };
+    if ((await this.session.hooks.emit({ type: "session_before_fork", entryId, position }))?.cancel)
+      return { cancelled: true };
     const { log, selectedText } = await forkedSibling(this.session.sessionManager, entryId, position);
     return { ...(await this.#replace("fork", log, options)), selectedText };
   }
@@ -121,7 +139,9 @@ export class AgentSessionRuntime implements AsyncDisposable {
     await this.services.modelRuntime.dispose();
   }
 
-  [Symbol.asyncDispose](): Promise<void> { return this.dispose(); }
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.dispose();
+  }
 
   async #refusesSwitch(reason: "new" | "resume", targetSessionFile?: string): Promise<boolean> {
     const verdict = await this.session.hooks.emit({ type: "session_before_switch", reason, targetSessionFile });
@@ -131,7 +151,8 @@ export class AgentSessionRuntime implements AsyncDisposable {
   async #replace(
     reason: "new" | "resume" | "fork",
     sessionManager: SessionManager,
-    options: WithSession & Pick<SessionTarget, "projectTrustContext"> & { setup?: (log: SessionManager) => Promise<void> },
+    options: WithSession &
+      Pick<SessionTarget, "projectTrustContext"> & { setup?: (log: SessionManager) => Promise<void> },
   ): Outcome {
     const { agentDir, modelRuntime } = this.services;
     const previousSessionFile = this.session.sessionFile;

@@ -35,24 +35,38 @@ export interface AgentSessionServices {
 }
 
 /** Loads settings, resources and extensions, so that a model can be chosen among theirs too before a session is made. */
-export async function createAgentSessionServices(options: CreateAgentSessionServicesOptions): Promise<AgentSessionServices> {
+export async function createAgentSessionServices(
+  options: CreateAgentSessionServicesOptions,
+): Promise<AgentSessionServices> {
   const cwd = resolvePath(options.cwd);
   const agentDir = resolvePath(options.agentDir ?? getAgentDir());
   const projectTrusted = options.resourceLoaderOptions?.projectTrust?.approve;
   const settingsManager = options.settingsManager ?? SettingsManager.create(cwd, agentDir, { projectTrusted });
-  const modelRuntime = options.modelRuntime ?? (await ModelRuntime.create({ agentDir, cwd, signal: options.modelRuntimeSignal }));
-  const resourceLoader = new DefaultResourceLoader({ ...options.resourceLoaderOptions, cwd, agentDir, settingsManager });
+  const modelRuntime =
+    options.modelRuntime ?? (await ModelRuntime.create({ agentDir, cwd, signal: options.modelRuntimeSignal }));
+  const resourceLoader = new DefaultResourceLoader({
+    ...options.resourceLoaderOptions,
+    cwd,
+    agentDir,
+    settingsManager,
+  });
   await resourceLoader.reload(options.resourceLoaderReloadOptions);
 
   const extensions = resourceLoader.getExtensions();
   applyProviders(extensions, modelRuntime);
   await modelRuntime.ready();
-  const diagnostics = setFlags(extensions, options.extensionFlagValues).map((message) => ({ type: "error" as const, message }));
+  const diagnostics = setFlags(extensions, options.extensionFlagValues).map((message) => ({
+    type: "error" as const,
+    message,
+  }));
   return { cwd, agentDir, modelRuntime, settingsManager, resourceLoader, diagnostics };
 }
 
 /** Returns what is wrong with the values. */
-function setFlags({ extensions, runtime }: LoadExtensionsResult, values = new Map<string, boolean | string>()): string[] {
+function setFlags(
+  { extensions, runtime }: LoadExtensionsResult,
+  values = new Map<string, boolean | string>(),
+): string[] {
   return [...values].flatMap(([name, value]) => {
     const flag = extensions.find(({ flags }) => flags.has(name))?.flags.get(name);
     if (!flag) return `Unknown option: --${name}`;

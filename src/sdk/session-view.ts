@@ -51,19 +51,31 @@ export class SessionView {
     this.resourceLoader = resourceLoader;
   }
 
-  get sessionId(): string { return this.sessionManager.getSessionId(); }
+  get sessionId(): string {
+    return this.sessionManager.getSessionId();
+  }
 
   /** `undefined` where the session is kept in memory or in a store. */
-  get sessionFile(): string | undefined { return this.sessionManager.getSessionFile(); }
+  get sessionFile(): string | undefined {
+    return this.sessionManager.getSessionFile();
+  }
 
-  get sessionName(): string | undefined { return this.sessionManager.getSessionName(); }
+  get sessionName(): string | undefined {
+    return this.sessionManager.getSessionName();
+  }
 
-  get state(): AgentState { return this.agent.state; }
+  get state(): AgentState {
+    return this.agent.state;
+  }
 
   /** What the model is sent, system messages included. To change it, use `sessionManager`. */
-  get messages(): AgentMessage[] { return this.agent.state.messages; }
+  get messages(): AgentMessage[] {
+    return this.agent.state.messages;
+  }
 
-  get model(): Model | undefined { return this.core.choice.model; }
+  get model(): Model | undefined {
+    return this.core.choice.model;
+  }
 
   /** Where a virtual model sent the latest request. */
   get routedModel(): ScopedModel | undefined {
@@ -71,69 +83,130 @@ export class SessionView {
     return choice.answering === choice.model ? undefined : choice.routed;
   }
 
-  get scopedModels(): readonly ScopedModel[] { return this.core.choice.scoped; }
+  get scopedModels(): readonly ScopedModel[] {
+    return this.core.choice.scoped;
+  }
 
-  get thinkingLevel(): ThinkingLevel { return this.core.choice.level; }
+  get thinkingLevel(): ThinkingLevel {
+    return this.core.choice.level;
+  }
 
-  getAvailableThinkingLevels(): ThinkingLevel[] { return this.core.choice.levels; }
+  getAvailableThinkingLevels(): ThinkingLevel[] {
+    return this.core.choice.levels;
+  }
 
-  supportsThinking(): boolean { return this.model?.reasoning ?? false; }
+  supportsThinking(): boolean {
+    return this.model?.reasoning ?? false;
+  }
 
-  get systemPrompt(): string { return this.core.prompt.text; }
+  get systemPrompt(): string {
+    return this.core.prompt.text;
+  }
 
-  getSystemPromptOptions(): NormalizedBuildSystemPromptOptions { return this.core.prompt.baseOptions(); }
+  getSystemPromptOptions(): NormalizedBuildSystemPromptOptions {
+    return this.core.prompt.baseOptions();
+  }
 
-  get promptTemplates(): readonly PromptTemplate[] { return this.resourceLoader.getPrompts().prompts; }
+  get promptTemplates(): readonly PromptTemplate[] {
+    return this.resourceLoader.getPrompts().prompts;
+  }
 
   /** From a prompt until it has settled, retries included. */
-  get isStreaming(): boolean { return this.core.run !== undefined; }
+  get isStreaming(): boolean {
+    return this.core.run !== undefined;
+  }
 
-  get isIdle(): boolean { return this.core.isIdle; }
+  get isIdle(): boolean {
+    return this.core.isIdle;
+  }
 
-  get isCompacting(): boolean { return this.core.compactor.isCompacting; }
+  get isCompacting(): boolean {
+    return this.core.compactor.isCompacting;
+  }
 
-  get isRetrying(): boolean { return this.core.retry.isWaiting; }
+  get isRetrying(): boolean {
+    return this.core.retry.isWaiting;
+  }
 
-  get retryAttempt(): number { return this.core.retry.attempt; }
+  get retryAttempt(): number {
+    return this.core.retry.attempt;
+  }
 
-  get autoRetryEnabled(): boolean { return this.settingsManager.getRetryEnabled(); }
+  get autoRetryEnabled(): boolean {
+    return this.settingsManager.getRetryEnabled();
+  }
 
-  get autoCompactionEnabled(): boolean { return this.settingsManager.getCompactionEnabled(); }
+  get autoCompactionEnabled(): boolean {
+    return this.settingsManager.getCompactionEnabled();
+  }
 
-  get steeringMode(): QueueMode { return this.agent.steeringMode; }
+  get steeringMode(): QueueMode {
+    return this.agent.steeringMode;
+  }
 
-  get followUpMode(): QueueMode { return this.agent.followUpMode; }
+  get followUpMode(): QueueMode {
+    return this.agent.followUpMode;
+  }
 
-  get pendingMessageCount(): number { return this.core.queues.size; }
+  get pendingMessageCount(): number {
+    return this.core.queues.size;
+  }
 
-  getSteeringMessages(): readonly string[] { return this.core.queues.texts("steer"); }
+  getSteeringMessages(): readonly string[] {
+    return this.core.queues.texts("steer");
+  }
 
-  getFollowUpMessages(): readonly string[] { return this.core.queues.texts("followUp"); }
+  getFollowUpMessages(): readonly string[] {
+    return this.core.queues.texts("followUp");
+  }
 
-  get hasPendingBashMessages(): boolean { return this.core.queues.asides.some(({ role }) => role === "bashExecution"); }
+  get hasPendingBashMessages(): boolean {
+    return this.core.queues.asides.some(({ role }) => role === "bashExecution");
+  }
 
   /** Rein does not warm caches, so there is no status. */
-  get cacheWarmingStatus(): undefined { return undefined; }
+  get cacheWarmingStatus(): undefined {
+    return undefined;
+  }
 
-  getActiveToolNames(): string[] { return this.core.tools.activeNames; }
+  getActiveToolNames(): string[] {
+    return this.core.tools.activeNames;
+  }
 
   /** The tools that other tools may call. */
-  getCallableTools(): AgentTool[] { return this.core.tools.callable(); }
+  getCallableTools(): AgentTool[] {
+    return this.core.tools.callable();
+  }
 
-  getCallableToolNames(): string[] { return this.getCallableTools().map(({ name }) => name); }
+  getCallableToolNames(): string[] {
+    return this.getCallableTools().map(({ name }) => name);
+  }
 
-  getToolDefinition(name: string): ToolDefinition | undefined { return this.core.tools.get(name) as ToolDefinition | undefined; }
+  getToolDefinition(name: string): ToolDefinition | undefined {
+    return this.core.tools.get(name) as ToolDefinition | undefined;
+  }
 
   getAllTools(): ToolInfo[] {
     return this.core.tools.entries.map(({ definition, sourceInfo }) => {
-      const { name, description, parameters, promptGuidelines, exposure = "direct", ...rest } = definition as ToolDefinition;
+      const {
+        name,
+        description,
+        parameters,
+        promptGuidelines,
+        exposure = "direct",
+        ...rest
+      } = definition as ToolDefinition;
       const { outputSchema, namespace, annotations, reachesTools } = rest;
-      const optional = Object.entries({ outputSchema, namespace, annotations, reachesTools }).filter(([, value]) => value);
+      const optional = Object.entries({ outputSchema, namespace, annotations, reachesTools }).filter(
+        ([, value]) => value,
+      );
       return { name, description, parameters, promptGuidelines, exposure, sourceInfo, ...Object.fromEntries(optional) };
     });
   }
 
-  hasExtensionHandlers(type: string): boolean { return this.hooks.has(type as HookType); }
+  hasExtensionHandlers(type: string): boolean {
+    return this.hooks.has(type as HookType);
+  }
 
   getLastAssistantText(): string | undefined {
     const reply = this.messages.findLast(
@@ -149,11 +222,18 @@ export class SessionView {
     });
   }
 
-  getContextUsage(): ContextUsage | undefined { return this.core.compactor.contextUsage(); }
+  getContextUsage(): ContextUsage | undefined {
+    return this.core.compactor.contextUsage();
+  }
 
   /** Over every branch, and over what compaction has replaced: all that was paid for. */
   getSessionStats(): SessionStats {
     const { sessionFile, sessionId } = this;
-    return { sessionFile, sessionId, ...sessionTotals(this.sessionManager.getEntries()), contextUsage: this.getContextUsage() };
+    return {
+      sessionFile,
+      sessionId,
+      ...sessionTotals(this.sessionManager.getEntries()),
+      contextUsage: this.getContextUsage(),
+    };
   }
 }

@@ -23,17 +23,24 @@ export class MissingSessionCwdError extends Error {
   readonly issue: { sessionFile?: string; sessionCwd: string; fallbackCwd: string };
 
   constructor(issue: MissingSessionCwdError["issue"]) {
-    super(`The folder of the session ${issue.sessionFile}, ${issue.sessionCwd}, does not exist. Restore it, or fork the session here with --fork.`);
+    super(
+      `The folder of the session ${issue.sessionFile}, ${issue.sessionCwd}, does not exist. Restore it, or fork the session here with --fork.`,
+    );
     this.issue = issue;
   }
 }
 
 export function assertCwdExists(log: SessionManager, fallbackCwd: string): void {
   const [sessionFile, sessionCwd] = [log.getSessionFile(), log.getCwd()];
-  if (sessionFile && !existsSync(sessionCwd)) throw new MissingSessionCwdError({ sessionFile, sessionCwd, fallbackCwd });
+  if (sessionFile && !existsSync(sessionCwd))
+    throw new MissingSessionCwdError({ sessionFile, sessionCwd, fallbackCwd });
 }
 
-export async function emptySibling(current: SessionManager, cwd: string, parentSession?: string): Promise<SessionManager> {
+export async function emptySibling(
+  current: SessionManager,
+  cwd: string,
+  parentSession?: string,
+): Promise<SessionManager> {
   if (!current.getSessionFile()) return withEntries(current, cwd, [], parentSession);
   return SessionManager.create(cwd, current.getCustomSessionDir(), { parentSession });
 }
@@ -73,7 +80,11 @@ export async function forkedSibling(
   return { log, selectedText };
 }
 
-export async function importedSibling(current: SessionManager, path: string, cwdOverride?: string): Promise<SessionManager> {
+export async function importedSibling(
+  current: SessionManager,
+  path: string,
+  cwdOverride?: string,
+): Promise<SessionManager> {
   const file = resolvePath(path);
   if (!existsSync(file)) throw new SessionImportFileNotFoundError(file);
   const source = SessionManager.open(file, undefined, cwdOverride);
@@ -86,7 +97,12 @@ export async function importedSibling(current: SessionManager, path: string, cwd
   }
 }
 
-async function withEntries(current: SessionManager, cwd: string, entries: SessionEntry[], parentSession?: string): Promise<SessionManager> {
+async function withEntries(
+  current: SessionManager,
+  cwd: string,
+  entries: SessionEntry[],
+  parentSession?: string,
+): Promise<SessionManager> {
   const store = current.getStore();
   if (!store) return SessionManager.inMemory(cwd, { parentSession }, entries);
   const header = newHeader(cwd, { parentSession });

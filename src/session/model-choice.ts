@@ -1,6 +1,11 @@
 import { NO_MODEL } from "../agent/state.ts";
 import { noModelMessage, type ScopedModel } from "../ai/models/resolve.ts";
-import { clampThinkingLevel, DEFAULT_THINKING_LEVEL, getSupportedThinkingLevels, isThinkingLevel } from "../ai/models/thinking.ts";
+import {
+  clampThinkingLevel,
+  DEFAULT_THINKING_LEVEL,
+  getSupportedThinkingLevels,
+  isThinkingLevel,
+} from "../ai/models/thinking.ts";
 import { isVirtualModel } from "../ai/models/virtual.ts";
 import { type Model, THINKING_LEVELS, type ThinkingLevel } from "../protocol/model.ts";
 import type { Session } from "./session.ts";
@@ -54,7 +59,9 @@ export class ModelChoice {
     const { model } = next;
     await this.assertUsable(model);
     const previousModel = this.model;
-    const carried = previousModel?.reasoning ? this.level : (settings.getDefaultThinkingLevel() ?? DEFAULT_THINKING_LEVEL);
+    const carried = previousModel?.reasoning
+      ? this.level
+      : (settings.getDefaultThinkingLevel() ?? DEFAULT_THINKING_LEVEL);
     agent.state.model = model;
     log.appendModelChange(model.provider, model.id);
     if (persist) settings.setDefaultModelAndProvider(model.provider, model.id);
@@ -104,7 +111,8 @@ export class ModelChoice {
     const recorded = log.buildSessionContext();
     // Replies name the model that a virtual one routed to, so only a `model_change` can speak for it.
     const named = isVirtualModel(model) ? log.getEntriesOfType("model_change").at(-1) : recorded.model;
-    if (named?.provider !== model.provider || named.modelId !== model.id) log.appendModelChange(model.provider, model.id);
+    if (named?.provider !== model.provider || named.modelId !== model.id)
+      log.appendModelChange(model.provider, model.id);
     const level = isThinkingLevel(recorded.thinkingLevel) && clampThinkingLevel(model, recorded.thinkingLevel);
     if (isNew || level !== this.level) log.appendThinkingLevelChange(this.level);
   }

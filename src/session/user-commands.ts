@@ -46,7 +46,13 @@ export class UserCommands {
   }
 
   record(command: string, result: BashResult, { excludeFromContext }: UserCommandOptions = {}): void {
-    this.#session.queues.addAside({ role: "bashExecution", command, ...result, timestamp: Date.now(), excludeFromContext });
+    this.#session.queues.addAside({
+      role: "bashExecution",
+      command,
+      ...result,
+      timestamp: Date.now(),
+      excludeFromContext,
+    });
   }
 
   abort(): void {

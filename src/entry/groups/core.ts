@@ -18,8 +18,12 @@ export {
   createAgentSessionFromServices,
 } from "../../sdk/create.ts";
 export type { PromptStream } from "../../sdk/event-streams.ts";
-export type { RequestPart, RequestReport } from "../../session/request/inspect.ts";
-export { type PromptDisposition, PromptError, type PromptOptions, type QueuedInputDisposition } from "../../sdk/prompting.ts";
+export {
+  type PromptDisposition,
+  PromptError,
+  type PromptOptions,
+  type QueuedInputDisposition,
+} from "../../sdk/prompting.ts";
 export { DefaultResourceLoader } from "../../sdk/resources/loader.ts";
 export {
   AgentSessionRuntime,
@@ -39,6 +43,7 @@ export { defineTool, type SimpleTool } from "../../sdk/short/simple-tool.ts";
 export { MissingSessionCwdError, SessionImportFileNotFoundError } from "../../sdk/siblings.ts";
 export type { ModelCycleResult, ModelMutationOptions } from "../../session/model-choice.ts";
 export type { BuildSystemPromptOptions, NormalizedBuildSystemPromptOptions } from "../../session/prompt/options.ts";
+export type { RequestPart, RequestReport } from "../../session/request/inspect.ts";
 export type { Budget } from "../../session/run/budget.ts";
 export type { OutputOf, StandardSchema } from "../../session/run/output.ts";
 export type { PromptResult } from "../../session/run/run.ts";

@@ -12,7 +12,10 @@ export type FlatEvent =
   | { type: "error"; error: Error }
   | { type: "turn_end"; stopReason: StopReason };
 
-export function flatten(listener: (event: FlatEvent) => void, lastResult: () => PromptResult | undefined): AgentSessionEventListener {
+export function flatten(
+  listener: (event: FlatEvent) => void,
+  lastResult: () => PromptResult | undefined,
+): AgentSessionEventListener {
   let started = false;
   let stopReason: StopReason = "stop";
   return (event) => {
@@ -23,7 +26,8 @@ export function flatten(listener: (event: FlatEvent) => void, lastResult: () => 
         break;
       case "message_update": {
         const update = event.assistantMessageEvent;
-        if (update.type === "text_delta" || update.type === "thinking_delta") listener({ type: update.type, delta: update.delta });
+        if (update.type === "text_delta" || update.type === "thinking_delta")
+          listener({ type: update.type, delta: update.delta });
         break;
       }
       case "message_end":

@@ -22,7 +22,9 @@ export function defineTool<Params extends ToolDefinition["parameters"], Details 
 
 export function toDefinition(tool: ToolDefinition<any, any, any> | SimpleTool): ToolDefinition<any, any, any> {
   if (typeof tool?.name !== "string" || !tool.name || typeof tool.execute !== "function") {
-    throw new Error(`A tool needs a name and an execute function, and ${JSON.stringify(tool?.name ?? tool)} lacks one.`);
+    throw new Error(
+      `A tool needs a name and an execute function, and ${JSON.stringify(tool?.name ?? tool)} lacks one.`,
+    );
   }
   if (tool.label !== undefined || defined.has(tool) || tool.execute.length >= 3) return tool as ToolDefinition;
   return {

@@ -2,11 +2,11 @@ import { createSyntheticSourceInfo } from "../../config/resources/types.ts";
 import { DEFAULT_TOOL_NAMES } from "../../config/settings/tool-list.ts";
 import type { AnyToolDefinition } from "../../extensions/types/tool.ts";
 import { getCurrentTools } from "../../protocol/system.ts";
+import type { AgentTool } from "../../protocol/tools.ts";
 import type { Session } from "../../session/session.ts";
 import type { SessionTool } from "../../session/tools/types.ts";
 import { createBuiltInTools } from "../../tools/builtin.ts";
 import { type ToolHost, withToolHost } from "../../tools/host.ts";
-import type { AgentTool } from "../../protocol/tools.ts";
 import type { ExtensionRunner } from "../extensions/runner.ts";
 import { toDefinition } from "../short/simple-tool.ts";
 import { type Candidate, type Selection, selectTools, type ToolOptions } from "./selection.ts";
@@ -24,16 +24,20 @@ export class ToolRegistry {
   #unwanted: string[];
 
   constructor(session: Session, host: ToolHost, options: ToolOptions) {
-    const candidate = (source: string) => (definition: SessionTool): Candidate => ({
-      definition,
-      sourceInfo: createSyntheticSourceInfo(`<${source}:${definition.name}>`, { source }),
-    });
+    const candidate =
+      (source: string) =>
+      (definition: SessionTool): Candidate => ({
+        definition,
+        sourceInfo: createSyntheticSourceInfo(`<${source}:${definition.name}>`, { source }),
+      });
     const objects = options.tools?.filter((tool) => typeof tool !== "string") ?? [];
     this.#session = session;
     this.#host = host;
     this.#selection = selectTools(options);
     this.#builtIn = createBuiltInTools(host).map(candidate("builtin"));
-    this.#own = [...(objects as AnyToolDefinition[]), ...(options.customTools ?? [])].map(toDefinition).map(candidate("sdk"));
+    this.#own = [...(objects as AnyToolDefinition[]), ...(options.customTools ?? [])]
+      .map(toDefinition)
+      .map(candidate("sdk"));
     this.#defaults = this.#fromSettings();
     this.#wanted = this.#defaults;
     this.#unwanted = this.#selection.removed;
@@ -48,10 +52,13 @@ export class ToolRegistry {
       const { name, exposure = "direct", defaultActive = true } = candidate.definition;
       const offered = defaultActive && (exposure === "direct" || exposure === "model-only");
       const byDefault = offered && !this.#builtIn.includes(candidate) && !this.#unwanted.includes(name);
-      const tool = this.#builtIn.includes(candidate) ? (candidate.definition as AgentTool) : this.#bind(candidate.definition, runner);
+      const tool = this.#builtIn.includes(candidate)
+        ? (candidate.definition as AgentTool)
+        : this.#bind(candidate.definition, runner);
       return { ...candidate, tool, active: byDefault || isListed(name) || this.#wanted.includes(name) };
     });
-    const rank = (name: string): number => (this.#wanted.includes(name) ? this.#wanted.indexOf(name) : this.#wanted.length);
+    const rank = (name: string): number =>
+      this.#wanted.includes(name) ? this.#wanted.indexOf(name) : this.#wanted.length;
     this.#session.tools.register(entries.sort((a, b) => rank(a.definition.name) - rank(b.definition.name)));
   }
 
@@ -79,7 +86,9 @@ export class ToolRegistry {
     return {
       ...definition,
       execute: (callId, args, signal, onUpdate) =>
-        withToolHost(this.#host, () => definition.execute(callId, args, signal, onUpdate, runner.createToolContext(callId, signal))),
+        withToolHost(this.#host, () =>
+          definition.execute(callId, args, signal, onUpdate, runner.createToolContext(callId, signal)),
+        ),
     };
   }
 

@@ -60,7 +60,9 @@ export function selectTools({ tools, noTools, excludeTools = [], keepDiscoveredT
     if (isListed(name) || added.includes(name)) return true;
     if (allowList) {
       const searchable = allowList.length > 0 && exposure === "deferred" && !allowList.some(isMcp);
-      return sourceInfo.source === "sdk" ? hasObjects === true : keepDiscoveredTools === true && isMcp(name) && searchable;
+      return sourceInfo.source === "sdk"
+        ? hasObjects === true
+        : keepDiscoveredTools === true && isMcp(name) && searchable;
     }
     if (keepDiscoveredTools || (!noTools && !names)) return true;
     if (sourceInfo.path.startsWith("<builtin:")) return !noTools;

@@ -31,13 +31,19 @@ export function buildSections(options: Options): Record<string, string> {
 
 function ownSections(options: Options, tools: string[]): Record<string, string> {
   // The built-in tools' declarations say all that a line here would.
-  const snippets = tools.flatMap((name) => (options.toolSnippets[name] && options.toolSnippets[name] !== builtInSnippet(name) ? `${name}: ${options.toolSnippets[name]}` : []));
+  const snippets = tools.flatMap((name) =>
+    options.toolSnippets[name] && options.toolSnippets[name] !== builtInSnippet(name)
+      ? `${name}: ${options.toolSnippets[name]}`
+      : [],
+  );
   const guidelines = tools.flatMap((name) => options.toolGuidelines[name] ?? []);
   const guide = join(packageDir(), "docs", "extensions.md");
   return {
     tools: bullets(snippets),
     rules: bullets([...RULES, ...guidelines, ...options.promptGuidelines]),
-    docs: fileReader(options.selectedTools) ? `To extend Rein, read ${guide}. \`rein doctor\` lists what is loaded.` : "",
+    docs: fileReader(options.selectedTools)
+      ? `To extend Rein, read ${guide}. \`rein doctor\` lists what is loaded.`
+      : "",
   };
 }
 

@@ -28,7 +28,10 @@ export async function transformContext(session: Session, conversation: AgentMess
   const forced = prompt.override?.forceSystemPrompt;
   if (forced !== undefined) {
     const { toolsAdded, timestamp = 0 } = getCurrentSystemMessage(messages) ?? {};
-    messages = [{ role: "system", content: forced, toolsAdded, timestamp }, ...messages.filter((message) => !isSystem(message))];
+    messages = [
+      { role: "system", content: forced, toolsAdded, timestamp },
+      ...messages.filter((message) => !isSystem(message)),
+    ];
   }
   if (!tools.hidden.length) return messages;
   const shown = ({ name }: { name: string }): boolean => !tools.hidden.includes(name);
@@ -52,7 +55,8 @@ async function offerCopy(
     const source = sources.get(message) ?? originals[index];
     return source && isDeepStrictEqual(message, source) ? source : message;
   });
-  const untouched = messages.length === originals.length && messages.every((message, index) => message === originals[index]);
+  const untouched =
+    messages.length === originals.length && messages.every((message, index) => message === originals[index]);
   return untouched ? originals : messages;
 }
 
@@ -64,6 +68,9 @@ export function toModelMessages(session: Session, conversation: AgentMessage[]):
 function withoutImages(message: Message): Message {
   if (message.role !== "user" && message.role !== "toolResult") return message;
   if (typeof message.content === "string" || message.content.every(({ type }) => type !== "image")) return message;
-  const notice = { type: "text", text: "[An image was left out, because the setting images.blockImages is on.]" } as const;
+  const notice = {
+    type: "text",
+    text: "[An image was left out, because the setting images.blockImages is on.]",
+  } as const;
   return { ...message, content: message.content.map((block) => (block.type === "image" ? notice : block)) };
 }

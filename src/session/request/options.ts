@@ -7,7 +7,7 @@ export function requestOptions(session: Session, own: ModelRequestOptions = {}):
   const retry = settings.getProviderRetrySettings();
   return {
     sessionId: log.getSessionId(),
-    thinkingBudgets: settings.get("thinkingBudgets"),
+    thinkingBudgets: settings.getThinkingBudgets(),
     ...retry,
     timeoutMs: retry.timeoutMs ?? settings.getHttpIdleTimeoutMs(),
     ...own,
@@ -39,7 +39,13 @@ function providerHooks({ hooks }: Session, own: ModelRequestOptions): ModelReque
   }
   if (hooks.has("provider_stream_event")) {
     options.onProviderStreamEvent = async (data, model) => {
-      await hooks.emit({ type: "provider_stream_event", provider: model.provider, api: model.api, model: model.id, data });
+      await hooks.emit({
+        type: "provider_stream_event",
+        provider: model.provider,
+        api: model.api,
+        model: model.id,
+        data,
+      });
       await own.onProviderStreamEvent?.(data, model);
     };
   }

@@ -17,7 +17,13 @@ export async function routeRequest(session: Session, signal: AbortSignal | undef
   const reason = failed ? "retry" : unanswered.some(({ role }) => role === "user") ? "user" : "continuation";
   const state = savedState(session, model);
 
-  const route = await session.models.resolveModel(model, convertToLlm(messages), { reason, thinkingLevel, signal, failed, state });
+  const route = await session.models.resolveModel(model, convertToLlm(messages), {
+    reason,
+    thinkingLevel,
+    signal,
+    failed,
+    state,
+  });
   if (route.state !== undefined && route.state !== state) {
     const data: RouterState = { provider: model.provider, modelId: model.id, state: route.state };
     session.announceEntry(session.log.appendCustomEntry(VIRTUAL_MODEL_STATE_ENTRY, data));
@@ -27,8 +33,10 @@ export async function routeRequest(session: Session, signal: AbortSignal | undef
 }
 
 function savedState({ log }: Session, model: Model): unknown {
-  const saved = log.getBranch().flatMap((entry) =>
-    entry.type === "custom" && entry.customType === VIRTUAL_MODEL_STATE_ENTRY ? (entry.data as RouterState) : [],
-  );
+  const saved = log
+    .getBranch()
+    .flatMap((entry) =>
+      entry.type === "custom" && entry.customType === VIRTUAL_MODEL_STATE_ENTRY ? (entry.data as RouterState) : [],
+    );
   return saved.findLast((data) => data?.provider === model.provider && data.modelId === model.id)?.state;
 }

@@ -23,7 +23,10 @@ export function checkBudget(budget: Budget): void {
 }
 
 /** Holds a run to a budget. Returns the function that stops the clock. */
-export function applyBudget(run: Run, { maxTurns = Infinity, maxCost = Infinity, maxTimeMs = Infinity }: Budget): () => void {
+export function applyBudget(
+  run: Run,
+  { maxTurns = Infinity, maxCost = Infinity, maxTimeMs = Infinity }: Budget,
+): () => void {
   const stopped = (limit: string): string => `Stopped at the limit of ${limit}. The session can be continued.`;
   run.exhausted = () => {
     if (run.turns >= maxTurns) return stopped(maxTurns === 1 ? "1 turn" : `${maxTurns} turns`);

@@ -18,7 +18,11 @@ export interface RunOptions {
 }
 
 /** Takes a prompt to its end. The session is busy from the call on, so what is sent meanwhile joins this run. */
-export async function drive(session: Session, prompt: UserMessage | CustomMessage, options: RunOptions = {}): Promise<PromptResult> {
+export async function drive(
+  session: Session,
+  prompt: UserMessage | CustomMessage,
+  options: RunOptions = {},
+): Promise<PromptResult> {
   const { budget = {}, signal, goal } = options;
   const run = new Run();
   session.run = run;
@@ -66,7 +70,11 @@ export async function drive(session: Session, prompt: UserMessage | CustomMessag
 }
 
 /** The messages that start a run, once `before_agent_start` handlers have had their say. */
-export async function runInput(session: Session, prompt: UserMessage | CustomMessage, waiting: CustomMessage[]): Promise<AgentMessage[]> {
+export async function runInput(
+  session: Session,
+  prompt: UserMessage | CustomMessage,
+  waiting: CustomMessage[],
+): Promise<AgentMessage[]> {
   const { hooks, tools } = session;
   const input: AgentMessage[] = [prompt, ...waiting];
   if (!hooks.has("before_agent_start")) return input;

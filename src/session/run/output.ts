@@ -75,7 +75,8 @@ export function outputGoal(schema: object): OutputGoal {
       }
       if (goal.reached) return run.end("done");
       if (!refused && needsReply) return;
-      if (++attempts >= MAX_ATTEMPTS) run.end("error", `The model gave no valid result in ${attempts} attempts. ${problem}`);
+      if (++attempts >= MAX_ATTEMPTS)
+        run.end("error", `The model gave no valid result in ${attempts} attempts. ${problem}`);
       else if (!refused) run.tell(`${problem}\nCall ${TOOL} with your answer.`);
     },
   };

@@ -29,7 +29,10 @@ export function stopRepeats(): TurnCheck {
     }
     if (repeats >= REPEATS.stop) {
       const name = calls[0]?.name;
-      run.end("error", `Stopped: the model repeated the same ${name} call ${repeats} times with the same result. Rephrase the task, or try another model.`);
+      run.end(
+        "error",
+        `Stopped: the model repeated the same ${name} call ${repeats} times with the same result. Rephrase the task, or try another model.`,
+      );
     }
   };
 }

@@ -52,7 +52,9 @@ export class ToolSet {
         Object.assign(descriptions, changes?.descriptions);
         hidden.push(...(changes?.hiddenDeclarations ?? []));
       } catch (error) {
-        this.#session.hooks.report(extensionError(this.#entries.get(name)?.sourceInfo.path ?? name, "prepareLoadout", error));
+        this.#session.hooks.report(
+          extensionError(this.#entries.get(name)?.sourceInfo.path ?? name, "prepareLoadout", error),
+        );
       }
     }
     this.hidden = hidden;
