@@ -304,7 +304,7 @@ export class AgentSession extends SessionView implements AsyncDisposable {
   }
 
   async exportToHtml(outputPath?: string, _options?: { themeName?: string }): Promise<string> {
-    return (await import("../frontends/export/page.ts")).exportToHtml(this.sessionManager, outputPath);
+    return (await import("../session/export/page.ts")).exportToHtml(this.sessionManager, outputPath);
   }
 
   /** Writes the current branch as a session file. */
