@@ -1,5 +1,6 @@
 import type { AgentToolCallOutcome, QueueMode } from "../agent/types.ts";
 import type { ScopedModel } from "../ai/models/resolve.ts";
+import { cleanupSessionResources } from "../ai/session-resources.ts";
 import type { Environment } from "../env/environment.ts";
 import type {
   ExecuteToolOptions,
@@ -21,6 +22,7 @@ import type { RequestReport } from "../session/request/inspect.ts";
 import type { OutputOf } from "../session/run/output.ts";
 import type { PromptResult } from "../session/run/run.ts";
 import { Session, type SessionOptions } from "../session/session.ts";
+import { runNestedCall } from "../session/tools/nested.ts";
 import { type UserCommandOptions, UserCommands } from "../session/user-commands.ts";
 import type { ToolHost } from "../tools/host.ts";
 import type { BashResult } from "../tools/types.ts";
@@ -197,13 +199,12 @@ export class AgentSession extends SessionView implements AsyncDisposable {
     this.#tools.refresh(this.extensionRunner);
   }
 
-  async executeNestedTool(
+  executeNestedTool(
     callerId: string,
     name: string,
     args: unknown,
     options?: ExecuteToolOptions,
   ): Promise<AgentToolCallOutcome> {
-    const { runNestedCall } = await import("../session/tools/nested.ts");
     return runNestedCall(this.core, callerId, name, args, options);
   }
 
@@ -362,5 +363,6 @@ export class AgentSession extends SessionView implements AsyncDisposable {
     core.listeners.clear();
     for (const closed of core.onClose) closed();
     await Promise.all([core.log.close(), core.settings.flush(), core.models.settleCredentialWrites()]);
+    cleanupSessionResources(this.sessionId);
   }
 }

@@ -4,6 +4,7 @@ import { messageOf, textOf } from "../../protocol/text.ts";
 import type { AgentTool } from "../../protocol/tools.ts";
 import type { CustomMessageDraft } from "../hooks/run-events.ts";
 import type { Session } from "../session.ts";
+import { crossBoundary } from "./boundary.ts";
 import { applyBudget, type Budget } from "./budget.ts";
 import { type PromptResult, Run, type TurnCheck } from "./run.ts";
 import { stopCutReplies, stopRepeats } from "./stalls.ts";
@@ -115,7 +116,6 @@ async function hasMoreWork(session: Session, run: Run): Promise<boolean> {
   }
   if (agent.hasQueuedMessages() && run.mayContinue()) return true;
   if (run.signal.aborted || !hooks.has("agent_before_settle")) return false;
-  const { crossBoundary } = await import("./boundary.ts");
   const wanted = await crossBoundary(session, { type: "agent_before_settle" }, reply);
   return (wanted || agent.hasQueuedMessages()) && run.mayContinue();
 }

@@ -8,7 +8,9 @@ import type {
   AgentTurnDecision,
 } from "../../agent/types.ts";
 import { isVirtualModel } from "../../ai/models/virtual.ts";
+import { routeRequest } from "../request/routing.ts";
 import type { Session } from "../session.ts";
+import { crossBoundary } from "./boundary.ts";
 
 /** Each request starts from the log, so whatever was appended, edited or compacted there takes effect. */
 export async function prepareRequest(
@@ -21,7 +23,6 @@ export async function prepareRequest(
   if (!signal?.aborted) {
     await session.log.flush();
     if (isVirtualModel(model)) {
-      const { routeRequest } = await import("../request/routing.ts");
       ({ model, thinkingLevel } = await routeRequest(session, signal));
     }
     await session.compactor.beforeRequest(signal);
@@ -35,7 +36,6 @@ export async function finishTurn(session: Session, turn: AgentTurnContext): Prom
   const { message, toolResults } = turn;
   let wanted = false;
   if (hooks.has("turn_end")) {
-    const { crossBoundary } = await import("./boundary.ts");
     const [messageEntryId = "", ...toolResultEntryIds] = run?.turnEntryIds ?? [];
     const fields = { turnIndex: session.turnIndex, message, toolResults, messageEntryId, toolResultEntryIds };
     wanted = await crossBoundary(session, { type: "turn_end", ...fields }, message);
