@@ -25,4 +25,14 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     help: "Show spend and cache hits by day, model and project",
     load: () => import("./commands/usage.ts"),
   },
+  extension: {
+    usage: "check FILE",
+    help: "Load an extension without a model, and show what it registers",
+    load: () => import("./commands/extension.ts"),
+  },
+  doctor: {
+    usage: "[-a] [-e PATH]",
+    help: "Show configuration problems, what is loaded, and what each extension costs",
+    load: () => import("./commands/doctor.ts"),
+  },
 };

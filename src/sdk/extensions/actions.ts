@@ -1,6 +1,6 @@
 import type { ExtensionActions, SlashCommandInfo } from "../../extensions/types/api.ts";
 import { extensionError } from "../../session/hooks/hooks.ts";
-import type { AgentSession } from "../../session/hooks/pending.ts";
+import type { AgentSession } from "../agent-session.ts";
 
 /** What the API's actions do to a session. */
 export function actionsOn(session: AgentSession): ExtensionActions {
@@ -11,7 +11,7 @@ export function actionsOn(session: AgentSession): ExtensionActions {
   return {
     sendMessage: (message, options) => detach("send_message", session.sendCustomMessage(message, options)),
     sendUserMessage: (content, options) => detach("send_user_message", session.sendUserMessage(content, options)),
-    appendEntry: (customType, data) => void log.appendCustomEntry(customType, data),
+    appendEntry: (customType, data) => session.appendCustomEntry(customType, data),
     appendUsage: ({ kind, provider, model, usage, note }) => void log.appendUsage(kind, provider, model, usage, note),
     getSessionName: () => log.getSessionName(),
     setSessionName: (name) => session.setSessionName(name),
@@ -39,8 +39,8 @@ export function commandsOf({ extensionRunner, promptTemplates, resourceLoader }:
     { description, sourceInfo }: Omit<SlashCommandInfo, "name" | "source">,
   ): SlashCommandInfo => ({ name, description, source, sourceInfo });
   return [
-    ...extensionRunner.getRegisteredCommands().map((command: any) => row("extension", command.invocationName, command)),
-    ...promptTemplates.map((template: any) => row("prompt", template.name, template)),
-    ...resourceLoader.getSkills().skills.map((skill: any) => row("skill", `skill:${skill.name}`, skill)),
+    ...extensionRunner.getRegisteredCommands().map((command) => row("extension", command.invocationName, command)),
+    ...promptTemplates.map((template) => row("prompt", template.name, template)),
+    ...resourceLoader.getSkills().skills.map((skill) => row("skill", `skill:${skill.name}`, skill)),
   ];
 }

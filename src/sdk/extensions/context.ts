@@ -5,8 +5,8 @@ import type {
   ExtensionMode,
 } from "../../extensions/types/context.ts";
 import type { ExtensionError } from "../../session/hooks/events.ts";
-import type { AgentSession } from "../../session/hooks/pending.ts";
 import type { UiPort } from "../../session/hooks/ui.ts";
+import type { AgentSession } from "../agent-session.ts";
 
 /** What a front end gives to the extensions of its session. */
 export interface ExtensionBindings {
@@ -73,7 +73,7 @@ export function createContext({ session, runtime, bindings, ui }: ContextSource)
       live(session)
         .compact(customInstructions)
         .then(onComplete)
-        .catch((error: Error) => onError?.(error));
+        .catch((error) => onError?.(error));
     },
   };
 }

@@ -10,9 +10,9 @@ import type { LoadExtensionsResult } from "../../extensions/types/loaded.ts";
 import type { ExtensionError, HookEvent, HookType } from "../../session/hooks/events.ts";
 import { extensionError, type Hooks } from "../../session/hooks/hooks.ts";
 import { noUi } from "../../session/hooks/no-ui.ts";
-import type { AgentSession } from "../../session/hooks/pending.ts";
 import type { HookOutcome } from "../../session/hooks/rules.ts";
 import type { UiPort } from "../../session/hooks/ui.ts";
+import type { AgentSession } from "../agent-session.ts";
 import { actionsOn } from "./actions.ts";
 import { type ContextSource, commandActions, createContext, type ExtensionBindings, extendContext } from "./context.ts";
 import { announcingPrompts } from "./prompts.ts";
@@ -60,7 +60,7 @@ export class ExtensionRunner extends ExtensionRegistry {
     runtime.stale ??= message;
     runtime.host = undefined;
     for (const { end } of runtime.subscriptions) end();
-    for (const unsubscribe of [...this.#subscriptions.values()].flat()) unsubscribe();
+    for (const type of this.#subscriptions.keys()) this.#unsubscribe(type);
     this.#stopReporting?.();
   }
 
@@ -82,7 +82,10 @@ export class ExtensionRunner extends ExtensionRegistry {
   }
 
   emit<Event extends HookEvent>(event: Event): Promise<HookOutcome<Event["type"]> | undefined> {
-    return this.#hooks.emit(event);
+    const outcome = this.#hooks.emit(event);
+    // Programs written for pi send this by hand before they dispose of a session, which would send it again.
+    if (event.type === "session_shutdown") this.#unsubscribe(event.type);
+    return outcome;
   }
 
   emitError(error: ExtensionError): void {
@@ -156,13 +159,17 @@ export class ExtensionRunner extends ExtensionRegistry {
 
   /** Subscribes all handlers of a type anew, which keeps them in the order of their extensions. */
   #subscribe(type: string): void {
-    for (const unsubscribe of this.#subscriptions.get(type) ?? []) unsubscribe();
+    this.#unsubscribe(type);
     const subscriptions = this.loaded.extensions.flatMap(({ path, handlers }) =>
       (handlers.get(type) ?? []).map((handler) =>
         this.#hooks.on(type as HookType, (event) => handler(event, this.createContext()), path),
       ),
     );
     this.#subscriptions.set(type, subscriptions);
+  }
+
+  #unsubscribe(type: string): void {
+    for (const unsubscribe of this.#subscriptions.get(type) ?? []) unsubscribe();
   }
 
   #reportUnservedMcpServers(): void {

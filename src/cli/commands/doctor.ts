@@ -1,0 +1,90 @@
+import { parseArgs } from "node:util";
+import { KeybindingsManager } from "../../config/theme/keybindings.ts";
+import { getAgentDir } from "../../disk/paths.ts";
+import { VERSION } from "../../disk/version.ts";
+import { lintExtension } from "../../extensions/lint.ts";
+import { SessionManager } from "../../log/session-manager.ts";
+import { messageOf, printable } from "../../protocol/text.ts";
+import { createAgentSessionFromServices } from "../../sdk/create.ts";
+import { type ExtensionCost, measureExtensions } from "../../sdk/extensions/cost.ts";
+import type { DefaultResourceLoader } from "../../sdk/resources/loader.ts";
+import { createAgentSessionServices } from "../../sdk/services.ts";
+
+type Findings = { facts: string[]; errors: string[]; warnings: string[] };
+
+/** Exits with 1 if something would stop Rein from starting or answering. */
+export async function run(args: string[]): Promise<number> {
+  const { values } = parseArgs({
+    args,
+    options: { approve: { type: "boolean", short: "a" }, extension: { type: "string", short: "e", multiple: true } },
+  });
+  const keybindings = KeybindingsManager.create(getAgentDir());
+  const findings: Findings = {
+    facts: [`Rein ${VERSION} on Node ${process.versions.node}, configured in ${getAgentDir()}`],
+    errors: [],
+    warnings: keybindings.getLoadError()?.split("\n") ?? [],
+  };
+  await examine(findings, keybindings, values).catch((error) => findings.errors.push(messageOf(error)));
+
+  const { facts, errors, warnings } = findings;
+  const problems = [...errors.map((line) => `error: ${line}`), ...warnings.map((line) => `warning: ${line}`)];
+  console.log(printable([...facts, "", ...(problems.length ? problems : ["No problems found."])].join("\n")));
+  return errors.length ? 1 : 0;
+}
+
+async function examine(
+  { facts, errors, warnings }: Findings,
+  keybindings: KeybindingsManager,
+  { approve, extension }: { approve?: boolean; extension?: string[] },
+): Promise<void> {
+  const services = await createAgentSessionServices({
+    cwd: process.cwd(),
+    resourceLoaderOptions: { projectTrust: { approve }, additionalExtensionPaths: extension },
+  });
+  const loader = services.resourceLoader as DefaultResourceLoader;
+  await using session = (await createAgentSessionFromServices({ services, sessionManager: SessionManager.inMemory() }))
+    .session;
+  const runner = session.extensionRunner;
+  const loaded = loader.getExtensions();
+  runner.bind({
+    onError: ({ extensionPath, event, error }) => warnings.push(`${extensionPath} failed in ${event}: ${error}`),
+  });
+  const costs = await measureExtensions(session, loaded.extensions);
+  runner.getShortcuts(keybindings.getEffectiveConfig());
+
+  const { model } = session;
+  const list = (title: string, names: string[]): string => `${title}: ${names.join(", ") || "none"}`;
+  facts.push(
+    `Model: ${model ? `${model.provider}/${model.id}` : "none"}`,
+    list("Tools", session.getActiveToolNames()),
+    list(
+      "Instructions",
+      loader.getAgentsFiles().agentsFiles.map(({ path }) => path),
+    ),
+    list(
+      "Skills",
+      loader.getSkills().map(({ name }) => name),
+    ),
+    list(
+      "Templates",
+      loader.getPromptTemplates().map(({ name }) => `/${name}`),
+    ),
+    costs.length ? "Extensions, with start-up time and estimated prompt tokens:" : "Extensions: none",
+    ...costs.flatMap(costLines),
+  );
+  errors.push(
+    ...loaded.errors.map(({ path, error }) => `${path} failed to load: ${error}`),
+    ...(services.modelRuntime.getError()?.split("\n") ?? []),
+  );
+  warnings.push(
+    ...loader.getProblems(),
+    ...loaded.extensions.flatMap((one) => lintExtension(one).map((warning) => `${one.path} ${warning}`)),
+    ...runner.getShortcutDiagnostics().map(({ path, message }) => `${path}: ${message}`),
+  );
+}
+
+function costLines({ extension: { path, tools, commands }, milliseconds, tokens }: ExtensionCost): string[] {
+  const names = [...tools.keys(), ...[...commands.keys()].map((name) => `/${name}`)].join(", ");
+  const figures = `${milliseconds.toFixed(0).padStart(6)} ms ${String(tokens).padStart(6)} tokens  `;
+  return [figures + path, ...(names ? [" ".repeat(figures.length) + names] : [])];
+}

@@ -1,0 +1,77 @@
+import type { Extension } from "../../extensions/types/loaded.ts";
+import { toToolDeclaration } from "../../protocol/system.ts";
+import { textOf } from "../../protocol/text.ts";
+import { CHARS_PER_TOKEN } from "../../session/compaction/tokens.ts";
+import type { HookEvent } from "../../session/hooks/events.ts";
+import { Hooks } from "../../session/hooks/hooks.ts";
+import type { HookOutcome } from "../../session/hooks/rules.ts";
+import type { AgentSession } from "../agent-session.ts";
+
+export type ExtensionCost = { extension: Extension; milliseconds: number; tokens: number };
+
+/** How long one extension may take over one event before the measurement goes on without it. */
+const PATIENCE_MS = 10_000;
+
+/**
+ * Starts the extensions of a new session one by one, and lets each prepare a run that never happens. Its time is that of
+ * loading and of `session_start`; its tokens are those of its active tools and of what it adds before the run.
+ */
+export async function measureExtensions(session: AgentSession, extensions: Extension[]): Promise<ExtensionCost[]> {
+  const costs: ExtensionCost[] = [];
+  for (const extension of extensions) {
+    const started = performance.now();
+    await emitTo(session, extension, { type: "session_start", reason: "startup" });
+    costs.push({ extension, milliseconds: (extension.loadTime ?? 0) + performance.now() - started, tokens: 0 });
+  }
+  for (const cost of costs) {
+    const characters = (await addedBeforeRun(session, cost.extension)) + toolCharacters(session, cost.extension);
+    cost.tokens = Math.round(characters / CHARS_PER_TOKEN);
+  }
+  return costs;
+}
+
+function toolCharacters(session: AgentSession, { tools }: Extension): number {
+  const active = session.getActiveToolNames().flatMap((name) => tools.get(name)?.definition ?? []);
+  return active
+    .flatMap((tool) => [JSON.stringify(toToolDeclaration(tool)), tool.promptSnippet, tool.promptGuidelines])
+    .join("").length;
+}
+
+async function addedBeforeRun(session: AgentSession, extension: Extension): Promise<number> {
+  const systemPromptOptions = session.getSystemPromptOptions();
+  session.core.prompt.override = systemPromptOptions;
+  const before = session.systemPrompt.length;
+  const outcome = await emitTo(session, extension, {
+    type: "before_agent_start",
+    messageType: "user",
+    prompt: "",
+    systemPromptOptions,
+    get systemPrompt(): string {
+      return session.systemPrompt;
+    },
+  });
+  const messages = outcome?.messages.map(({ content }) => textOf(content ?? "")) ?? [];
+  return session.systemPrompt.length - before + messages.join("").length;
+}
+
+/** Emits an event to one extension alone. */
+async function emitTo<Event extends HookEvent>(
+  session: AgentSession,
+  { path, handlers }: Extension,
+  event: Event,
+): Promise<HookOutcome<Event["type"]> | undefined> {
+  const runner = session.extensionRunner;
+  const hooks = new Hooks();
+  hooks.onError((error) => runner.emitError(error));
+  for (const handler of handlers.get(event.type) ?? []) {
+    hooks.on(event.type, (seen) => handler(seen, runner.createContext()), path);
+  }
+  let timer: NodeJS.Timeout | undefined;
+  const impatience = new Promise<undefined>((resolve) => {
+    timer = setTimeout(() => {
+      runner.emitError({ extensionPath: path, event: event.type, error: `no end after ${PATIENCE_MS / 1000} s` });
+      resolve(undefined);
+    }, PATIENCE_MS);
+  });
+  return Promise.race([hooks.emit(event), impatience]).finally(() => clearTimeout(timer));
+}

@@ -1,2 +1,0 @@
-// Stand-ins for types of other folders.
-export type AgentSession = any;
