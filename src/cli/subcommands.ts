@@ -6,6 +6,11 @@ export interface Subcommand {
 
 /** What `rein NAME …` runs. Each module loads only when it is asked for. */
 export const SUBCOMMANDS: Record<string, Subcommand> = {
+  auth: {
+    usage: "auth [login|logout|check]",
+    help: "Sign in to a provider, or show the credentials",
+    load: () => import("./commands/auth.ts"),
+  },
   install: { usage: "install SOURCE [-l]", help: "Install a package", load: () => import("./commands/install.ts") },
   remove: { usage: "remove SOURCE [-l]", help: "Remove a package", load: () => import("./commands/remove.ts") },
   uninstall: { usage: "uninstall SOURCE [-l]", help: "The same as remove", load: () => import("./commands/remove.ts") },

@@ -175,7 +175,7 @@ export class Keyring {
 
 /** A server on this machine or its network, or one whose credential is among the configured headers. */
 function needsNoKey(layers: Layers): boolean {
-  if (layers.row || layers.native || layers.extension?.oauth) return false;
+  if ((layers.row && !layers.row.selfHosted) || layers.native || layers.extension?.oauth) return false;
   const address = setting(layers, "baseUrl") ?? setting(layers, "models")?.[0]?.baseUrl ?? "";
   const headers = Object.keys(setting(layers, "headers") ?? {});
   return PRIVATE_HOST.test(address) || headers.some((name) => /auth|key|token/i.test(name));

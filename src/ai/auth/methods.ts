@@ -64,9 +64,9 @@ function callbacksOf(interaction: AuthInteraction): OAuthLoginCallbacks {
 /** Asks for the key, and for any part of the provider's address that differs from account to account. */
 async function askForKey(layers: Layers, interaction: AuthInteraction): Promise<ApiKeyCredential> {
   const key = (await interaction.prompt({ type: "secret", message: `API key for ${displayName(layers)}` })).trim();
-  if (!key) throw new Error("No key was entered, so nothing was saved.");
+  if (!key && !layers.row?.selfHosted) throw new Error("No key was entered, so nothing was saved.");
   const env: ProviderEnv = {};
-  for (const [, name = ""] of layers.row?.baseUrl.matchAll(/\{(\w+)\}/g) ?? []) {
+  for (const name of layers.row?.asks ?? layers.row?.baseUrl.match(/(?<=\{)\w+/g) ?? []) {
     const value = (await interaction.prompt({ type: "text", message: `${name} (empty: from the environment)` })).trim();
     if (value) env[name] = value;
   }

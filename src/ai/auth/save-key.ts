@@ -8,10 +8,10 @@ import type { ApiKeyCredential, Credential } from "./types.ts";
 
 /** Variables that go with a key, and are kept in the credential's `env`. */
 const COMPANIONS: Record<string, RegExp> = {
-  anthropic: /^ANTHROPIC_AUTH_TOKEN$/,
   azure: /^AZURE_OPENAI_(BASE_URL|RESOURCE_NAME|API_VERSION|DEPLOYMENT_NAME_MAP)$/,
   "amazon-bedrock": /^AWS_(PROFILE|REGION|ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN)$/,
   "google-vertex": /^GOOGLE_(CLOUD_PROJECT|CLOUD_LOCATION|APPLICATION_CREDENTIALS)$/,
+  "llama.cpp": /^LLAMA_BASE_URL$/,
   "cloudflare-workers-ai": /^CLOUDFLARE_ACCOUNT_ID$/,
   "cloudflare-ai-gateway": /^CLOUDFLARE_(ACCOUNT|GATEWAY)_ID$/,
 };
@@ -33,6 +33,8 @@ export async function saveKeyVariable(
   if (!value) throw new Error(`${name} needs a value. To remove a key, run: rein auth logout ${providers[0]}`);
 
   function updated(provider: string, current?: Credential): ApiKeyCredential {
+    // A stored key would win over this token, which travels in another header.
+    if (name === "ANTHROPIC_AUTH_TOKEN") return { type: "api_key", env: { [name]: value } };
     const kept = current?.type === "api_key" ? current : { type: "api_key" as const };
     return COMPANIONS[provider]?.test(name)
       ? { ...kept, env: { ...kept.env, [name]: value } }

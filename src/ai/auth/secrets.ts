@@ -12,7 +12,7 @@ export interface Secrets {
 
 const CLOUD_SECRETS = ["AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_CONTAINER_AUTHORIZATION_TOKEN"];
 /** Keys of pi's other providers, and other names that the providers' own tools read. */
-const OTHER_KEYS = ["RADIUS_API_KEY", "TYPESAFE_API_KEY", "LLAMA_API_KEY", "GOOGLE_API_KEY", "DASHSCOPE_API_KEY"];
+const OTHER_KEYS = ["RADIUS_API_KEY", "TYPESAFE_API_KEY", "GOOGLE_API_KEY", "DASHSCOPE_API_KEY"];
 export const SECRET_NAME = /auth|key|token|secret|cookie/i;
 /** Anything shorter is a dummy such as "ollama", and masking it would damage ordinary text. */
 const MIN_SECRET_LENGTH = 12;

@@ -46,6 +46,7 @@ export async function oauthResult(
     try {
       const renewed = await keyring.track(renew());
       if (renewed?.type !== "oauth") throw new Error("it was removed meanwhile.");
+      if (minOAuthValidityMs !== undefined && isEnding(renewed)) throw new Error("the new token ends too soon.");
       credential = renewed;
     } catch (error) {
       const isUsable = minOAuthValidityMs === undefined && stored.expires > Date.now();

@@ -6,7 +6,7 @@ import { pipeline } from "node:stream/promises";
 import { withFileLock } from "../../disk/json-update.ts";
 import { writeAtomically } from "../../disk/text-file.ts";
 import { messageOf } from "../../protocol/text.ts";
-import { open, type PlainRequest, requestJson } from "../models/http.ts";
+import { open, type PlainRequest, requestJson, timeLimit } from "../models/http.ts";
 import { isOffline } from "../models/refresh.ts";
 import { downloadFolder, localFile, type Progress } from "./model.ts";
 
@@ -18,6 +18,7 @@ interface RepoFile {
 
 /** The usual balances of size and quality, best first. */
 const PREFERRED = ["Q4_K_M", "Q4_0", "Q5_K_M", "Q8_0"];
+const SILENCE_MS = 60_000;
 const PART = /-\d{5}-of-\d{5}(?=\.gguf$)/i;
 
 const inUnits = (bytes: number): string =>
@@ -90,23 +91,7 @@ async function fetchFile(
   const partial = `${path}.part`;
   let bytes = statSync(partial, { throwIfNoEntry: false })?.size ?? 0;
   report(bytes);
-  if (bytes < size) {
-    const response = await open(url, { ...request, headers: { ...request.headers, range: `bytes=${bytes}-` } });
-    const { statusCode } = response;
-    if (statusCode !== 200 && statusCode !== 206) {
-      response.destroy();
-      throw new Error(`${url} answered ${statusCode}. A gated model needs its terms accepted, and HF_TOKEN.`);
-    }
-    if (statusCode === 200) bytes = 0;
-    const saved = pipeline(response, createWriteStream(partial, { flags: bytes > 0 ? "a" : "w" }));
-    response.on("data", (chunk) => {
-      bytes += chunk.length;
-      report(bytes);
-    });
-    await saved.catch((error) => {
-      throw new Error(`The download stopped at ${inUnits(bytes)} (${messageOf(error)}). Run Rein again to resume it.`);
-    });
-  }
+  if (bytes < size) bytes = await receive(url, partial, bytes, request, report);
   const hash = createHash("sha256");
   await pipeline(createReadStream(partial), hash);
   if (bytes !== size || (lfs && hash.digest("hex") !== lfs.oid)) {
@@ -114,4 +99,36 @@ async function fetchFile(
     throw new Error(`${basename(path)} arrived damaged and was removed. Run Rein again to fetch it anew.`);
   }
   renameSync(partial, path);
+}
+
+/** Appends what the file still lacks, and returns its new length. */
+async function receive(
+  url: string,
+  partial: string,
+  start: number,
+  request: PlainRequest,
+  report: (bytes: number) => void,
+): Promise<number> {
+  const { signal, timer } = timeLimit(SILENCE_MS, request.signal);
+  const headers = { ...request.headers, range: `bytes=${start}-`, "accept-encoding": "identity" };
+  try {
+    const { status, body, release } = await open(url, { headers, signal });
+    if (status !== 200 && status !== 206) {
+      release();
+      throw new Error(`${url} answered ${status}. A gated model needs its terms accepted, and HF_TOKEN.`);
+    }
+    let bytes = status === 206 ? start : 0;
+    const saved = pipeline(body, createWriteStream(partial, { flags: bytes > 0 ? "a" : "w" }));
+    body.on("data", (chunk) => {
+      bytes += chunk.length;
+      timer.refresh();
+      report(bytes);
+    });
+    await saved.catch((error) => {
+      throw new Error(`The download stopped at ${inUnits(bytes)} (${messageOf(error)}). Run Rein again to resume it.`);
+    });
+    return bytes;
+  } finally {
+    clearTimeout(timer);
+  }
 }

@@ -1,10 +1,8 @@
-// Plain HTTP for sign-in, the catalogue, probes and downloads. Model requests use the transport.
-import { request as http, type IncomingMessage } from "node:http";
-import { request as https } from "node:https";
+// Plain requests over the transport, for sign-in, the catalogue, probes and downloads.
 import { text } from "node:stream/consumers";
 import { VERSION } from "../../disk/version.ts";
 import { messageOf } from "../../protocol/text.ts";
-import { bypassesProxy } from "../transport/http.ts";
+import { type HttpResponse, send } from "../transport/http.ts";
 
 export interface PlainRequest {
   method?: "GET" | "POST";
@@ -15,29 +13,26 @@ export interface PlainRequest {
   direct?: boolean;
 }
 
-const IDLE_MS = 60_000;
+const TIMEOUT_MS = 60_000;
 const MAX_REDIRECTS = 5;
 
 /** Follows the redirects of a GET. The credential is not taken along to another host. */
-export async function open(address: string, request: PlainRequest = {}, redirects = 0): Promise<IncomingMessage> {
-  const { method = "GET", body, signal, direct } = request;
+export async function open(address: string, request: PlainRequest, redirects = 0): Promise<HttpResponse> {
+  const { method = "GET", body = "", signal, direct } = request;
   const url = new URL(address);
-  const variable = (name: string): string | undefined => process.env[name] || process.env[name.toUpperCase()];
-  const proxy = variable(`${url.protocol.slice(0, -1)}_proxy`) ?? variable("all_proxy");
-  const isProxied = proxy && !direct && !bypassesProxy(url, variable("no_proxy"));
-  const agent = isProxied ? (await import("../transport/proxy.ts")).proxyAgent(url, proxy) : false;
   const headers = { "user-agent": `rein/${VERSION}`, ...request.headers };
-  const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    const outgoing = (url.protocol === "https:" ? https : http)(url, { method, headers, agent, signal }, resolve);
-    outgoing.setTimeout(IDLE_MS, () => outgoing.destroy(new Error("no answer for a minute")));
-    outgoing.on("error", (error: NodeJS.ErrnoException) => {
-      reject(new Error(`Could not reach ${url.host} (${error.code ?? messageOf(error)}).`, { cause: error }));
-    });
-    outgoing.end(body);
+  signal?.throwIfAborted();
+  const response = await send(
+    { method, url, headers, body: Buffer.from(body) },
+    { env: direct ? { no_proxy: "*" } : undefined },
+    (cancel) => signal?.addEventListener("abort", cancel),
+  ).catch((error) => {
+    const cause = signal?.aborted ? messageOf(signal.reason) : (error.code ?? messageOf(error));
+    throw new Error(`Could not reach ${url.host} (${cause}).`);
   });
   const { location } = response.headers;
   if (!location || method !== "GET" || redirects >= MAX_REDIRECTS) return response;
-  response.resume();
+  response.release();
   const next = new URL(location, url);
   const { authorization: _, ...others } = request.headers ?? {};
   return open(next.href, next.origin === url.origin ? request : { ...request, headers: others }, redirects + 1);
@@ -45,11 +40,27 @@ export async function open(address: string, request: PlainRequest = {}, redirect
 
 /** `value` is `undefined` where the answer is not JSON. */
 export async function requestJson(url: string, request: PlainRequest = {}): Promise<{ status: number; value: any }> {
-  const response = await open(url, { ...request, headers: { accept: "application/json", ...request.headers } });
-  const [status, body] = [response.statusCode ?? 0, await text(response)];
+  const limit = timeLimit(TIMEOUT_MS, request.signal);
   try {
-    return { status, value: JSON.parse(body) };
+    const headers = { accept: "application/json", ...request.headers };
+    const { status, body } = await open(url, { ...request, headers, signal: limit.signal });
+    return { status, value: parse(await text(body)) };
+  } finally {
+    clearTimeout(limit.timer);
+  }
+}
+
+/** A signal that also fires when `timer` runs out. Refreshing the timer makes it a limit on silence. */
+export function timeLimit(ms: number, outer?: AbortSignal): { signal: AbortSignal; timer: NodeJS.Timeout } {
+  const controller = new AbortController();
+  const timer = setTimeout(() => controller.abort(new Error("it stopped answering")), ms);
+  return { timer, signal: outer ? AbortSignal.any([outer, controller.signal]) : controller.signal };
+}
+
+function parse(body: string): unknown {
+  try {
+    return JSON.parse(body);
   } catch {
-    return { status, value: undefined };
+    return undefined;
   }
 }

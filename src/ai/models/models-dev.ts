@@ -7,8 +7,6 @@ import { requestJson } from "./http.ts";
 import { relativeOf } from "./names.ts";
 import { getProviders, providerRow } from "./providers.ts";
 
-const TIMEOUT_MS = 60_000;
-
 /** Where models.dev has another name for a provider. */
 const NAMES_THERE: Record<string, string> = {
   "vercel-ai-gateway": "vercel",
@@ -26,8 +24,7 @@ const NAMES_THERE: Record<string, string> = {
 /** Returns the number of models that it saved. */
 export async function updateCatalogue(options: { baseUrl?: string; signal?: AbortSignal } = {}): Promise<number> {
   const url = `${(options.baseUrl ?? process.env.REIN_CATALOGUE_URL ?? "https://models.dev").replace(/\/$/, "")}/api.json`;
-  const signal = AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(options.signal ? [options.signal] : [])]);
-  const { status, value } = await requestJson(url, { signal });
+  const { status, value } = await requestJson(url, { signal: options.signal });
   let count = 0;
   for (const provider of status === 200 ? getProviders() : []) {
     // Its Cloudflare gateway ids are for another endpoint than Rein's.

@@ -7,16 +7,20 @@ export interface ProviderRow {
   baseUrl: string;
   /** The variables that hold a key; the first that is set wins. */
   keys: string[];
+  /** Variables to ask for along with the key, besides those in `baseUrl`. */
+  asks?: string[];
   /** Chat completions, unless given. */
   api?: Api;
   /** A gateway's other wires, by the pattern of the model's id. `path` replaces the last segment of `baseUrl`. */
   routes?: { models: RegExp; api: Api; path?: string }[];
   defaultModel?: string;
   compat?: Record<string, unknown>;
-  /** Variables which show that the cloud's own credential chain is set up. */
+  /** Variables which show that the provider is set up without a key, as through a cloud's own credentials. */
   ambient?: string[];
   /** The provider whose catalogue this one shares. */
   catalogue?: string;
+  /** A server of the user's own, which may have no key. */
+  selfHosted?: true;
   /** A flat-rate plan: its models have no price per token. */
   plan?: true;
   /** The name of its sign-in with an account. */
@@ -130,7 +134,8 @@ const ROWS = {
   azure: {
     name: "Azure OpenAI",
     api: "azure-openai-responses",
-    baseUrl: "https://{AZURE_OPENAI_RESOURCE_NAME}.openai.azure.com/openai/v1",
+    baseUrl: "",
+    asks: ["AZURE_OPENAI_BASE_URL"],
     keys: ["AZURE_OPENAI_API_KEY"],
     routes: [{ models: /^(deepseek|grok|kimi|llama|mistral|phi)/i, api: "openai-completions" }],
     catalogue: "openai",
@@ -291,12 +296,19 @@ const ROWS = {
     keys: ["HF_TOKEN"],
     defaultModel: "openai/gpt-oss-120b",
   },
+  "llama.cpp": {
+    name: "llama.cpp",
+    baseUrl: "{LLAMA_BASE_URL}/v1",
+    keys: ["LLAMA_API_KEY"],
+    ambient: ["LLAMA_BASE_URL"],
+    selfHosted: true,
+  },
   "google-vertex": {
     name: "Google Vertex AI",
     api: "google-vertex",
     baseUrl: "",
     keys: ["GOOGLE_CLOUD_API_KEY"],
-    ambient: ["GOOGLE_CLOUD_PROJECT", "GCLOUD_PROJECT"],
+    ambient: ["GOOGLE_CLOUD_LOCATION"],
     catalogue: "google",
     defaultModel: "gemini-3.8-flash",
   },

@@ -36,7 +36,8 @@ export async function sendRequest(
   const found = await requestAuth(runtime, model.provider, model.id, { apiKey, env, signal });
   const hasOwnHeader = Object.keys({ ...model.headers, ...options.headers }).some((name) => /auth|key/i.test(name));
   const needsCredential = layers.row ?? layers.native ?? layers.extension?.oauth;
-  if (!found && needsCredential && !hasOwnHeader) throw missingCredential(runtime, model.provider);
+  if (!found && needsCredential && (!hasOwnHeader || layers.row?.ambient))
+    throw missingCredential(runtime, model.provider);
 
   const variables = { ...runtime.options.env, ...found?.env, ...env } as Record<string, string>;
   const headers = lowerCased(model.headers, found?.auth.headers, options.headers);
@@ -124,12 +125,9 @@ function addressOf(layers: Layers, model: Model, found: AuthResult | undefined, 
   const address = (isStock && (setting(layers, "baseUrl") ?? found?.auth.baseUrl)) || model.baseUrl;
   if (!address.includes("{")) return address;
   const env = variables();
-  if (id === "azure" && env.AZURE_OPENAI_BASE_URL) {
-    return env.AZURE_OPENAI_BASE_URL.replace(/(\.azure\.com)(\/openai)?\/?$/, "$1/openai/v1");
-  }
   return address.replace(/\{(\w+)\}/g, (_, name) => {
     if (!env[name]) throw new Error(`"${id}" needs ${name}. Set the variable, or run: rein config set ${name}=…`);
-    return encodeURIComponent(env[name]);
+    return name.endsWith("_URL") ? env[name].replace(/(\/v1)?\/*$/, "") : encodeURIComponent(env[name]);
   });
 }
 
@@ -138,7 +136,8 @@ export function missingCredential(runtime: ModelRuntime, provider: string): Erro
   const layers = runtime.directory.layers(provider);
   const stored = runtime.keyring.current(provider);
   const template = (stored?.type === "api_key" && stored.key) || setting(layers, "apiKey") || "";
-  const variable = missingVariable(template, runtime.keyring.env) ?? layers.row?.keys.at(-1);
+  const usual = [...(layers.row?.keys.slice(-1) ?? []), ...(layers.row?.ambient?.slice(0, 1) ?? [])];
+  const variable = missingVariable(template, runtime.keyring.env) ?? usual.join(" or ");
   const advice = `${variable ? `Set ${variable}, or run` : "Run"}: rein auth login ${provider}`;
   return new Error([`No API key for "${provider}". ${advice}`, runtime.getError()].filter(Boolean).join("\n"));
 }

@@ -129,10 +129,10 @@ export async function findInitialModel(options: InitialModelOptions): Promise<In
   await runtime.ready();
   let passedOver: string | undefined;
   function usable(provider: string, id: string): Model | undefined {
-    const model = runtime.hasConfiguredAuth(provider) ? runtime.assumeModel(provider, id) : undefined;
-    const reason = runtime.hasConfiguredAuth(provider) ? "is not known" : "has no credential";
-    if (!model) passedOver ??= `${provider}/${id} ${reason}`;
-    return model;
+    const model = runtime.assumeModel(provider, id);
+    if (model && runtime.hasConfiguredAuth(provider)) return model;
+    passedOver ??= `${provider}/${id} ${model ? "has no credential" : "is not available"}`;
+    return undefined;
   }
   function fromSettings(): Model | undefined {
     if (defaultProvider && defaultModelId) return usable(defaultProvider, defaultModelId);
@@ -146,7 +146,7 @@ export async function findInitialModel(options: InitialModelOptions): Promise<In
   let model = scoped?.model ?? (sessionModel && usable(sessionModel.provider, sessionModel.modelId)) ?? fromSettings();
   // A typing mistake in models.json must not send the conversation to some other provider.
   const { error, broken } = runtime.directory.file;
-  if (!error && broken.size === 0) {
+  if (!error && !(passedOver && broken.size > 0)) {
     for (const provider of model ? [] : runtime.directory.ids()) model ??= providerDefault(runtime, provider);
   }
   if (!model) return { model, thinkingLevel: "off", fallbackMessage: passedOver && `${passedOver}.` };

@@ -9,6 +9,12 @@ export const VIRTUAL_MODEL_API = "pi-virtual";
 /** The `customType` of the session entries that hold a router's state. */
 export const VIRTUAL_MODEL_STATE_ENTRY = "pi.virtual-model-state";
 
+export interface VirtualModelStateData<State = unknown> {
+  provider: string;
+  modelId: string;
+  state: State;
+}
+
 export interface RouteOptions {
   reason: ModelRouteReason;
   thinkingLevel: ThinkingLevel;

@@ -7,6 +7,7 @@ export {
   resetApiProviders,
   unregisterApiProviders,
 } from "../../ai/models/api-providers.ts";
+export { type CreateProviderOptions, createProvider, envApiKeyAuth, hasApi } from "../../ai/models/create-provider.ts";
 export {
   getModel,
   getModel as getBuiltinModel,

@@ -17,4 +17,4 @@ export {
   resolveModelScopeWithDiagnostics,
 } from "../../ai/models/scope.ts";
 export type { ModelRoute, ModelRouteReason, ModelRouteRequest, VirtualModelDefinition } from "../../ai/models/types.ts";
-export { VIRTUAL_MODEL_STATE_ENTRY } from "../../ai/models/virtual.ts";
+export { VIRTUAL_MODEL_STATE_ENTRY, type VirtualModelStateData } from "../../ai/models/virtual.ts";
