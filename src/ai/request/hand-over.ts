@@ -15,6 +15,11 @@ export function shortHash(text: string): string {
   return ((high >>> 12) * 2 ** 32 + (low >>> 0)).toString(36).padStart(9, "0").slice(-9);
 }
 
+/** A reply that broke off. It stays in the log, and no model is shown it. */
+export function hasFailed({ stopReason }: AssistantMessage): boolean {
+  return stopReason === "error" || stopReason === "aborted";
+}
+
 export function isFrom(model: Model, message: AssistantMessage): boolean {
   return message.provider === model.provider && message.api === model.api && message.model === model.id;
 }

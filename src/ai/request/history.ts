@@ -1,7 +1,7 @@
 import type { Content, Message, ToolCall, ToolResultMessage } from "../../protocol/messages.ts";
 
 import { keep } from "./body.ts";
-import { handOver, shortHash } from "./hand-over.ts";
+import { handOver, hasFailed, shortHash } from "./hand-over.ts";
 import type { ModelRequest } from "./request.ts";
 
 /** How a wire writes a conversation. */
@@ -101,7 +101,7 @@ export function encodeHistory<Item extends object>({ model, messages }: ModelReq
 
   messages.forEach((message, index) => {
     if (message.role === "user" || message.role === "system") add(message, []);
-    if (message.role !== "assistant" || message.stopReason === "error" || message.stopReason === "aborted") return;
+    if (message.role !== "assistant" || hasFailed(message)) return;
     const calls = message.content.filter((block) => block.type === "toolCall");
     const ids = calls.map(idOf);
     add(message, ids);

@@ -27,7 +27,7 @@ export async function exchange(http: HttpRequest, wire: Wire, request: ModelRequ
       await options.onResponse?.({ status: response.status, headers: response.headers }, model);
       const next = redirects < 5 && sameOriginRedirect(url, response);
       if (!next) break;
-      response.release();
+      await response.release();
       [url, response] = [next, undefined];
     }
     if (response && response.status >= 300) {
@@ -40,7 +40,7 @@ export async function exchange(http: HttpRequest, wire: Wire, request: ModelRequ
     throw guard.failure ?? (error instanceof ProviderFailure ? error : networkFailure(model, http.url, error));
   } finally {
     guard.stop();
-    response?.release();
+    await response?.release();
   }
 }
 

@@ -12,7 +12,7 @@ export async function postWithFetch(
   const init = { method: "POST", headers: request.headers, body: request.body.toString(), signal: controller.signal };
   const response = await send(request.url.href, init);
   const body = response.body ? Readable.fromWeb(response.body) : Readable.from([]);
-  const release = (): void => void body.on("error", () => {}).destroy();
+  const release = async (): Promise<void> => void body.on("error", () => {}).destroy();
   onCancel(release);
   return { status: response.status, headers: Object.fromEntries(response.headers), body, release };
 }

@@ -17,7 +17,7 @@ export interface HttpResponse {
   /** Already decompressed. */
   body: Readable;
   /** Stops reading, and keeps the connection for the next request if the server ends the response soon. */
-  release(): void;
+  release(): Promise<void>;
 }
 
 /** Hands over the function that breaks off the step in progress. Lighter than an `AbortSignal` for each request. */
@@ -67,9 +67,11 @@ export async function send(request: HttpRequest, options: StreamOptions, onCance
 
   const incoming = await attempt();
   const decoded = decompress(incoming);
-  function release(): void {
+  async function release(): Promise<void> {
     decoded.resume();
-    if (incoming.complete || incoming.destroyed) return;
+    if (incoming.destroyed) return;
+    // The socket returns to the pool a few ticks from now, and the next request may follow at once.
+    if (incoming.complete && decoded === incoming) return new Promise((resolve) => incoming.once("close", resolve));
     incoming.socket.unref();
     const timer = setTimeout(() => incoming.destroy(), 1000).unref();
     incoming.once("close", () => clearTimeout(timer));

@@ -32,7 +32,7 @@ export function sseFraming(model: Model): Framing {
     if (head === "") text = text.replace(/^\ufeff/, "");
     if (head !== undefined) head += text;
     parser.feed(text);
-    if (chunk || !head?.trim() || /^\s*(:|data:|event:|[a-z]{1,5}$)/.test(head)) return events;
+    if (chunk || !head?.trim() || /^\s*(:|data:|event:|[a-z]{1,5}\s*$)/.test(head)) return events;
     const document = tryJson(head);
     if (document?.choices || document?.candidates || document?.error) return [document];
     const cause = `${model.provider} answered with ${/^\s*</.test(head) ? "" : "other text, "}${describeBody(head)}`;

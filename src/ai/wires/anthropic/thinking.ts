@@ -1,5 +1,7 @@
 import type { MessageCreateParamsStreaming, OutputConfig } from "@anthropic-ai/sdk/resources/messages";
-import { isFrom } from "../../request/hand-over.ts";
+import type { AssistantMessage } from "../../../protocol/messages.ts";
+import { textOf } from "../../../protocol/text.ts";
+import { hasFailed, isFrom } from "../../request/hand-over.ts";
 import type { ModelRequest } from "../../request/request.ts";
 
 /** Claude from 4.6 on chooses its own budget, and from 4.7 on rejects a fixed one. */
@@ -8,9 +10,12 @@ const MIN_BUDGET = 1024;
 
 /** With a fixed budget, a turn that is in the middle of its tool calls must have begun with Claude's own thinking. */
 function turnBeganWithoutThinking({ messages, model }: ModelRequest): boolean {
-  const lastAnswer = messages.findLastIndex((message) => message.role === "assistant" && message.stopReason === "stop");
-  const replies = messages.slice(lastAnswer + 1).filter((message) => message.role === "assistant");
-  const first = replies.find((reply) => reply.stopReason === "toolUse");
+  let first: AssistantMessage | undefined;
+  for (const message of messages) {
+    if (message.role !== "assistant" || hasFailed(message)) continue;
+    if (message.content.some((block) => block.type === "toolCall")) first ??= message;
+    else if (textOf(message.content).trim()) first = undefined;
+  }
   return !!first && !(isFrom(model, first) && first.content[0]?.type === "thinking");
 }
 
