@@ -1,0 +1,74 @@
+import type { Component, TuiMouseEvent, TuiMouseEventResult } from "../contract.ts";
+import type { Paint } from "../editor/contract.ts";
+import { sendMouse } from "../input/mouse.ts";
+import { Container } from "./container.ts";
+import { padBlock, paddingFor } from "./padding.ts";
+
+/** Children with padding around them and a background behind. */
+export class Box extends Container {
+  #paddingX: number;
+  readonly #paddingY: number;
+  #background?: Paint;
+  #cache?: { inner: readonly string[]; look: string; lines: readonly string[] };
+
+  constructor(paddingX = 1, paddingY = 1, background?: Paint) {
+    super();
+    this.#paddingX = paddingX;
+    this.#paddingY = paddingY;
+    this.#background = background;
+  }
+
+  setBgFn(background?: Paint): void {
+    this.#background = background;
+  }
+
+  setPaddingX(paddingX: number): void {
+    this.#paddingX = paddingX;
+  }
+
+  override render(width: number): readonly string[] {
+    const left = paddingFor(width, this.#paddingX);
+    const inner = super.render(width - 2 * left);
+    if (inner.length === 0) return inner;
+    const look = `${width} ${left} ${this.#background?.(" ")}`;
+    if (this.#cache?.inner !== inner || this.#cache.look !== look) {
+      this.#cache = { inner, look, lines: padBlock(inner, left, this.#paddingY, width, this.#background) };
+    }
+    return this.#cache.lines;
+  }
+
+  override handleMouse(event: TuiMouseEvent): TuiMouseEventResult | undefined {
+    const left = paddingFor(event.width, this.#paddingX);
+    return super.handleMouse({
+      ...event,
+      x: event.x - left,
+      y: event.y - this.#paddingY,
+      width: event.width - 2 * left,
+    });
+  }
+}
+
+export type MouseRegionHandler = (event: TuiMouseEvent) => TuiMouseEventResult | undefined;
+
+/** Takes the mouse events that its child leaves. */
+export class MouseRegion implements Component {
+  readonly #child: Component;
+  readonly #onMouse: MouseRegionHandler;
+
+  constructor(child: Component, onMouse: MouseRegionHandler) {
+    this.#child = child;
+    this.#onMouse = onMouse;
+  }
+
+  render(width: number): readonly string[] {
+    return this.#child.render(width);
+  }
+
+  invalidate(): void {
+    this.#child.invalidate?.();
+  }
+
+  handleMouse(event: TuiMouseEvent): TuiMouseEventResult | undefined {
+    return sendMouse({ ...event, component: this.#child, x: 0, y: 0 }, event) ?? this.#onMouse(event);
+  }
+}

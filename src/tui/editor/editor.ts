@@ -1,0 +1,304 @@
+import type { AutocompleteProvider } from "../complete/provider.ts";
+import { fillLine, paddingFor } from "../components/padding.ts";
+import type { Focusable, TUI, TuiMouseEvent, TuiMouseEventResult } from "../contract.ts";
+import { getKeybindings } from "../input/keybindings.ts";
+import { pastedText, typedText } from "../input/keys.ts";
+import { truncateToWidth } from "../text/slice.ts";
+import { fit, visibleWidth } from "../text/width.ts";
+import { cleanText, TextBuffer } from "./buffer.ts";
+import { Completion, positionIn } from "./completion.ts";
+import type { EditorComponent, EditorTheme, Paint } from "./contract.ts";
+import { editWithKey } from "./edit-keys.ts";
+import { History } from "./history.ts";
+import { Pastes } from "./pastes.ts";
+import { type Row, RowLayout, withCursor } from "./rows.ts";
+
+export interface EditorOptions {
+  paddingX?: number;
+  autocompleteMaxVisible?: number;
+}
+
+/** Several lines of text between two rules, with history, undo, collapsed pastes and completion. */
+export class Editor implements EditorComponent, Focusable {
+  focused = false;
+  disableSubmit = false;
+  /** Shown, as styled, while the text is empty. */
+  placeholder = "";
+  borderColor: Paint;
+  onSubmit?: (text: string) => void;
+  onChange?: (text: string) => void;
+  protected tui: TUI;
+  readonly #buffer = new TextBuffer();
+  readonly #pastes = new Pastes();
+  readonly #history = new History();
+  readonly #layout = new RowLayout();
+  readonly #completion: Completion;
+  #paddingX: number;
+  #textWidth = 79;
+  #firstRow = 0;
+  #announced = "";
+  /** The column that up and down aim for, kept across shorter rows. */
+  #goal?: { column: number; cursor: number };
+  #jump?: 1 | -1;
+
+  constructor(tui: TUI, theme: EditorTheme, options: EditorOptions = {}) {
+    this.tui = tui;
+    this.borderColor = theme.borderColor;
+    this.#paddingX = options.paddingX ?? 0;
+    this.#buffer.atoms = () => this.#pastes.spans(this.#buffer.text);
+    this.#completion = new Completion(
+      this.#buffer,
+      () => theme.selectList,
+      () => {
+        this.#announce();
+        tui.requestRender();
+      },
+    );
+    this.#completion.maxVisible = options.autocompleteMaxVisible ?? 5;
+  }
+
+  get capturesViewportInput(): boolean {
+    return this.isShowingAutocomplete();
+  }
+
+  getText(): string {
+    return this.#buffer.text;
+  }
+
+  getExpandedText(): string {
+    return this.#pastes.expand(this.#buffer.text);
+  }
+
+  getLines(): string[] {
+    return this.#buffer.text.split("\n");
+  }
+
+  getCursor(): { line: number; col: number } {
+    return positionIn(this.#buffer.text, this.#buffer.cursor);
+  }
+
+  setText(text: string): void {
+    this.#put(0, this.#buffer.text.length, text);
+  }
+
+  insertTextAtCursor(text: string): void {
+    this.#put(this.#buffer.cursor, this.#buffer.cursor, text);
+  }
+
+  addToHistory(text: string): void {
+    this.#history.add(text);
+  }
+
+  getPaddingX(): number {
+    return this.#paddingX;
+  }
+
+  setPaddingX(padding: number): void {
+    this.#paddingX = padding;
+  }
+
+  getAutocompleteMaxVisible(): number {
+    return this.#completion.maxVisible;
+  }
+
+  setAutocompleteMaxVisible(rows: number): void {
+    this.#completion.maxVisible = rows;
+  }
+
+  setAutocompleteProvider(provider: AutocompleteProvider): void {
+    this.#completion.close();
+    this.#completion.provider = provider;
+  }
+
+  isShowingAutocomplete(): boolean {
+    return this.#completion.menu !== undefined;
+  }
+
+  invalidate(): void {}
+
+  render(width: number): string[] {
+    const left = paddingFor(width, this.#paddingX);
+    // One column is kept for the cursor at the end of a full row.
+    this.#textWidth = Math.max(1, width - left - Math.max(1, left));
+    const { text, cursor } = this.#buffer;
+    const { rows, current } = this.#rows();
+    const height = Math.min(rows.length, this.#pageRows);
+    const first = Math.max(current - height + 1, Math.min(this.#firstRow, current, rows.length - height));
+    this.#firstRow = first;
+    const lines = rows.slice(first, first + height).map(({ start, end }, index) => {
+      const row = text.slice(start, end);
+      return first + index === current ? withCursor(row, cursor - start, this.focused) : row;
+    });
+    if (!text) lines[0] += truncateToWidth(this.placeholder, this.#textWidth, "…");
+    const menu = this.#completion.menu?.list.render(width - 2 * left) ?? [];
+    const fill = (line: string): string => fillLine(line, left, width);
+    return [
+      this.renderTopBorder(width, first),
+      ...lines.map(fill),
+      this.renderBottomBorder(width, rows.length - first - height),
+      ...menu.map(fill),
+    ];
+  }
+
+  handleInput(data: string): void {
+    const buffer = this.#buffer;
+    const { text, cursor } = buffer;
+    const jump = this.#jump;
+    this.#jump = undefined;
+    const pasted = pastedText(data);
+    const typed = typedText(data);
+    if (pasted !== undefined) this.insertTextAtCursor(this.#pastes.collapse(cleanText(pasted)));
+    else if (jump && typed) {
+      const found = jump > 0 ? text.indexOf(typed, cursor + 1) : text.slice(0, cursor).lastIndexOf(typed);
+      if (found >= 0) buffer.moveTo(found);
+    } else if (!this.#handleMenuKey(data)) {
+      const action = getKeybindings().find(data, this.#actions);
+      if (action) action();
+      else {
+        editWithKey(buffer, data);
+        if (buffer.text !== text) {
+          this.#history.leave();
+          this.#completion.update();
+        } else if (buffer.cursor !== cursor) this.#completion.close();
+      }
+    }
+    this.#announce();
+  }
+
+  handleMouse(event: TuiMouseEvent): TuiMouseEventResult | undefined {
+    const { rows } = this.#rows();
+    const menuTop = Math.min(rows.length, this.#pageRows) + 2;
+    if (event.y >= menuTop) {
+      const result = this.#completion.menu?.list.handleMouse({ ...event, y: event.y - menuTop });
+      this.#announce();
+      return result;
+    }
+    if (event.type !== "click" || event.y < 1 || event.y > menuTop - 2) return undefined;
+    this.#placeCursor(rows, this.#firstRow + event.y - 1, event.x - this.#paddingX);
+    return { handled: true };
+  }
+
+  protected renderTopBorder(width: number, hiddenRows: number): string {
+    return this.borderColor(rule(width, hiddenRows ? `↑ ${hiddenRows} more` : ""));
+  }
+
+  protected renderBottomBorder(width: number, hiddenRows: number): string {
+    return this.borderColor(rule(width, hiddenRows ? `↓ ${hiddenRows} more` : ""));
+  }
+
+  /** Applies the chosen completion, and says whether Enter should go on to submit. */
+  protected confirmAutocomplete(): "none" | "applied" | "submit" {
+    const completion = this.#completion;
+    const { menu } = completion;
+    const { text } = this.#buffer;
+    // A command's arguments are sent as typed, unless the user reached for the menu.
+    const typedArguments = /^\/\S+\s/.test(text) && !menu?.wanted && !menu?.prefix.startsWith("@");
+    if (!menu || !completion.isCurrent || typedArguments) return "none";
+    completion.apply();
+    return /^\/[^\s/]*$/.test(text) && !this.#buffer.text.endsWith("/") ? "submit" : "applied";
+  }
+
+  readonly #actions: Record<string, () => void> = {
+    "tui.input.newLine": () => this.insertTextAtCursor("\n"),
+    "tui.input.submit": () => this.#submit(),
+    "tui.input.tab": () => this.#completion.force(),
+    "tui.editor.historyPrevious": () => this.#recall(-1),
+    "tui.editor.historyNext": () => this.#recall(1),
+    "tui.editor.cursorUp": () => this.#moveRows(-1),
+    "tui.editor.cursorDown": () => this.#moveRows(1),
+    "tui.editor.pageUp": () => this.#moveRows(-this.#pageRows),
+    "tui.editor.pageDown": () => this.#moveRows(this.#pageRows),
+    "tui.editor.jumpForward": () => this.#awaitJump(1),
+    "tui.editor.jumpBackward": () => this.#awaitJump(-1),
+  };
+
+  get #pageRows(): number {
+    return Math.max(5, Math.floor(this.tui.terminal.rows * 0.3));
+  }
+
+  #handleMenuKey(data: string): boolean {
+    const completion = this.#completion;
+    if (!completion.menu) return false;
+    const keys = getKeybindings();
+    const moves = ["up", "down", "pageUp", "pageDown"].some((move) => keys.matches(data, `tui.select.${move}`));
+    if (moves) completion.menu.list.handleInput(data);
+    else if (keys.matches(data, "tui.select.cancel")) completion.close();
+    else if (keys.matches(data, "tui.input.tab") && completion.isCurrent) completion.apply();
+    else if (keys.matches(data, "tui.input.newLine") || !keys.matches(data, "tui.select.confirm")) return false;
+    else return this.confirmAutocomplete() === "applied";
+    return true;
+  }
+
+  #submit(): void {
+    const buffer = this.#buffer;
+    // For terminals that cannot tell Shift+Enter from Enter, a backslash before it asks for a new line.
+    if (buffer.text[buffer.cursor - 1] === "\\") this.#put(buffer.cursor - 1, buffer.cursor, "\n");
+    else if (!this.disableSubmit) {
+      const text = this.getExpandedText().trim();
+      buffer.reset();
+      this.#put(0, 0, "");
+      this.onSubmit?.(text);
+    }
+  }
+
+  #put(start: number, end: number, text: string): void {
+    this.#completion.close();
+    this.#history.leave();
+    this.#buffer.replace(start, end, cleanText(text));
+    this.#announce();
+  }
+
+  #announce(): void {
+    if (this.#announced === this.#buffer.text) return;
+    this.#announced = this.#buffer.text;
+    this.onChange?.(this.#announced);
+  }
+
+  #awaitJump(direction: 1 | -1): void {
+    this.#jump = direction;
+  }
+
+  #recall(direction: 1 | -1): void {
+    const buffer = this.#buffer;
+    const text = this.#history.step(direction, buffer.text);
+    if (text === undefined) return;
+    this.#completion.close();
+    buffer.replace(0, buffer.text.length, cleanText(text));
+    // On the first row, the next Up goes further back rather than through the text.
+    if (direction < 0 && this.#rows().rows.length > 1) buffer.moveTo(0);
+  }
+
+  #rows(): { rows: Row[]; current: number } {
+    const { text, cursor } = this.#buffer;
+    const rows = this.#layout.rows(text, this.#textWidth);
+    return { rows, current: rows.findLastIndex(({ start }) => start <= cursor) };
+  }
+
+  #moveRows(count: number): void {
+    const buffer = this.#buffer;
+    const { rows, current } = this.#rows();
+    const target = Math.max(0, Math.min(rows.length - 1, current + count));
+    if (target !== current) {
+      const kept = this.#goal?.cursor === buffer.cursor ? this.#goal.column : undefined;
+      const column = kept ?? visibleWidth(buffer.text.slice(rows[current]?.start, buffer.cursor));
+      this.#placeCursor(rows, target, column);
+      this.#goal = { column, cursor: buffer.cursor };
+    } else if (Math.abs(count) === 1 && (this.#history.browsing || (count < 0 && buffer.cursor === 0))) {
+      this.#recall(count < 0 ? -1 : 1);
+    } else buffer.moveTo(count < 0 ? 0 : buffer.text.length);
+  }
+
+  #placeCursor(rows: Row[], index: number, column: number): void {
+    const row = rows[index];
+    if (!row) return;
+    const text = this.#buffer.text.slice(row.start, row.end);
+    // The end of a wrapped row is the start of the next.
+    const last = visibleWidth(text) - (rows[index + 1]?.start === row.end ? 1 : 0);
+    this.#completion.close();
+    this.#buffer.moveTo(row.start + fit(text, Math.min(column, last)).end);
+  }
+}
+
+function rule(width: number, label: string): string {
+  return (label && `─── ${label} `).padEnd(width, "─").slice(0, Math.max(0, width));
+}

@@ -1,0 +1,231 @@
+import { Container } from "../components/container.ts";
+import {
+  type Component,
+  isFocusable,
+  type OverlayHandle,
+  type OverlayOptions,
+  type Terminal,
+  type TerminalColorScheme,
+  type TerminalColors,
+  type TUI,
+  type TuiInputListener,
+  type TuiMode,
+  type TuiStopOptions,
+} from "../contract.ts";
+import { isKeyRelease, matchesKey } from "../input/keys.ts";
+import { getCapabilities } from "../terminal/capabilities.ts";
+import { guardTerminal } from "../terminal/guard.ts";
+import { PicturePainter } from "../terminal/image-protocols.ts";
+import { Reports } from "../terminal/reports.ts";
+import { Overlays } from "./overlays.ts";
+
+const FRAME_MS = 33;
+/** What changes this soon after a key is taken for its effect, and is not held back. */
+const AFTER_KEY_MS = 30;
+
+/** What both renderers share: the terminal's life, input, focus, and when to draw. */
+export abstract class TuiBase extends Container implements TUI {
+  abstract readonly mode: TuiMode;
+  terminal: Terminal;
+  onDebug?: () => void;
+  fullRedraws = 0;
+  /** Published extensions read this field by name. */
+  focusedComponent: Component | null = null;
+  protected readonly overlays: Overlays = new Overlays(this);
+  protected readonly pictures: PicturePainter = new PicturePainter();
+  readonly #reports = new Reports();
+  readonly #listeners = new Set<TuiInputListener>();
+  #hardwareCursor: boolean;
+  #clearOnShrink = false;
+  #schemeNotices = false;
+  #onSuspend?: () => void;
+  #unguard?: () => void;
+  #redrawAll = false;
+  #next?: { at: number; cancel(): void };
+  #notBefore = 0;
+  #lastKey = Number.NEGATIVE_INFINITY;
+
+  constructor(terminal: Terminal, showHardwareCursor: boolean = process.env.PI_HARDWARE_CURSOR === "1") {
+    super();
+    this.terminal = terminal;
+    this.#hardwareCursor = showHardwareCursor;
+  }
+
+  protected abstract draw(everything: boolean): void;
+  /** Runs before the terminal's own modes are set; `leave` runs after they are reset. */
+  protected abstract enter(): void;
+  protected abstract leave(options: TuiStopOptions): void;
+
+  start(): void {
+    if (this.#unguard) return;
+    this.#unguard = guardTerminal(
+      () => this.stop({ preserveScreen: true }),
+      () => (this.#onSuspend ? this.#onSuspend() : this.suspend()),
+    );
+    this.enter();
+    this.terminal.start(
+      (data) => this.handleTerminalInput(data),
+      () => this.#schedule(0),
+    );
+    if (getCapabilities().images) this.terminal.write("\x1b[16t");
+    if (this.#schemeNotices) this.terminal.write("\x1b[?2031h");
+    this.#schedule(0);
+  }
+
+  stop(options: TuiStopOptions = {}): void {
+    const unguard = this.#unguard;
+    if (!unguard) return;
+    if (this.#next && !options.preserveScreen) this.renderNow();
+    this.#next?.cancel();
+    this.#next = undefined;
+    this.#unguard = undefined;
+    unguard();
+    if (this.#schemeNotices) this.terminal.write("\x1b[?2031l");
+    this.terminal.stop();
+    this.terminal.showCursor();
+    this.leave(options);
+  }
+
+  /** Hands the terminal back to the shell, as Ctrl+Z does, and returns once the job is continued. */
+  suspend(): void {
+    this.stop({ preserveScreen: true });
+    process.kill(0, "SIGTSTP");
+    this.start();
+  }
+
+  requestRender(force = false): void {
+    this.#redrawAll ||= force;
+    const now = performance.now();
+    this.#schedule(force || now - this.#lastKey < AFTER_KEY_MS ? 0 : Math.max(now, this.#notBefore));
+  }
+
+  renderNow(force = false): void {
+    if (!this.#unguard) return;
+    this.#next?.cancel();
+    this.#next = undefined;
+    const everything = force || this.#redrawAll;
+    this.#redrawAll = false;
+    const start = performance.now();
+    this.draw(everything);
+    // Costly frames come less often, so that drawing never takes most of the time.
+    this.#notBefore = start + Math.min(4 * FRAME_MS, Math.max(FRAME_MS, 4 * (performance.now() - start)));
+  }
+
+  override invalidate(): void {
+    super.invalidate();
+    this.overlays.invalidate();
+  }
+
+  setFocus(component: Component | null): void {
+    if (isFocusable(this.focusedComponent)) this.focusedComponent.focused = false;
+    this.focusedComponent = component;
+    if (isFocusable(component)) component.focused = true;
+    this.requestRender();
+  }
+
+  getFocusedComponent(): Component | null {
+    return this.focusedComponent;
+  }
+
+  showOverlay(component: Component, options?: OverlayOptions): OverlayHandle {
+    return this.overlays.show(component, options);
+  }
+
+  hasOverlay(): boolean {
+    return this.overlays.visible.length > 0;
+  }
+
+  hideOverlay(): void {
+    this.overlays.remove();
+  }
+
+  addInputListener(listener: TuiInputListener): () => void {
+    this.#listeners.add(listener);
+    return () => this.removeInputListener(listener);
+  }
+
+  removeInputListener(listener: TuiInputListener): void {
+    this.#listeners.delete(listener);
+  }
+
+  getClearOnShrink(): boolean {
+    return this.#clearOnShrink;
+  }
+
+  setClearOnShrink(enabled: boolean): void {
+    this.#clearOnShrink = enabled;
+  }
+
+  getShowHardwareCursor(): boolean {
+    return this.#hardwareCursor;
+  }
+
+  setShowHardwareCursor(enabled: boolean): void {
+    if (enabled !== this.#hardwareCursor) this.requestRender(true);
+    this.#hardwareCursor = enabled;
+  }
+
+  setSuspendSignalHandler(handler: (() => void) | undefined): void {
+    this.#onSuspend = handler;
+  }
+
+  queryTerminalColors(options: Parameters<TUI["queryTerminalColors"]>[0]): Promise<TerminalColors> {
+    return new Promise((resolve) => {
+      let deliver: ((colors: TerminalColors) => void) | undefined = resolve;
+      setTimeout(() => {
+        deliver = options.onLateReply;
+        resolve({});
+      }, options.timeoutMs).unref();
+      this.terminal.write(this.#reports.askColors((colors) => deliver?.(colors)));
+    });
+  }
+
+  setTerminalColorSchemeNotifications(enabled: boolean): void {
+    if (this.#unguard && enabled !== this.#schemeNotices) this.terminal.write(`\x1b[?2031${enabled ? "h" : "l"}`);
+    this.#schemeNotices = enabled;
+  }
+
+  onTerminalColorSchemeChange(listener: (scheme: TerminalColorScheme) => void): () => void {
+    this.#reports.schemeListeners.add(listener);
+    return () => this.#reports.schemeListeners.delete(listener);
+  }
+
+  /** Takes one key, paste or report, as the terminal delivers them. */
+  handleTerminalInput(received: string): void {
+    if (this.#reports.take(received) || this.handlePointer(received)) return;
+    this.#lastKey = performance.now();
+    let data = received;
+    for (const listener of [...this.#listeners]) {
+      const result = listener(data);
+      data = result?.consume ? "" : (result?.data ?? data);
+      if (!data) return;
+    }
+    this.overlays.checkFocus();
+    const focused = this.focusedComponent;
+    if (isKeyRelease(data)) {
+      if (!focused?.wantsKeyRelease) return;
+      focused.handleInput?.(data);
+    } else if (this.onDebug && matchesKey(data, "shift+ctrl+d")) this.onDebug();
+    else if (!this.handleViewKey(data)) focused?.handleInput?.(data);
+    this.#schedule(0);
+  }
+
+  /** Whether `data` was a mouse report. */
+  protected handlePointer(_data: string): boolean {
+    return false;
+  }
+
+  /** Whether the renderer itself had a use for the key. */
+  protected handleViewKey(_data: string): boolean {
+    return false;
+  }
+
+  #schedule(at: number): void {
+    if (!this.#unguard || (this.#next && this.#next.at <= at)) return;
+    this.#next?.cancel();
+    const wait = at - performance.now();
+    const timer = wait > 1 ? setTimeout(() => this.renderNow(), wait) : undefined;
+    const immediate = timer ? undefined : setImmediate(() => this.renderNow());
+    this.#next = { at, cancel: () => (timer ? clearTimeout(timer) : clearImmediate(immediate)) };
+  }
+}
