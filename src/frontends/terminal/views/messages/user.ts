@@ -1,0 +1,43 @@
+import { activeTheme } from "../../../../config/theme/active.ts";
+import { printable } from "../../../../protocol/text.ts";
+import { fillLine } from "../../../../tui/components/padding.ts";
+import type { MarkdownTheme } from "../../../../tui/markdown/theme.ts";
+import { PROMPT_MARK } from "../../../../tui/screen/line.ts";
+import { excerpt, safeLines } from "../output.ts";
+import { bold, fg, painter } from "../themes.ts";
+import { hang, View } from "../view.ts";
+import { markdownOf, type Transforms, transformed } from "./prose.ts";
+
+const FOLDED_ROWS = 30;
+
+/** A prompt, as it was typed: `__init__` stays `__init__`. Only one that an extension rewrote is read as Markdown. */
+export class UserMessageComponent extends View {
+  readonly #text: string;
+  readonly #theme?: MarkdownTheme;
+  readonly #transforms: Transforms;
+
+  constructor(text: string, markdownTheme?: MarkdownTheme, outputPad?: number, ...transforms: Transforms) {
+    super(outputPad);
+    this.#text = text;
+    this.#theme = markdownTheme;
+    this.#transforms = transforms;
+  }
+
+  protected layOut(width: number): readonly string[] {
+    const inner = Math.max(1, width - 2 * this.pad - 2);
+    const text = transformed(this.#text, "user", inner, this.#transforms);
+    const lines =
+      text === printable(this.#text)
+        ? excerpt(
+            safeLines(text),
+            inner,
+            this.expanded ? Number.POSITIVE_INFINITY : FOLDED_ROWS,
+            "start",
+            "userMessageText",
+          )
+        : markdownOf(text, 0, this.#theme, { color: painter("userMessageText") }).render(inner);
+    const panel = (line: string): string => activeTheme().bg("userMessageBg", line);
+    const rows = hang(lines, fg("accent", bold("❯ ")), "  ").map((line) => fillLine(line, this.pad, width, panel));
+    return ["", ...hang(rows, PROMPT_MARK, "")];
+  }
+}

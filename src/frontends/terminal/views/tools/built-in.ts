@@ -1,0 +1,120 @@
+// How a call looks when no extension draws it: a heading, and what it gave.
+import { isAbsolute, relative } from "node:path";
+import { homeDir } from "../../../../disk/paths.ts";
+import { printable } from "../../../../protocol/text.ts";
+import { counted } from "../../../../tools/result.ts";
+import { truncateToWidth } from "../../../../tui/text/slice.ts";
+import { wrapTextWithAnsi } from "../../../../tui/text/wrap.ts";
+import { getLanguageFromPath } from "../code/grammars.ts";
+import { drawDiff } from "../diff/draw.ts";
+import { excerpt, outputLines, safeLines } from "../output.ts";
+import { bold, fg } from "../themes.ts";
+import { hang } from "../view.ts";
+import { resultText, type ShownCall, textArgument } from "./call.ts";
+import type { FileChange } from "./file-change.ts";
+
+const ALL = Number.POSITIVE_INFINITY;
+const FOLDED_ROWS = { output: 5, error: 10, command: 8 };
+/** The notes in brackets that a tool adds for the model, after a blank line. */
+const NOTES = /\n\n(\[.*\]\n*)+$/;
+
+function shortPath(value: unknown, cwd: string): string {
+  const path = textArgument(value);
+  if (!isAbsolute(path)) return printable(path);
+  const inside = relative(cwd, path);
+  return printable(
+    !inside.startsWith("..")
+      ? inside || "."
+      : path.startsWith(`${homeDir()}/`)
+        ? `~${path.slice(homeDir().length)}`
+        : path,
+  );
+}
+
+function subject({ name, args, cwd }: ShownCall, expanded: boolean): string {
+  const path = fg("accent", shortPath(args.path, cwd));
+  if (name === "edit" || name === "write") return path;
+  if (name === "ls") return args.path ? path : fg("accent", ".");
+  if (name === "read") {
+    const [first, count] = [Number(args.offset) || 1, Number(args.limit)];
+    return path + (count || first > 1 ? fg("dim", `:${first}-${count ? first + count - 1 : ""}`) : "");
+  }
+  if (name === "grep" || name === "find") {
+    const glob = args.glob ? fg("dim", ` (${printable(String(args.glob))})`) : "";
+    return (
+      fg("accent", printable(textArgument(args.pattern))) + (args.path ? `${fg("dim", " in ")}${path}` : "") + glob
+    );
+  }
+  const pairs = Object.entries(args).map(([key, value]) => {
+    const text = typeof value === "string" ? value : (JSON.stringify(value) ?? "");
+    return (
+      fg("dim", `${printable(key)}: `) +
+      fg("muted", printable(expanded ? text : text.slice(0, 300).replace(/\s+/g, " ")))
+    );
+  });
+  return pairs.map((pair) => (expanded ? "\n" : " ") + pair).join("");
+}
+
+export function duration(ms: number): string {
+  const seconds = Math.floor(ms / 1000);
+  return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
+}
+
+export function heading(call: ShownCall, width: number, expanded: boolean, change?: FileChange): string[] {
+  const { name, args, result, done } = call;
+  const took = done && (result?.durationMs ?? 0) >= 1000 ? `  ${fg("dim", duration(result?.durationMs ?? 0))}` : "";
+  if (name === "bash") {
+    const lines = excerpt(
+      safeLines(textArgument(args.command).trim()),
+      width - 2,
+      expanded ? ALL : FOLDED_ROWS.command,
+      "start",
+      "toolTitle",
+    );
+    return wrapTextWithAnsi(hang(lines.map(bold), fg("dim", "$ "), "  ").join("\n") + took, width);
+  }
+  const read = name === "read" && done && !result?.isError && !result?.content.some(({ type }) => type === "image");
+  const facts = read ? fg("dim", counted(fileLines(call).length, "line")) : change?.summary;
+  const line = `${fg("toolTitle", bold(printable(name)))} ${subject(call, expanded)}${facts ? `  ${facts}` : ""}${took}`;
+  const rows = wrapTextWithAnsi(line, width);
+  return expanded || rows.length <= 3
+    ? rows
+    : [...rows.slice(0, 2), truncateToWidth(`${rows[2]} ${rows[3]}`, width, "…")];
+}
+
+function fileLines(call: ShownCall): string[] {
+  return safeLines(
+    resultText(call)
+      .replace(NOTES, "")
+      .replace(/\r?\n$/, ""),
+  );
+}
+
+export function body(call: ShownCall, width: number, expanded: boolean, change?: FileChange): string[] {
+  const { name, args, result, done } = call;
+  const failed = done && result?.isError;
+  if (change && !failed) return change.draw(call, width, expanded);
+  if (name === "read" && !failed) {
+    if (!expanded || !done) return [];
+    const rows = fileLines(call).map((text, index) => ({
+      kind: "same" as const,
+      text,
+      after: (Number(args.offset) || 1) + index,
+    }));
+    return drawDiff(rows, width, { language: getLanguageFromPath(textArgument(args.path)) });
+  }
+  const lines = outputLines(resultText(call));
+  const rows = expanded ? ALL : failed ? FOLDED_ROWS.error : FOLDED_ROWS.output;
+  const isCommand = name === "bash";
+  // A failed command's last line says how it ended; the lines before it are its own.
+  const verdict = isCommand && failed ? wrapTextWithAnsi(fg("error", lines.pop() ?? ""), width) : [];
+  if (lines.at(-1) === "") lines.pop();
+  const shown = excerpt(
+    lines,
+    width - 2,
+    rows,
+    isCommand ? "end" : "start",
+    failed && !isCommand ? "error" : "toolOutput",
+  );
+  return [...hang(shown, fg("borderMuted", "│ ")), ...verdict];
+}

@@ -1,0 +1,69 @@
+import { messageOf, printable } from "../../../protocol/text.ts";
+import { Cached } from "../../../tui/components/cached.ts";
+import type { Component, TuiMouseEvent, TuiMouseEventResult } from "../../../tui/contract.ts";
+import { wrapTextWithAnsi } from "../../../tui/text/wrap.ts";
+import { fg } from "./themes.ts";
+
+/**
+ * One entry of the transcript, with a blank line above it. Making one and telling it of changes cost next to nothing:
+ * all the work waits until it is on screen, and is done once a frame at most.
+ */
+export abstract class View extends Cached {
+  protected expanded = false;
+  protected pad: number;
+
+  constructor(outputPad = 1) {
+    super();
+    this.pad = outputPad;
+  }
+
+  setExpanded(expanded: boolean): void {
+    if (expanded !== this.expanded) this.refresh();
+    this.expanded = expanded;
+  }
+
+  setOutputPad(outputPad: number): void {
+    this.pad = outputPad;
+    this.invalidate();
+  }
+
+  /** A click folds or unfolds this entry alone. */
+  handleMouse(event: TuiMouseEvent): TuiMouseEventResult | undefined {
+    if (event.type !== "click" || event.button !== "left") return undefined;
+    this.setExpanded(!this.expanded);
+    return { handled: true };
+  }
+
+  /** Lays the view out again, and unlike `invalidate` lets its parts keep what they have worked out. */
+  protected refresh(): void {
+    super.invalidate();
+  }
+}
+
+/** Puts `first` before the first line and `rest` before the others. */
+export function hang(lines: readonly string[], first: string, rest: string = first): string[] {
+  return lines.map((line, index) => (index === 0 ? first : rest) + line);
+}
+
+/** What an extension's renderer makes. Its failure, now or while drawing, shows in its place and ends nothing. */
+export function guarded(what: string, make: () => Component | undefined): Component | undefined {
+  const failure = (error: unknown, width: number): string[] =>
+    wrapTextWithAnsi(fg("error", printable(`The renderer of ${what} failed: ${messageOf(error)}`)), width);
+  try {
+    const component = make();
+    if (!component) return undefined;
+    return {
+      invalidate: () => component.invalidate?.(),
+      handleMouse: (event) => component.handleMouse?.(event),
+      render(width) {
+        try {
+          return component.render(width);
+        } catch (error) {
+          return failure(error, width);
+        }
+      },
+    };
+  } catch (error) {
+    return { invalidate() {}, render: (width) => failure(error, width) };
+  }
+}
