@@ -4,7 +4,7 @@ import { basename, dirname, join } from "node:path";
 import { getAgentDir } from "../../disk/paths.ts";
 import { messageOf } from "../../protocol/text.ts";
 import { colorToOklch } from "../../tui/color/color.ts";
-import type { TerminalColors } from "../../tui/contract.ts";
+import type { TerminalColors, TUI } from "../../tui/contract.ts";
 import { BUILT_IN_THEMES, builtInTheme, systemTheme } from "./built-in.ts";
 import { loadThemeFromPath } from "./file.ts";
 import { Theme, type ThemeAppearance } from "./theme.ts";
@@ -116,4 +116,15 @@ export function setTerminalColors(colors: TerminalColors, scheme?: ThemeAppearan
 export function onThemeChange(listener: () => void): () => void {
   listeners.add(listener);
   return () => listeners.delete(listener);
+}
+
+/** Asks the terminal for its colours, now and whenever it turns light or dark. Nothing waits for the answer. */
+export function followTerminalColors(tui: TUI): () => void {
+  const ask = (scheme = reportedScheme): void => {
+    const take = (colors: TerminalColors): void => setTerminalColors(colors.background ? colors : {}, scheme);
+    void tui.queryTerminalColors({ timeoutMs: 1000, onLateReply: take }).then(take);
+  };
+  ask();
+  tui.setTerminalColorSchemeNotifications(true);
+  return tui.onTerminalColorSchemeChange(ask);
 }
