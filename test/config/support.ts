@@ -8,7 +8,6 @@ import { DefaultResourceLoader } from "../../src/sdk/resources/loader.ts";
 import { scratch, writeFiles } from "../support/scratch.ts";
 
 export const skill = (description, more = "") => `---\ndescription: ${description}\n${more}---\nDo as told.\n`;
-export const command = (name) => `export default (pi) => pi.registerCommand("${name}", { handler: async () => {} });`;
 export const readJson = (...path) => JSON.parse(readFileSync(join(...path), "utf8"));
 
 /** A loaded `DefaultResourceLoader` for `files`, where `agent/` is the agent folder and `project/` the project. */

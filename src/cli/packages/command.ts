@@ -67,7 +67,6 @@ function isBlank(cwd: string, agentDir: string): boolean {
 /** The settings and packages that a command works on, with project trust settled. */
 export async function openPackages(
   { flags }: Invocation,
-  builtinExtensions?: string[],
 ): Promise<{ place: Place; packages: DefaultPackageManager }> {
   const [cwd, agentDir] = [process.cwd(), getAgentDir()];
   const approve = flags.approve ? true : flags["no-approve"] ? false : undefined;
@@ -86,7 +85,6 @@ export async function openPackages(
     settingsManager: settings,
     commandOutput: "inherit",
     allowScripts,
-    builtinExtensions,
   });
   packages.setProgressCallback(({ type, message }) => {
     if (message && type === "start") say(`${message}...`);

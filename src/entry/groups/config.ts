@@ -37,9 +37,8 @@ export { VERSION } from "../../disk/version.ts";
 export {
   type ConfiguredPackage,
   DefaultPackageManager,
-  type DefaultPackageManager as PackageManager,
-  type ResolvedPaths,
+  type DefaultPackageManager as PackageManager
 } from "../../extensions/packages/manager.ts";
-export type { ProgressCallback, ProgressEvent } from "../../extensions/packages/resolve.ts";
+export type { ProgressCallback, ProgressEvent, ResolvedPaths } from "../../extensions/packages/resolve.ts";
 export { discoverAndLoadExtensions } from "../../sdk/resources/discover-extensions.ts";
 export type { DefaultResourceLoaderOptions, ResourceLoader } from "../../sdk/resources/types.ts";

@@ -1,12 +1,6 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, relative } from "node:path";
-import {
-  builtinResources,
-  discoverResources,
-  firstMentions,
-  GIVEN,
-  scopeFolder,
-} from "../../config/resources/discover.ts";
+import { GIVEN, scopeFolder } from "../../config/resources/discover.ts";
 import { withSlashes } from "../../config/resources/patterns.ts";
 import { byType, type ResourceDiagnostic, type ResourcePaths } from "../../config/resources/types.ts";
 import type { SettingsManager } from "../../config/settings/manager.ts";
@@ -23,7 +17,8 @@ import {
   type PackageScope,
   type ProgressCallback,
   resolveForRun,
-  resolvePackages,
+  resolveEverything,
+  type ResolvedPaths,
 } from "./resolve.ts";
 import { asFilter, installedFolder, parseSource } from "./source.ts";
 
@@ -43,10 +38,6 @@ export interface ConfiguredPackage {
   scope: PackageScope;
   filtered: boolean;
   installedPath?: string;
-}
-
-export interface ResolvedPaths extends ResourcePaths {
-  diagnostics: ResourceDiagnostic[];
 }
 
 /** `local` means the project's settings in place of the user's. */
@@ -75,12 +66,8 @@ export class DefaultPackageManager {
   }
 
   /** Every resource in folders, settings and packages, switched on or not. */
-  async resolve(onMissing?: PackageContext["onMissing"]): Promise<ResolvedPaths> {
-    const diagnostics: ResourceDiagnostic[] = [];
-    const own = discoverResources(this.#context, diagnostics);
-    const packaged = await resolvePackages({ ...this.#context, onMissing }, diagnostics);
-    packaged.extensions.push(...builtinResources(this.#context, this.#builtins));
-    return { ...byType((type) => firstMentions([...own[type], ...packaged[type]])), diagnostics };
+  resolve(onMissing?: PackageContext["onMissing"]): Promise<ResolvedPaths> {
+    return resolveEverything({ ...this.#context, onMissing }, this.#builtins);
   }
 
   /** The resources of sources that are not in settings. */

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { GIVEN, listIn, type Place, scopeFolder, scopesOf } from "../../config/resources/discover.ts";
+import { builtinResources, discoverResources, firstMentions, GIVEN, listIn, type Place, scopeFolder, scopesOf } from "../../config/resources/discover.ts";
 import {
   byType,
   type PathMetadata,
@@ -111,6 +111,19 @@ export async function resolvePackages(
     }
   }
   return joined(parts);
+}
+
+export interface ResolvedPaths extends ResourcePaths {
+  diagnostics: ResourceDiagnostic[];
+}
+
+/** Every resource in folders, settings and packages, switched on or not. */
+export async function resolveEverything(context: PackageContext, builtins: string[]): Promise<ResolvedPaths> {
+  const diagnostics: ResourceDiagnostic[] = [];
+  const own = discoverResources(context, diagnostics);
+  const packaged = await resolvePackages(context, diagnostics);
+  packaged.extensions.push(...builtinResources(context, builtins));
+  return { ...byType((type) => firstMentions([...own[type], ...packaged[type]])), diagnostics };
 }
 
 /** The resources of a source that is given for one run, as with `-e`. A fetched one is kept in the cache. */
