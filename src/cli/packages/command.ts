@@ -65,9 +65,7 @@ function isBlank(cwd: string, agentDir: string): boolean {
 }
 
 /** The settings and packages that a command works on, with project trust settled. */
-export async function openPackages(
-  { flags }: Invocation,
-): Promise<{ place: Place; packages: DefaultPackageManager }> {
+export async function openPackages({ flags }: Invocation): Promise<{ place: Place; packages: DefaultPackageManager }> {
   const [cwd, agentDir] = [process.cwd(), getAgentDir()];
   const approve = flags.approve ? true : flags["no-approve"] ? false : undefined;
   const settings = SettingsManager.create(cwd, agentDir, { projectTrusted: approve });

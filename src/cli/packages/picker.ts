@@ -27,7 +27,12 @@ function itemFor(id: string, type: ResourceType, { path, enabled, metadata }: Re
 }
 
 /** Shows one scope's resources until the user leaves, or asks for the other scope. */
-async function showScope(tui: TuiMainScreen, place: Place, scope: PackageScope, builtins: string[]): Promise<"leave" | "switch"> {
+async function showScope(
+  tui: TuiMainScreen,
+  place: Place,
+  scope: PackageScope,
+  builtins: string[],
+): Promise<"leave" | "switch"> {
   const resolved = await resolveEverything({ ...place, trusted: scope === "project" }, builtins);
   const rows = RESOURCE_TYPES.flatMap((type) => resolved[type].map((resource) => ({ type, resource })));
   const items = rows.map(({ type, resource }, index) => itemFor(String(index), type, resource));
@@ -38,7 +43,9 @@ async function showScope(tui: TuiMainScreen, place: Place, scope: PackageScope, 
   const title = theme.bold(scope === "user" ? "Your resources" : "This project's resources");
   const hint = place.trusted ? `tab shows ${scope === "user" ? "the project's" : "your own"}` : "";
   return new Promise((resolve) => {
-    const list = new SettingsList(items, tui.terminal.rows - 10, LOOK, toggle, () => finish("leave"), { enableSearch: true });
+    const list = new SettingsList(items, tui.terminal.rows - 10, LOOK, toggle, () => finish("leave"), {
+      enableSearch: true,
+    });
     const stopListening = tui.addInputListener((data) => {
       if (!place.trusted || !matchesKey(data, "tab")) return undefined;
       finish("switch");

@@ -75,7 +75,7 @@ export async function settleTrust(options: TrustOptions): Promise<TrustOutcome> 
   if (!statSync(root, { throwIfNoEntry: false })?.isFile()) return outcome;
   if (paths.includes(join(cwd, CONFIG_DIR_NAME, "SYSTEM.md")))
     skip([root], `${CONFIG_DIR_NAME}/SYSTEM.md comes first.`);
-  else if (options.approve ?? (await decideRootPrompt(options, root))) outcome.rootPrompt = root;
+  else if (options.approve ?? (decided !== false && (await decideRootPrompt(options, root)))) outcome.rootPrompt = root;
   else skip([root], "it replaces the system prompt only with your consent. Pass --approve to use it.");
   return outcome;
 }
@@ -97,11 +97,12 @@ async function decideProject(options: TrustOptions, paths: string[]): Promise<bo
 }
 
 /** Trust in the project does not cover this file, which may be an ordinary document. pi has no place for the answer. */
-async function decideRootPrompt({ cwd, ask }: TrustOptions, path: string): Promise<boolean> {
+async function decideRootPrompt({ cwd, ask, settings }: TrustOptions, path: string): Promise<boolean> {
   const file = join(dataDir(), "root-prompts.json");
   const folder = canonical(cwd);
   const saved = readJsonObject(file).folders?.[folder];
   if (typeof saved === "boolean") return saved;
+  if (settings.get("defaultProjectTrust") === "never") return false;
   const answer = await ask?.({ kind: "root-prompt", cwd, paths: [path] });
   if (answer?.remember) {
     updateJsonFileSync(file, [

@@ -37,7 +37,7 @@ export { VERSION } from "../../disk/version.ts";
 export {
   type ConfiguredPackage,
   DefaultPackageManager,
-  type DefaultPackageManager as PackageManager
+  type DefaultPackageManager as PackageManager,
 } from "../../extensions/packages/manager.ts";
 export type { ProgressCallback, ProgressEvent, ResolvedPaths } from "../../extensions/packages/resolve.ts";
 export { discoverAndLoadExtensions } from "../../sdk/resources/discover-extensions.ts";

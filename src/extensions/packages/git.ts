@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readJsonObject } from "../../disk/json-file.ts";
 import { npm } from "./npm.ts";
@@ -26,6 +26,9 @@ async function refuseLosingChanges(folder: string): Promise<void> {
 export async function installGit(context: PackageContext, source: GitSource, root: string): Promise<void> {
   const folder = join(root, source.place);
   const current = await commitOf(folder);
+  if (!current && existsSync(folder) && readdirSync(folder).length > 0) {
+    throw new Error(`${folder} is in the way, and is no clone of this repository. Move it first.`);
+  }
   if (source.ref && /^[0-9a-f]{7,}$/.test(source.ref) && current?.startsWith(source.ref)) return;
   const staging = mkdtempSync(join(root, ".staging-"));
   const clone = join(staging, "new");

@@ -16,9 +16,9 @@ import {
   type PackageContext,
   type PackageScope,
   type ProgressCallback,
-  resolveForRun,
-  resolveEverything,
   type ResolvedPaths,
+  resolveEverything,
+  resolveForRun,
 } from "./resolve.ts";
 import { asFilter, installedFolder, parseSource } from "./source.ts";
 

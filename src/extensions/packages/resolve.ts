@@ -1,5 +1,14 @@
 import { join } from "node:path";
-import { builtinResources, discoverResources, firstMentions, GIVEN, listIn, type Place, scopeFolder, scopesOf } from "../../config/resources/discover.ts";
+import {
+  builtinResources,
+  discoverResources,
+  firstMentions,
+  GIVEN,
+  listIn,
+  type Place,
+  scopeFolder,
+  scopesOf,
+} from "../../config/resources/discover.ts";
 import {
   byType,
   type PathMetadata,
