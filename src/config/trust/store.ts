@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readJsonObject } from "../../disk/json-file.ts";
-import { updateJsonFileSync } from "../../disk/json-update.ts";
+import { updateJsonFileSync } from "../../disk/json-save.ts";
 import { CONFIG_DIR_NAME, resolvePath } from "../../disk/paths.ts";
 import { ancestors, canonical, projectSkillFolders } from "../folders.ts";
 

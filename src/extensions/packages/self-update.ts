@@ -36,10 +36,13 @@ export async function updateSelf(folder: string, force: boolean): Promise<string
   const clone = join(scratch, "clone");
   try {
     const fromBranch = branch ? [`--branch=${branch}`] : [];
-    const cloneFrom = (url: string): Promise<string> => run(["git", "clone", "--quiet", ...fromBranch, "--", url, clone], { cwd: scratch });
+    const cloneFrom = (url: string): Promise<string> =>
+      run(["git", "clone", "--quiet", ...fromBranch, "--", url, clone], { cwd: scratch });
     // npm records the well-known hosts by their ssh address, even where it fetched over https.
     const overHttps = repository.replace(/^ssh:\/\/git@/, "https://");
-    await cloneFrom(repository).catch((error) => (overHttps === repository ? Promise.reject(error) : cloneFrom(overHttps)));
+    await cloneFrom(repository).catch((error) =>
+      overHttps === repository ? Promise.reject(error) : cloneFrom(overHttps),
+    );
     const latest = await run(["git", "rev-parse", "HEAD"], { cwd: clone });
     if (latest === commit && !force) return `Rein is up to date with ${repository}.`;
     const { name, version } = readJsonObject(join(clone, "package.json"));

@@ -6,6 +6,7 @@ import type { LoadOptions } from "../../extensions/load.ts";
 import { createExtensionRuntime } from "../../extensions/runtime.ts";
 import type { ProjectTrustContext } from "../../extensions/types/context.ts";
 import type { ExtensionSource, LoadExtensionsResult } from "../../extensions/types/loaded.ts";
+import { noUi } from "../../session/hooks/no-ui.ts";
 import type { DefaultResourceLoaderOptions } from "./types.ts";
 
 export function noExtensions(): LoadExtensionsResult {
@@ -44,7 +45,6 @@ export async function askExtensions(
 ): Promise<TrustAnswer | undefined> {
   if (!result.extensions.some(({ handlers }) => handlers.has("project_trust"))) return undefined;
   const { askProjectTrust } = await import("../../extensions/project-trust.ts");
-  const { noUi } = await import("../../session/hooks/no-ui.ts");
   const { theme } = await import("../../config/theme/active.ts");
   const ctx = context ?? { cwd, mode: "print", hasUI: false, ui: noUi(() => theme) };
   const { result: answer, errors } = await askProjectTrust(result, ctx);
