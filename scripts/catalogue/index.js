@@ -30,7 +30,7 @@ const openModels = from("openrouter", { only: /\/(kimi-k[2-9]\.|kimi-k[3-9]|glm-
 
 /** Gateways that sell other makers' models are listed at the makers' prices. */
 const CATALOGUES = {
-  anthropic: claude,
+  anthropic: from("anthropic", { only: /^claude-([a-z]+-\d|3-[57])/ }),
   openai: gpt,
   "openai-codex": from("openai", { only: recentGpt, free: true }),
   google: gemini,

@@ -1,7 +1,8 @@
 // The catalogue by itself, with no runtime and no configuration.
 import type { Model } from "../../protocol/model.ts";
 import { catalogueModels } from "./catalogue.ts";
-import { nearestNames, shortId } from "./names.ts";
+import { otherSpellings } from "./match.ts";
+import { nearestNames } from "./names.ts";
 import { getProviders, type KnownProvider, providerRow } from "./providers.ts";
 
 type ProviderName = KnownProvider | (string & {});
@@ -19,10 +20,8 @@ export function getModel(provider: ProviderName, id: string): Model {
     );
   }
   const models = catalogueModels(provider);
-  const exact = models.find((model) => model.id === id);
-  if (exact) return exact;
-  const same = models.find((model) => shortId(model.id) === shortId(id));
-  if (same) return /\d{4}-?\d\d-?\d\d$/.test(id) ? { ...same, id } : same;
+  const found = models.find((model) => model.id === id) ?? otherSpellings(id, models)[0];
+  if (found) return found;
   const ids = models.map((model) => model.id);
   throw new Error(`${provider} has no model "${id}" in the catalogue. The nearest are ${nearestNames(id, ids)}.`);
 }

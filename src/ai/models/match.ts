@@ -22,14 +22,18 @@ export function exactMatches(text: string, models: readonly Model[]): Model[] {
   return models.filter((model) => model.id.toLowerCase() === lower || referenceOf(model).toLowerCase() === lower);
 }
 
+/** The models that `id` is a shorter or a dated name for. A date names one snapshot, so it is kept. */
+export function otherSpellings(id: string, models: readonly Model[]): Model[] {
+  const short = shortId(id);
+  const same = models.filter((model) => shortId(model.id) === short);
+  if (/\d{4}-?\d\d-?\d\d$/.test(id)) return same.map((model) => ({ ...model, id }));
+  return same.length > 0 ? same : models.filter((model) => shortId(model.id).endsWith(`/${short}`));
+}
+
 /** Other spellings of the same model where there are any, else every model with the text in its id or name. */
 export function partialMatches(text: string, models: readonly Model[]): Model[] {
   const lower = text.toLowerCase();
-  const short = shortId(text);
-  // A date names one snapshot, and no other id may stand in for it.
-  const same = /\d{4}-?\d\d-?\d\d$/.test(text)
-    ? []
-    : models.filter(({ id }) => `/${shortId(id)}`.endsWith(`/${short}`));
+  const same = otherSpellings(text, models);
   if (same.length > 0) return same;
   return models.filter(({ id, name }) => id.toLowerCase().includes(lower) || name.toLowerCase().includes(lower));
 }

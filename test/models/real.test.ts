@@ -1,0 +1,42 @@
+// Opt-in tests with a real model. docs/local-models.md says how to run them.
+import { spawn } from "node:child_process";
+import { join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { findLocalServers } from "../../src/ai/local/servers.ts";
+import { jsonLines, world } from "../support/world.ts";
+
+const { REIN_TEST_GGUF: GGUF, REIN_TEST_SERVER_GGUF: SERVER_GGUF = GGUF, REIN_TEST_LLAMA_SERVER: SERVER } = process.env;
+const TIMEOUT = 900_000;
+const files = { "notes.txt": "The password is marzipan.\n" };
+const TASK = ["--mode", "json", "--tools", "read", "--system-prompt", "You are a helpful agent."];
+const PROMPT = "Read the file notes.txt and tell me the password.";
+
+function expectToolCallAndAnswer({ code, stdout, stderr }) {
+  expect(code, stderr).toBe(0);
+  const events = jsonLines(stdout);
+  expect(events.find(({ type }) => type === "tool_execution_end")).toMatchObject({ toolName: "read", isError: false });
+  const deltas = events.filter((event) => event.assistantMessageEvent?.type === "text_delta");
+  expect(deltas.length).toBeGreaterThan(1);
+  expect(deltas.map((event) => event.assistantMessageEvent.delta).join("")).toMatch(/marzipan/i);
+}
+
+test.skipIf(!GGUF)("--model local/FILE installs its runtime and runs a tool call", { timeout: TIMEOUT }, async () => {
+  const { rein } = await world([], { files });
+  expectToolCallAndAnswer(await rein(["--model", `local/${GGUF}`, ...TASK, PROMPT], { env: { PI_OFFLINE: "" } }));
+});
+
+test.skipIf(!SERVER || !SERVER_GGUF)("llama-server streams and calls a tool", { timeout: TIMEOUT }, async () => {
+  const template = join(import.meta.dirname, "tools.jinja");
+  const flags = ["--jinja", "--chat-template-file", template, "--temp", "0", "-c", "4096", "-np", "1", "--port", "0"];
+  const server = spawn(SERVER, ["-m", SERVER_GGUF, ...flags], { stdio: ["ignore", "ignore", "pipe"] });
+  onTestFinished(() => void server.kill());
+  let log = "";
+  server.stderr.on("data", (text) => {
+    log += text;
+  });
+  const [, address] = await vi.waitUntil(() => /listening on (http:\S+)/.exec(log), TIMEOUT);
+  const [{ baseUrl, models }] = await findLocalServers({ llama: `${address}/v1` });
+  const providers = { llama: { baseUrl, api: "openai-completions", models } };
+  const { rein } = await world([], { files, agentFiles: { "models.json": { providers }, "settings.json": {} } });
+  expectToolCallAndAnswer(await rein([...TASK, PROMPT]));
+});
