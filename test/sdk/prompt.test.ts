@@ -1,0 +1,220 @@
+import { expect, test, vi } from "vitest";
+import { z } from "zod";
+import { PromptError, SessionManager, Type } from "../../dist/index.js";
+import { call } from "../support/world.ts";
+import { FAST_RETRY, gate, said, sdkSession, sdkWorld, silence, text, tool, toolNames } from "./support.ts";
+
+const counting = ({ index }) => call("step", { index });
+const step = tool("step", async () => text("ok"));
+
+test("a prompt resolves with its text and all that it used", async () => {
+  const usage = { input: 1000, output: 100 };
+  const cost = { input: 1, output: 10, cacheRead: 0, cacheWrite: 0 };
+  const script = [{ ...call("step", {}), usage }, { text: "Done.", usage }];
+  const { session } = await sdkSession(script, { customTools: [step] }, { model: { cost } });
+  const result = await session.prompt("go");
+  expect(result).toMatchObject({ ok: true, reason: "done", text: "Done.", usage: { input: 2000, output: 200 } });
+  expect(result.usage.cost.total).toBeCloseTo(0.004);
+  expect(session.getSessionStats()).toMatchObject({ userMessages: 1, toolCalls: 1, tokens: { total: 2200 } });
+});
+
+test("a failed run resolves with its error, and the session goes on", async () => {
+  const { session } = await sdkSession([{ status: 400, body: { error: { message: "bad request" } } }, "Fine."]);
+  expect(await session.prompt("one")).toMatchObject({ ok: false, reason: "error", error: expect.stringContaining("bad request") });
+  expect(await session.prompt("two")).toMatchObject({ ok: true, text: "Fine." });
+});
+
+test("a prompt that cannot start rejects, and leaves nothing in the session", async () => {
+  const { open, model } = await sdkWorld();
+  await expect((await open({ isolated: true })).prompt("hi")).rejects.toThrow("No model is set up");
+  const session = await open({ model: { ...model.model, provider: "anthropic" } });
+  await expect(session.prompt("hi")).rejects.toThrow("No API key for anthropic");
+  await expect(session.prompt("hi", { budget: { maxTurns: 0 } })).rejects.toThrow("budget.maxTurns must be");
+  await expect(session.prompt(["hi"])).rejects.toThrow("must be a string");
+  expect(session.messages).toEqual([]);
+  session.dispose();
+  await expect(session.prompt("hi")).rejects.toThrow("disposed");
+});
+
+test("of two prompts in one tick, the second joins the run or is refused", async () => {
+  const { session, requests } = await sdkSession("ok");
+  const [first, second, third] = await Promise.allSettled([
+    session.prompt("one"),
+    session.prompt("two"),
+    session.prompt("three", { streamingBehavior: "followUp" }),
+  ]);
+  expect([first.value.reason, third.value.reason]).toEqual(["done", "queued"]);
+  expect(second.reason.message).toContain("streamingBehavior");
+  expect(said(requests.at(-1))).toEqual(["user: one", "assistant: ok", "user: three"]);
+});
+
+test("queued messages are reported until they are delivered", async () => {
+  const queue = tool("queue", async () => {
+    await session.followUp("later");
+    await session.steer("now");
+    return text(`${session.pendingMessageCount} waiting`);
+  });
+  const { session, requests, ofType } = await sdkSession([call("queue", {}), "one", "two"], { customTools: [queue] });
+  await session.prompt("go");
+  expect(said(requests[2]).slice(2)).toEqual(["tool: 2 waiting", "user: now", "assistant: one", "user: later"]);
+  expect(ofType("queue_update").map(({ steering, followUp }) => [...steering, ...followUp].join())).toEqual(["later", "now,later", "later", ""]);
+});
+
+test("a message added during a turn never parts a call from its result", async () => {
+  const aside = tool("aside", async () => {
+    await session.sendCustomMessage({ customType: "note", content: "noted", display: true }, { triggerTurn: false });
+    await session.executeBash("echo mine");
+    return text("ok");
+  });
+  const { session } = await sdkSession([call("aside", {}), "done"], { customTools: [aside] });
+  await session.prompt("go");
+  expect(session.messages.map(({ role }) => role).join(" ")).toBe("system user assistant toolResult custom bashExecution assistant");
+});
+
+test.each([
+  ["abort()", (session) => session.abort()],
+  ["a signal", (_session, controller) => controller.abort()],
+])("%s ends a run that waits for the model, and keeps the queue", async (_name, stop) => {
+  const { session, requests, ofType } = await sdkSession([silence]);
+  const controller = new AbortController();
+  const running = session.prompt("go", { signal: controller.signal });
+  await vi.waitUntil(() => requests.length);
+  await session.followUp("later");
+  await stop(session, controller);
+  expect(await running).toMatchObject({ ok: false, reason: "aborted" });
+  expect(ofType("agent_settled")).toEqual([{ type: "agent_settled", aborted: true }]);
+  expect(session.clearQueue()).toEqual({ steering: [], followUp: ["later"] });
+});
+
+test("an abort in the same tick as the prompt stops it before any request", async () => {
+  const { session, requests } = await sdkSession("never");
+  const running = session.prompt("go");
+  await session.abort();
+  expect([(await running).reason, requests.length]).toEqual(["aborted", 0]);
+  expect((await session.prompt("go", { signal: AbortSignal.abort() })).reason).toBe("aborted");
+  expect(requests).toEqual([]);
+});
+
+test("waitForIdle covers a prompt sent in the same tick", async () => {
+  const { session } = await sdkSession("Done.");
+  void session.prompt("go");
+  await session.waitForIdle();
+  expect(session.getLastAssistantText()).toBe("Done.");
+});
+
+test("an abort ends the wait for a retry", async () => {
+  const { session, ofType } = await sdkSession({ status: 503 }, {}, { settings: { retry: { baseDelayMs: 50_000 } } });
+  const running = session.prompt("go");
+  await vi.waitUntil(() => session.isRetrying);
+  await session.abort();
+  expect((await running).reason).toBe("aborted");
+  expect(ofType("auto_retry_end")).toMatchObject([{ success: false, attempt: 1 }]);
+});
+
+test("a listener that throws fails the run in good order", async () => {
+  const { session } = await sdkSession([call("step", {}), "Fine."], { customTools: [step] });
+  const stop = session.subscribe(({ type }) => type === "tool_execution_start" && JSON.parse("{"));
+  expect(await session.prompt("go")).toMatchObject({ ok: false, error: expect.stringContaining("A listener failed on tool_execution_start") });
+  stop();
+  expect((await session.prompt("again")).text).toBe("Fine.");
+});
+
+test("maxTurns stops between requests, and the session can be continued", async () => {
+  const { session, requests } = await sdkSession([counting, counting, "Done."], { customTools: [step] });
+  expect(await session.prompt("go", { budget: { maxTurns: 2 } })).toMatchObject({ ok: false, reason: "budget" });
+  expect([requests.length, session.messages.at(-1).role]).toEqual([2, "toolResult"]);
+  expect(await session.prompt("go on", { budget: { maxTurns: 1 } })).toMatchObject({ ok: true, text: "Done." });
+});
+
+test("maxCost stops once the money is spent", async () => {
+  const cost = { input: 1000, output: 0, cacheRead: 0, cacheWrite: 0 };
+  const dear = (request) => ({ ...counting(request), usage: { input: 1000 } });
+  const { session, requests } = await sdkSession(dear, { customTools: [step] }, { model: { cost } });
+  expect((await session.prompt("go", { budget: { maxCost: 2.5 } })).error).toContain("$2.5, with $3 spent");
+  expect(requests).toHaveLength(3);
+});
+
+test("maxTimeMs interrupts a request", async () => {
+  const { session } = await sdkSession(silence);
+  expect(await session.prompt("go", { budget: { maxTimeMs: 20 } })).toMatchObject({ reason: "budget" });
+});
+
+const total = { type: "object", properties: { total: { type: "number" } }, required: ["total"] };
+
+test.each([
+  ["JSON Schema", total],
+  ["TypeBox", Type.Object({ total: Type.Number() })],
+  ["Zod", z.object({ total: z.number() })],
+])("a typed result by %s: errors go back to the model until the value is valid", async (_name, output) => {
+  const script = [call("submit_result", { total: "many" }), call("submit_result", { total: 7 }), "plain"];
+  const { session, requests } = await sdkSession(script, { noTools: "all" });
+  expect(await session.prompt("add", { output })).toEqual({ total: 7 });
+  expect(requests[0].body.tools[0].function.parameters).toMatchObject(total);
+  expect(said(requests[1]).at(-1)).toContain("total: must be number");
+  await session.prompt("and now?");
+  expect(toolNames(requests[2])).toEqual([]);
+});
+
+test("a typed result passes Zod's refinements and transforms, and need not be an object", async () => {
+  const even = z.number().refine((n) => n % 2 === 0, "must be even");
+  const script = [call("submit_result", { value: [1] }), call("submit_result", { value: [2, 4] })];
+  const { session, requests } = await sdkSession(script);
+  expect(await session.prompt("go", { output: z.array(even).transform((list) => list.join("+")) })).toBe("2+4");
+  expect(said(requests[1]).at(-1)).toContain("0: must be even");
+});
+
+test("a typed result may be written out as JSON, and prose is asked again", async () => {
+  const { session, requests } = await sdkSession(["It is seven.", '```json\n{"total": 7}\n```']);
+  expect(await session.prompt("add", { output: total })).toEqual({ total: 7 });
+  expect(said(requests[1]).at(-1)).toContain("Call submit_result");
+});
+
+test("a typed result rejects after a bounded number of attempts, and when the run fails", async () => {
+  const { session, requests } = await sdkSession(({ index }) => (index < 4 ? call("submit_result", {}) : { status: 401 }));
+  const error = await session.prompt("add", { output: total }).catch((thrown) => thrown);
+  expect(error).toBeInstanceOf(PromptError);
+  expect([requests.length, error.result.reason]).toEqual([4, "error"]);
+  expect(error.message).toMatch(/no valid result in 4 attempts.*total/s);
+  await expect(session.prompt("add", { output: total })).rejects.toThrow("401");
+});
+
+test("for await reads one prompt's events, and leaving early aborts it", async () => {
+  const { session } = await sdkSession([{ text: "abcdef", chunkSize: 2 }, silence]);
+  const stream = session.stream("go");
+  const deltas = [];
+  for await (const event of stream) if (event.assistantMessageEvent?.delta) deltas.push(event.assistantMessageEvent.delta);
+  expect([deltas.join(""), (await stream.result).ok]).toEqual(["abcdef", true]);
+
+  const second = session.stream("again");
+  for await (const _ of second) break;
+  expect([session.isIdle, (await second.result).reason]).toEqual([true, "aborted"]);
+});
+
+test("for await over the session ends when it is disposed", async () => {
+  const { session } = await sdkSession("ok");
+  const read = (async () => {
+    let settled = 0;
+    for await (const { type } of session) if (type === "agent_settled") settled++;
+    return settled;
+  })();
+  await session.prompt("one");
+  await session.prompt("two");
+  session.dispose();
+  expect(await read).toBe(2);
+});
+
+test("closing during a tool call saves a session that resumes", async () => {
+  const started = gate();
+  const wait = tool("wait", (_id, _args, signal) => {
+    started.open();
+    return new Promise((_, reject) => signal.addEventListener("abort", () => reject(new Error("stopped"))));
+  });
+  const { session, open, requests } = await sdkSession([call("wait", {}), "Resumed."], { customTools: [wait] }, FAST_RETRY);
+  const running = session.prompt("go");
+  await started.promise;
+  await session[Symbol.asyncDispose]();
+  expect((await running).reason).toBe("aborted");
+  const resumed = await open({ sessionManager: SessionManager.open(session.sessionFile) });
+  expect((await resumed.prompt("go on")).text).toBe("Resumed.");
+  expect(said(requests[1])).toEqual(["user: go", "assistant: ", "tool: stopped", "user: go on"]);
+});
