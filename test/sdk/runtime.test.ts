@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import * as sdk from "../../dist/index.js";
+import * as sdk from "../../dist/index.cjs";
 import { call, ROOT, world } from "../support/world.ts";
 import { said } from "./support.ts";
 
 const KINDS = {
   file: (cwd) => sdk.SessionManager.create(cwd),
   memory: (cwd) => sdk.SessionManager.inMemory(cwd),
-  store: (cwd) => sdk.SessionManager.fromStore(new sdk.MemoryStore(), { cwd }),
+  store: (cwd) => sdk.SessionManager.fromStore(sdk.memoryStore(), { cwd }),
 };
 
 async function setUp(kind, extension = () => {}) {

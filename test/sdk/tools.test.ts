@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
-import { createLocalEnvironment, MemoryStore, SessionManager } from "../../dist/index.js";
+import { createLocalEnvironment, memoryStore, SessionManager } from "../../dist/index.cjs";
 import { call } from "../support/world.ts";
 import { said, sdkSession, sdkWorld, text, tool, toolNames } from "./support.ts";
 
@@ -125,7 +125,7 @@ test("the environment option is where every built-in tool and executeBash act", 
 });
 
 test("the store option keeps a session that one holder at a time continues", async () => {
-  const store = new MemoryStore();
+  const store = memoryStore();
   const { session, open, requests, agentDir } = await sdkSession("ok", { store });
   await session.prompt("one");
   const { sessionId } = session;
