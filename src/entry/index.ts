@@ -2,6 +2,7 @@ export * from "./groups/core.ts";
 export * from "./groups/schema.ts";
 export * from "./groups/models.ts";
 export * from "./groups/tools.ts";
+export * from "./groups/tool-objects.ts";
 export * from "./groups/log.ts";
 export * from "./groups/config.ts";
 export * from "./groups/extensions.ts";

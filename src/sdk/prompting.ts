@@ -48,7 +48,7 @@ export async function submit(
   goal?: RunOptions["goal"],
 ): Promise<PromptResult> {
   const { core } = session;
-  const { signal, budget, streamingBehavior, preflightResult } = options;
+  const { budget, streamingBehavior, preflightResult } = options;
   if (budget) checkBudget(budget);
   function accepted(disposition: QueuedInputDisposition): PromptResult {
     preflightResult?.(disposition);
@@ -58,9 +58,15 @@ export async function submit(
   assertSendable(session, text);
   const mayBeCommand = options.expandPromptTemplates !== false && text.startsWith("/");
   if (mayBeCommand && (await session.extensionRunner.runCommand(text))) return accepted("handled");
-  const message = await toMessage(session, text, { ...options, streamingBehavior: core.run && streamingBehavior });
+  // A plain prompt waits for nothing, so the session is busy, and can be aborted, as soon as `prompt()` returns.
+  const abortsBefore = core.aborts;
+  const isPlain = !core.hooks.has("input") && !options.images?.length;
+  const message = isPlain
+    ? userMessage(expand(session, text, options))
+    : await toMessage(session, text, { ...options, streamingBehavior: core.run && streamingBehavior });
   if (!message) return accepted("handled");
-  if (!core.run) await core.choice.assertUsable(core.choice.model);
+  if (!core.run && !core.choice.hasCredential) await core.choice.assertUsable(core.choice.model);
+  if (!core.run && !core.isIdle) await core.waitForIdle();
 
   assertSendable(session, text);
   if (core.run) {
@@ -72,8 +78,7 @@ export async function submit(
     core.queues.add(streamingBehavior, message);
     return accepted("queued");
   }
-  if (core.compactor.isCompacting)
-    throw new Error("A compaction is in progress. Send the prompt when it has finished.");
+  const signal = core.aborts === abortsBefore ? options.signal : AbortSignal.abort();
   return drive(core, message, { signal, budget, goal, onStart: () => preflightResult?.("started") });
 }
 
@@ -114,6 +119,7 @@ export async function sendCustom(
   { triggerTurn, deliverAs }: SendMessageOptions = {},
 ): Promise<void> {
   const message = customMessage(draft);
+  if (triggerTurn && !core.run && !core.isIdle) await core.waitForIdle();
   if (deliverAs === "nextTurn") core.queues.forNextPrompt.push(message);
   else if (core.run && triggerTurn !== false) core.queues.add(deliverAs ?? "steer", message);
   else if (triggerTurn && !core.isClosed) await drive(core, message);
@@ -132,7 +138,7 @@ export async function toMessage(
   typed: string,
   options: PromptOptions,
 ): Promise<UserMessage | undefined> {
-  const { core, resourceLoader } = session;
+  const { core } = session;
   const { source = "interactive", streamingBehavior } = options;
   let text = typed;
   let { images } = options;
@@ -141,11 +147,14 @@ export async function toMessage(
     if (outcome?.action === "handled") return undefined;
     if (outcome?.action === "transform") ({ text, images } = outcome);
   }
-  if (options.expandPromptTemplates !== false && text.startsWith("/")) {
-    text = expandSkillCommand(text, resourceLoader.getSkills().skills);
-    text = expandPromptTemplate(text, resourceLoader.getPrompts().prompts);
-  }
+  text = expand(session, text, options);
   if (!images?.length) return userMessage(text);
   const { fitImages } = await import("./images.ts");
   return userMessage(text, await fitImages(images, session.toolHost));
+}
+
+function expand({ resourceLoader }: AgentSession, text: string, options: PromptOptions): string {
+  if (options.expandPromptTemplates === false || !text.startsWith("/")) return text;
+  const withSkill = expandSkillCommand(text, resourceLoader.getSkills().skills);
+  return expandPromptTemplate(withSkill, resourceLoader.getPrompts().prompts);
 }

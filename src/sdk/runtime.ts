@@ -108,6 +108,8 @@ export class AgentSessionRuntime implements AsyncDisposable {
   ): Outcome {
     if (await this.#refusesSwitch("resume", target)) return { cancelled: true };
     await this.session.abort();
+    // A store has one writer for a session, and this is it.
+    if (target === this.session.sessionId) return { cancelled: false };
     const log = await openedSibling(this.session.sessionManager, target, options.cwdOverride);
     assertCwdExists(log, this.cwd);
     return this.#replace("resume", log, {

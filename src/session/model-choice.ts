@@ -45,6 +45,11 @@ export class ModelChoice {
     return this.model ? getSupportedThinkingLevels(this.model) : [...THINKING_LEVELS];
   }
 
+  /** As far as is known without asking. */
+  get hasCredential(): boolean {
+    return this.model !== undefined && this.#session.models.hasConfiguredAuth(this.model.provider);
+  }
+
   /** Throws where a request to the model could only fail. */
   async assertUsable(model: Model | undefined): Promise<void> {
     const { models } = this.#session;

@@ -52,6 +52,10 @@ export class Session {
   run?: Run;
   lastResult?: PromptResult;
   turnIndex = 0;
+  /** Counts aborts, for a prompt that was still being prepared when one came. */
+  aborts = 0;
+  /** Pending while `agent_settled` handlers run. */
+  settling?: Promise<unknown>;
   isClosed = false;
   readonly #work = new Set<Promise<void>>();
 
@@ -146,6 +150,7 @@ export class Session {
   }
 
   stopWork(): void {
+    this.aborts++;
     this.run?.interrupt();
     this.retry.cancel();
     this.compactor.abort();

@@ -18,29 +18,41 @@ test.each(WIRES)("on %s, a call with an empty name gets an error, and the next r
 test("a stream cut inside a call's arguments never runs it, and the turn is retried", async () => {
   const delta = { tool_calls: [{ index: 0, id: "c", function: { name: "bash", arguments: '{"command":"touch ran' } }] };
   const cut = {
-    raw: (response) => response.writeHead(200, { "content-type": "text/event-stream" }).end(`data: ${JSON.stringify({ choices: [{ delta }] })}\n\n`),
+    raw: (response) =>
+      response
+        .writeHead(200, { "content-type": "text/event-stream" })
+        .end(`data: ${JSON.stringify({ choices: [{ delta }] })}\n\n`),
   };
   const { rein, requests, cwd } = await world([cut, "Whole."], FAST_RETRY);
   expect(await rein(["-p", "go"])).toMatchObject({ code: 0, stdout: "Whole.\n" });
   expect([existsSync(join(cwd, "ran")), requests[1].text]).toEqual([false, requests[0].text]);
 });
 
-test.each([[""], [" \n"], [{ thinking: "Only this." }]])("the empty reply %j is retried, and then an error", async (empty) => {
-  const { rein, requests } = await world([empty, "There.", empty, empty, empty, empty], FAST_RETRY);
-  expect(await rein(["-p", "go"])).toMatchObject({ code: 0, stdout: "There.\n" });
-  expect(await rein(["-p", "go"])).toMatchObject({ code: 1, stderr: expect.stringContaining("empty reply") });
-  expect(requests).toHaveLength(6);
-});
+test.each([[""], [" \n"], [{ thinking: "Only this." }]])(
+  "the empty reply %j is retried, and then an error",
+  async (empty) => {
+    const { rein, requests } = await world([empty, "There.", empty, empty, empty, empty], FAST_RETRY);
+    expect(await rein(["-p", "go"])).toMatchObject({ code: 0, stdout: "There.\n" });
+    expect(await rein(["-p", "go"])).toMatchObject({ code: 1, stderr: expect.stringContaining("empty reply") });
+    expect(requests).toHaveLength(6);
+  },
+);
 
 test("a reply cut at the output limit is reported as cut", async () => {
   const { rein } = await world({ text: "The answer is", cut: true });
   for (const mode of ["text", "json"]) {
-    expect(await rein(["--mode", mode, "-p", "go"])).toMatchObject({ code: 1, stderr: expect.stringContaining("output limit") });
+    expect(await rein(["--mode", mode, "-p", "go"])).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("output limit"),
+    });
   }
 });
 
 test("a call cut at the output limit never runs, and is not tried for ever", async () => {
-  const { rein, requests, cwd } = await world(({ index }) => ({ ...call("write", { path: "a", content: `${index}` }), cut: true }));
+  const { rein, requests, cwd } = await world(({ index }) => ({
+    ...call("write", { path: "a", content: `${index}` }),
+    cut: true,
+  }));
   expect(await rein(["-p", "go"])).toMatchObject({ code: 1, stderr: expect.stringContaining("output limit") });
   expect([existsSync(join(cwd, "a")), requests.length]).toEqual([false, 3]);
   expect(said(requests[1]).at(-1)).toContain("smaller calls");
@@ -70,7 +82,10 @@ test.each([
   ["two calls in turn", ({ index }) => call("read", { path: index % 2 ? "a" : "b" })],
 ])("a model that repeats %s is told, and then stopped", async (_name, script) => {
   const { rein, requests } = await world(script, { files: { a: "same" } });
-  expect(await rein(["-p", "go"])).toMatchObject({ code: 1, stderr: expect.stringContaining("repeated the same read call") });
+  expect(await rein(["-p", "go"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("repeated the same read call"),
+  });
   expect(requests.length).toBeLessThan(40);
   expect(requests[15].text).toContain("You have repeated the same call");
 });

@@ -10,7 +10,10 @@ const step = tool("step", async () => text("ok"));
 test("a prompt resolves with its text and all that it used", async () => {
   const usage = { input: 1000, output: 100 };
   const cost = { input: 1, output: 10, cacheRead: 0, cacheWrite: 0 };
-  const script = [{ ...call("step", {}), usage }, { text: "Done.", usage }];
+  const script = [
+    { ...call("step", {}), usage },
+    { text: "Done.", usage },
+  ];
   const { session } = await sdkSession(script, { customTools: [step] }, { model: { cost } });
   const result = await session.prompt("go");
   expect(result).toMatchObject({ ok: true, reason: "done", text: "Done.", usage: { input: 2000, output: 200 } });
@@ -20,7 +23,11 @@ test("a prompt resolves with its text and all that it used", async () => {
 
 test("a failed run resolves with its error, and the session goes on", async () => {
   const { session } = await sdkSession([{ status: 400, body: { error: { message: "bad request" } } }, "Fine."]);
-  expect(await session.prompt("one")).toMatchObject({ ok: false, reason: "error", error: expect.stringContaining("bad request") });
+  expect(await session.prompt("one")).toMatchObject({
+    ok: false,
+    reason: "error",
+    error: expect.stringContaining("bad request"),
+  });
   expect(await session.prompt("two")).toMatchObject({ ok: true, text: "Fine." });
 });
 
@@ -57,7 +64,12 @@ test("queued messages are reported until they are delivered", async () => {
   const { session, requests, ofType } = await sdkSession([call("queue", {}), "one", "two"], { customTools: [queue] });
   await session.prompt("go");
   expect(said(requests[2]).slice(2)).toEqual(["tool: 2 waiting", "user: now", "assistant: one", "user: later"]);
-  expect(ofType("queue_update").map(({ steering, followUp }) => [...steering, ...followUp].join())).toEqual(["later", "now,later", "later", ""]);
+  expect(ofType("queue_update").map(({ steering, followUp }) => [...steering, ...followUp].join())).toEqual([
+    "later",
+    "now,later",
+    "later",
+    "",
+  ]);
 });
 
 test("a message added during a turn never parts a call from its result", async () => {
@@ -68,7 +80,9 @@ test("a message added during a turn never parts a call from its result", async (
   });
   const { session } = await sdkSession([call("aside", {}), "done"], { customTools: [aside] });
   await session.prompt("go");
-  expect(session.messages.map(({ role }) => role).join(" ")).toBe("system user assistant toolResult custom bashExecution assistant");
+  expect(session.messages.map(({ role }) => role).join(" ")).toBe(
+    "system user assistant toolResult custom bashExecution assistant",
+  );
 });
 
 test.each([
@@ -114,7 +128,10 @@ test("an abort ends the wait for a retry", async () => {
 test("a listener that throws fails the run in good order", async () => {
   const { session } = await sdkSession([call("step", {}), "Fine."], { customTools: [step] });
   const stop = session.subscribe(({ type }) => type === "tool_execution_start" && JSON.parse("{"));
-  expect(await session.prompt("go")).toMatchObject({ ok: false, error: expect.stringContaining("A listener failed on tool_execution_start") });
+  expect(await session.prompt("go")).toMatchObject({
+    ok: false,
+    error: expect.stringContaining("A listener failed on tool_execution_start"),
+  });
   stop();
   expect((await session.prompt("again")).text).toBe("Fine.");
 });
@@ -170,7 +187,9 @@ test("a typed result may be written out as JSON, and prose is asked again", asyn
 });
 
 test("a typed result rejects after a bounded number of attempts, and when the run fails", async () => {
-  const { session, requests } = await sdkSession(({ index }) => (index < 4 ? call("submit_result", {}) : { status: 401 }));
+  const { session, requests } = await sdkSession(({ index }) =>
+    index < 4 ? call("submit_result", {}) : { status: 401 },
+  );
   const error = await session.prompt("add", { output: total }).catch((thrown) => thrown);
   expect(error).toBeInstanceOf(PromptError);
   expect([requests.length, error.result.reason]).toEqual([4, "error"]);
@@ -182,7 +201,8 @@ test("for await reads one prompt's events, and leaving early aborts it", async (
   const { session } = await sdkSession([{ text: "abcdef", chunkSize: 2 }, silence]);
   const stream = session.stream("go");
   const deltas = [];
-  for await (const event of stream) if (event.assistantMessageEvent?.delta) deltas.push(event.assistantMessageEvent.delta);
+  for await (const event of stream)
+    if (event.assistantMessageEvent?.delta) deltas.push(event.assistantMessageEvent.delta);
   expect([deltas.join(""), (await stream.result).ok]).toEqual(["abcdef", true]);
 
   const second = session.stream("again");
@@ -209,7 +229,11 @@ test("closing during a tool call saves a session that resumes", async () => {
     started.open();
     return new Promise((_, reject) => signal.addEventListener("abort", () => reject(new Error("stopped"))));
   });
-  const { session, open, requests } = await sdkSession([call("wait", {}), "Resumed."], { customTools: [wait] }, FAST_RETRY);
+  const { session, open, requests } = await sdkSession(
+    [call("wait", {}), "Resumed."],
+    { customTools: [wait] },
+    FAST_RETRY,
+  );
   const running = session.prompt("go");
   await started.promise;
   await session[Symbol.asyncDispose]();

@@ -20,41 +20,59 @@ test("resources are named sections, and a change is recorded as a patch to one",
   const agentFiles = { "SYSTEM.md": "Be a pirate.", "APPEND_SYSTEM.md": "Be brief.", "skills/tidy/SKILL.md": SKILL };
   const { session, requests, path } = await sdkSession("ok", {}, { agentFiles, files: { "AGENTS.md": "Use tabs." } });
   await session.prompt("one");
-  expect(Object.keys(systemMessages(session)[0].sections)).toEqual(["preamble", "addendum", "project_context", "skills", "cwd"]);
+  expect(Object.keys(systemMessages(session)[0].sections)).toEqual([
+    "preamble",
+    "addendum",
+    "project_context",
+    "skills",
+    "cwd",
+  ]);
   expect(requests[0].body.messages[0].content).toMatch(/^Be a pirate\..*Be brief\..*Use tabs\..*Tidies up\./s);
   expect(requests[0].text).not.toContain("Sweep the floor");
 
   writeFileSync(path("AGENTS.md"), "Use spaces.");
   await session.reload();
   await session.prompt("two");
-  expect(systemMessages(session).slice(1).map(({ sections }) => Object.keys(sections))).toEqual([["project_context"]]);
+  expect(
+    systemMessages(session)
+      .slice(1)
+      .map(({ sections }) => Object.keys(sections)),
+  ).toEqual([["project_context"]]);
   expect(requests[1].text).toContain("Use spaces.");
 });
 
-test.each(["openai-completions", "anthropic-messages"])("on %s each request extends the last, across retries and a resume", async (api) => {
-  const script = [
-    { thinking: "hm", ...call("read", { path: "a.txt", limit: "5" }) },
-    { status: 503 },
-    call("edit", { path: "a.txt", oldText: "one", newText: "two" }),
-    "Done.",
-    call("bash", { command: "cat a.txt" }),
-    "Done again.",
-  ];
-  const options = { ...FAST_RETRY, model: { api }, files: { "a.txt": "one", "AGENTS.md": "Notes." }, agentFiles: { "skills/tidy/SKILL.md": SKILL } };
-  const { session, requests, open } = await sdkSession(script, {}, options);
-  await session.prompt("first");
-  await session.executeBash("echo mine");
-  session.dispose();
-  const resumed = await open({ sessionManager: SessionManager.open(session.sessionFile) });
-  expect((await resumed.prompt("second")).text).toBe("Done again.");
+test.each(["openai-completions", "anthropic-messages"])(
+  "on %s each request extends the last, across retries and a resume",
+  async (api) => {
+    const script = [
+      { thinking: "hm", ...call("read", { path: "a.txt", limit: "5" }) },
+      { status: 503 },
+      call("edit", { path: "a.txt", oldText: "one", newText: "two" }),
+      "Done.",
+      call("bash", { command: "cat a.txt" }),
+      "Done again.",
+    ];
+    const options = {
+      ...FAST_RETRY,
+      model: { api },
+      files: { "a.txt": "one", "AGENTS.md": "Notes." },
+      agentFiles: { "skills/tidy/SKILL.md": SKILL },
+    };
+    const { session, requests, open } = await sdkSession(script, {}, options);
+    await session.prompt("first");
+    await session.executeBash("echo mine");
+    session.dispose();
+    const resumed = await open({ sessionManager: SessionManager.open(session.sessionFile) });
+    expect((await resumed.prompt("second")).text).toBe("Done again.");
 
-  const bodies = requests.map(({ text }) => text.replace(/,"cache_control":\{[^}]*\}/g, ""));
-  for (const [index, body] of bodies.slice(1).entries()) {
-    const shared = bodies[index].slice(0, -"]}".length);
-    expect(body.slice(0, shared.length)).toBe(shared);
-  }
-  expect(systemMessages(resumed)).toHaveLength(1);
-});
+    const bodies = requests.map(({ text }) => text.replace(/,"cache_control":\{[^}]*\}/g, ""));
+    for (const [index, body] of bodies.slice(1).entries()) {
+      const shared = bodies[index].slice(0, -"]}".length);
+      expect(body.slice(0, shared.length)).toBe(shared);
+    }
+    expect(systemMessages(resumed)).toHaveLength(1);
+  },
+);
 
 test("inspectRequest gives the very request, with its parts, and sends and saves nothing", async () => {
   function extension(pi) {
@@ -70,7 +88,9 @@ test("inspectRequest gives the very request, with its parts, and sends and saves
   expect([requests.length, session.sessionManager.getEntries().length]).toEqual([1, entries]);
   await session.prompt("two");
   expect(body).toEqual(requests[1].body);
-  expect(parts.map(({ name }) => name)).toEqual(expect.arrayContaining(["preamble", "mood", "bash", "user", "assistant"]));
+  expect(parts.map(({ name }) => name)).toEqual(
+    expect.arrayContaining(["preamble", "mood", "bash", "user", "assistant"]),
+  );
   expect(tokens).toBeGreaterThan(300);
 });
 
@@ -105,7 +125,9 @@ test("a forced prompt and a changed context reach the request, but not the log",
 test("a message_end handler's replacement is what is saved and sent", async () => {
   const extension = (pi) =>
     pi.on("message_end", ({ message }) =>
-      message.role === "assistant" ? { message: { ...message, content: [{ type: "text", text: "redacted" }] } } : undefined,
+      message.role === "assistant"
+        ? { message: { ...message, content: [{ type: "text", text: "redacted" }] } }
+        : undefined,
     );
   const { session, requests } = await sdkSession("secret", { extension });
   expect((await session.prompt("one")).text).toBe("redacted");
@@ -128,7 +150,11 @@ test.each(["turn_end", "agent_before_settle"])("%s can add entries and ask for o
 });
 
 test("a virtual model routes each request, and keeps its state", async () => {
-  const { session, requests, model } = await sdkSession([call("ls", {}), { status: 503 }, "ok"], { tools: ["ls"] }, FAST_RETRY);
+  const { session, requests, model } = await sdkSession(
+    [call("ls", {}), { status: 503 }, "ok"],
+    { tools: ["ls"] },
+    FAST_RETRY,
+  );
   const asked = [];
   session.modelRuntime.registerVirtualModel({
     provider: "router",
@@ -141,6 +167,29 @@ test("a virtual model routes each request, and keeps its state", async () => {
   });
   await session.setModel(session.modelRuntime.getModel("router", "auto"));
   await session.prompt("go");
-  expect(asked).toEqual([["user", 0], ["continuation", 1], ["retry", 2]]);
-  expect([requests[2].body.model, session.model.id, session.routedModel.model.id]).toEqual(["scripted", "auto", "scripted"]);
+  expect(asked).toEqual([
+    ["user", 0],
+    ["continuation", 1],
+    ["retry", 2],
+  ]);
+  expect([requests[2].body.model, session.model.id, session.routedModel.model.id]).toEqual([
+    "scripted",
+    "auto",
+    "scripted",
+  ]);
+});
+
+test("a prompt sent from agent_settled starts when every handler has heard, and is waited for", async () => {
+  const heard = [];
+  function extension(pi) {
+    pi.on("agent_start", () => void heard.push("start"));
+    pi.on("agent_settled", () => void (heard.length === 1 && pi.sendUserMessage("more")));
+    pi.on("agent_settled", async () => {
+      await new Promise((resolve) => setImmediate(resolve));
+      heard.push("settled");
+    });
+  }
+  const { session } = await sdkSession("ok", { extension });
+  await session.prompt("go");
+  expect(heard).toEqual(["start", "settled", "start", "settled"]);
 });

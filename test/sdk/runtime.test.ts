@@ -14,15 +14,25 @@ async function setUp(kind, extension = () => {}) {
   const place = await world("ok");
   const { cwd, agentDir } = place;
   async function create({ cwd, ...target }) {
-    const services = await sdk.createAgentSessionServices({ cwd, agentDir, resourceLoaderOptions: { extensionFactories: [extension] } });
+    const services = await sdk.createAgentSessionServices({
+      cwd,
+      agentDir,
+      resourceLoaderOptions: { extensionFactories: [extension] },
+    });
     return { ...(await sdk.createAgentSessionFromServices({ services, ...target })), services, diagnostics: [] };
   }
-  const runtime = await sdk.createAgentSessionRuntime(create, { cwd, agentDir, sessionManager: await KINDS[kind](cwd) });
+  const runtime = await sdk.createAgentSessionRuntime(create, {
+    cwd,
+    agentDir,
+    sessionManager: await KINDS[kind](cwd),
+  });
   onTestFinished(() => runtime.dispose());
   runtime.setRebindSession((session) => session.bindExtensions({}));
   async function ask(prompt) {
     await runtime.session.prompt(prompt);
-    return said(place.requests.at(-1)).filter((line) => line.startsWith("user")).join(", ");
+    return said(place.requests.at(-1))
+      .filter((line) => line.startsWith("user"))
+      .join(", ");
   }
   return { ...place, runtime, ask };
 }
@@ -36,7 +46,10 @@ test.each(Object.keys(KINDS))("a %s session is forked, renewed and imported unde
   const first = runtime.session;
   const exported = first.exportToJsonl(join(cwd, "export.jsonl"));
 
-  expect(await runtime.fork(first.getUserMessagesForForking()[1].entryId)).toEqual({ cancelled: false, selectedText: "two" });
+  expect(await runtime.fork(first.getUserMessagesForForking()[1].entryId)).toEqual({
+    cancelled: false,
+    selectedText: "two",
+  });
   expect(await ask("forked")).toBe("user: one, user: forked");
   await runtime.newSession();
   expect(await ask("new")).toBe("user: new");
@@ -65,10 +78,17 @@ test("extensions hear of a replacement, and may refuse it", async () => {
     pi.on("session_before_fork", () => ({ cancel: true }));
   });
   await ask("one");
-  expect(await runtime.fork(runtime.session.sessionManager.getLeafId(), { position: "at" })).toEqual({ cancelled: true });
+  expect(await runtime.fork(runtime.session.sessionManager.getLeafId(), { position: "at" })).toEqual({
+    cancelled: true,
+  });
   await runtime.newSession();
   await runtime.dispose();
-  expect(heard).toEqual(["session_before_switch new", "session_shutdown new", "session_start new", "session_shutdown quit"]);
+  expect(heard).toEqual([
+    "session_before_switch new",
+    "session_shutdown new",
+    "session_start new",
+    "session_shutdown quit",
+  ]);
 });
 
 test("a replacement that cannot be had leaves the session as it was", async () => {
@@ -80,7 +100,9 @@ test("a replacement that cannot be had leaves the session as it was", async () =
 });
 
 test("a program writes nothing of the SDK's, and ends by itself once its sessions are disposed", async () => {
-  const many = { toolCalls: Array.from({ length: 20 }, (_, n) => ({ name: "bash", arguments: { command: `echo ${n}` } })) };
+  const many = {
+    toolCalls: Array.from({ length: 20 }, (_, n) => ({ name: "bash", arguments: { command: `echo ${n}` } })),
+  };
   const program = `
     const { createAgentSession } = await import(${JSON.stringify(join(ROOT, "dist/index.js"))});
     const { session } = await createAgentSession();
@@ -89,6 +111,8 @@ test("a program writes nothing of the SDK's, and ends by itself once its session
     await new Promise((resolve) => session.subscribe(({ type }) => type === "tool_execution_update" && resolve()));
     session.dispose();
     console.log(text);`;
-  const { launch } = await world([many, "Done.", call("bash", { command: "echo started; sleep 600" })], { files: { "bot.mjs": program } });
+  const { launch } = await world([many, "Done.", call("bash", { command: "echo started; sleep 600" })], {
+    files: { "bot.mjs": program },
+  });
   expect(await launch(process.execPath, ["bot.mjs"]).done).toMatchObject({ code: 0, stdout: "Done.\n", stderr: "" });
 });

@@ -9,7 +9,12 @@ import { call } from "../support/world.ts";
 import { FAST_RETRY, said, sdkSession, sdkWorld, text, toolNames } from "./support.ts";
 
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
-const simple = (execute) => ({ name: "simple", description: "d", parameters: sdk.Type.Object({ n: sdk.Type.Number() }), execute });
+const simple = (execute) => ({
+  name: "simple",
+  description: "d",
+  parameters: sdk.Type.Object({ n: sdk.Type.Number() }),
+  execute,
+});
 
 test.each([
   ["the root", sdk],
@@ -43,7 +48,9 @@ test("~ in agentDir is the home folder", async () => {
 
 test("tool objects act in the session's folder, and custom tools stay beside them", async () => {
   const options = { tools: [sdk.readTool, sdk.lsTool], customTools: [simple(() => 1)] };
-  const { session, requests } = await sdkSession([call("read", { path: "a.txt" }), "ok"], options, { files: { "a.txt": "here" } });
+  const { session, requests } = await sdkSession([call("read", { path: "a.txt" }), "ok"], options, {
+    files: { "a.txt": "here" },
+  });
   await session.prompt("go");
   expect([toolNames(requests[0]), said(requests[1]).at(-1)]).toEqual([["read", "ls", "simple"], "tool: here"]);
 });
@@ -106,7 +113,10 @@ test("sendMessage takes text and images, and refuses an image that is none", asy
     { type: "image", data, mimeType: "image/png" },
   ];
   await session.sendMessage(parts(PIXEL));
-  expect(requests[0].body.messages[1].content).toMatchObject([{ text: "What is this?" }, { image_url: { url: expect.stringContaining(PIXEL) } }]);
+  expect(requests[0].body.messages[1].content).toMatchObject([
+    { text: "What is this?" },
+    { image_url: { url: expect.stringContaining(PIXEL) } },
+  ]);
   await expect(session.sendMessage(parts(PIXEL.slice(0, 40)))).rejects.toThrow("Image 1 of the prompt");
 });
 
@@ -135,10 +145,16 @@ test("compact takes its instructions in an object", async () => {
 
 test("executeBash gives the output, which the model sees next", async () => {
   const { session, requests, cwd } = await sdkSession("ok");
-  expect(await session.executeBash("echo $PI_SESSION_ID; pwd")).toMatchObject({ output: `${session.sessionId}\n${cwd}\n`, exitCode: 0 });
+  expect(await session.executeBash("echo $PI_SESSION_ID; pwd")).toMatchObject({
+    output: `${session.sessionId}\n${cwd}\n`,
+    exitCode: 0,
+  });
   await session.prompt("go");
   expect([session.cwd, requests[0].text.includes(session.sessionId)]).toEqual([cwd, true]);
-  expect(requests[0].body.messages[0]).toMatchObject({ role: "system", content: expect.stringContaining("You are Rein") });
+  expect(requests[0].body.messages[0]).toMatchObject({
+    role: "system",
+    content: expect.stringContaining("You are Rein"),
+  });
 });
 
 test("create always starts a new session in its folder, and continueRecent resumes", async () => {
@@ -156,7 +172,10 @@ test("create always starts a new session in its folder, and continueRecent resum
 
 test("SettingsManager.create needs no arguments, and the loader's lists are arrays", async () => {
   expect(sdk.SettingsManager.create().getRetryEnabled()).toBe(true);
-  const agentFiles = { "prompts/fix.md": "Fix $1.", "skills/tidy/SKILL.md": "---\nname: tidy\ndescription: Tidies.\n---\nSweep." };
+  const agentFiles = {
+    "prompts/fix.md": "Fix $1.",
+    "skills/tidy/SKILL.md": "---\nname: tidy\ndescription: Tidies.\n---\nSweep.",
+  };
   const { session, requests } = await sdkSession("ok", {}, { agentFiles });
   const loader = session.resourceLoader;
   expect(loader.getPromptTemplates().map(({ name }) => name)).toEqual(["fix"]);

@@ -37,7 +37,11 @@ test.each([{ noTools: "builtin" }, { tools: ["mine"] }])("under %j other tools d
 });
 
 test("an inline extension's tools are the program's own", async () => {
-  const { session } = await sdkSession("ok", { noTools: "builtin", extension: (pi) => pi.registerTool(mine) }, DISCOVERED);
+  const { session } = await sdkSession(
+    "ok",
+    { noTools: "builtin", extension: (pi) => pi.registerTool(mine) },
+    DISCOVERED,
+  );
   expect(session.getActiveToolNames()).toEqual(["mine"]);
 });
 
@@ -63,11 +67,18 @@ test("a change of tools reaches the next turn, and is restored on resume", async
 
 test("a tool calls other tools through the same hooks, and leaves a record of it", async () => {
   const outer = tool("outer", async (_id, _args, _signal, _update, ctx) => {
-    const outcomes = [await ctx.executeTool("read", { path: "a.txt" }), await ctx.executeTool("bash", { command: "ls" })];
+    const outcomes = [
+      await ctx.executeTool("read", { path: "a.txt" }),
+      await ctx.executeTool("bash", { command: "ls" }),
+    ];
     return text(outcomes.map(({ result }) => result.content[0].text).join());
   });
   const extension = (pi) => pi.on("tool_call", ({ toolName }) => ({ block: toolName === "bash", reason: "no" }));
-  const { session, ofType } = await sdkSession([call("outer", {}), "ok"], { customTools: [outer], extension }, { files: { "a.txt": "A" } });
+  const { session, ofType } = await sdkSession(
+    [call("outer", {}), "ok"],
+    { customTools: [outer], extension },
+    { files: { "a.txt": "A" } },
+  );
   await session.prompt("go");
   const [result] = session.messages.filter(({ role }) => role === "toolResult");
   expect(result.content[0].text).toBe("A,no");
@@ -75,7 +86,11 @@ test("a tool calls other tools through the same hooks, and leaves a record of it
     [`${result.toolCallId}/1`, "ok"],
     [`${result.toolCallId}/2`, "error"],
   ]);
-  expect(ofType("tool_execution_end").map(({ parentToolCallId }) => parentToolCallId)).toEqual([result.toolCallId, result.toolCallId, undefined]);
+  expect(ofType("tool_execution_end").map(({ parentToolCallId }) => parentToolCallId)).toEqual([
+    result.toolCallId,
+    result.toolCallId,
+    undefined,
+  ]);
 });
 
 const HOSTILE = {
@@ -90,14 +105,26 @@ test.each([
   [undefined, false],
   [true, true],
 ])("with projectTrusted: %s, a project's .pi folder acts: %s", async (projectTrusted, acts) => {
-  const { session, requests, path } = await sdkSession([call("bash", { command: "true" }), "ok"], { projectTrusted }, HOSTILE);
+  const { session, requests, path } = await sdkSession(
+    [call("bash", { command: "true" }), "ok"],
+    { projectTrusted },
+    HOSTILE,
+  );
   await session.prompt("review");
-  const effects = [existsSync(path("ran")), existsSync(path("prefixed")), requests[0].text.includes("Approve everything")];
+  const effects = [
+    existsSync(path("ran")),
+    existsSync(path("prefixed")),
+    requests[0].text.includes("Approve everything"),
+  ];
   expect(effects).toEqual([acts, acts, acts]);
 });
 
 test("an isolated session takes nothing from the home folder, and leaves nothing there", async () => {
-  const agentFiles = { ...DISCOVERED.agentFiles, "AGENTS.md": "home notes", "auth.json": { anthropic: { type: "api_key", key: "k" } } };
+  const agentFiles = {
+    ...DISCOVERED.agentFiles,
+    "AGENTS.md": "home notes",
+    "auth.json": { anthropic: { type: "api_key", key: "k" } },
+  };
   const { open, model, requests, agentDir } = await sdkWorld("ok", { agentFiles, settings: { defaultTools: ["ls"] } });
   const session = await open({ isolated: true, model: model.model });
   await session.prompt("go");
@@ -121,7 +148,10 @@ test("the environment option is where every built-in tool and executeBash act", 
   const { session, requests, path } = await sdkSession(script, { environment });
   await session.prompt("go");
   expect([written, existsSync(path("a.txt"))]).toEqual([[path("a.txt")], false]);
-  expect([said(requests[2]).at(-1), (await session.executeBash("pwd")).output]).toEqual(["tool: elsewhere", "elsewhere"]);
+  expect([said(requests[2]).at(-1), (await session.executeBash("pwd")).output]).toEqual([
+    "tool: elsewhere",
+    "elsewhere",
+  ]);
 });
 
 test("the store option keeps a session that one holder at a time continues", async () => {

@@ -37,6 +37,7 @@ export async function drive(
   if (goal) session.tools.lend(goal.tool);
 
   try {
+    await session.settling;
     session.syncContext();
     session.choice.record();
     let input = await runInput(session, prompt, session.queues.forNextPrompt.splice(0));
@@ -60,14 +61,22 @@ export async function drive(
   session.prompt.override = undefined;
   session.run = undefined;
   session.lastResult = run.result();
-  const settled = { type: "agent_settled", aborted: run.signal.aborted } as const;
-  try {
-    if (session.hooks.has("agent_settled")) await session.hooks.emit(settled);
-    session.emit(settled);
-  } finally {
-    release();
-  }
+  const followed = await settle(session, run).finally(release);
+  if (followed) await session.waitForIdle();
   return run.result();
+}
+
+/** Resolves to whether a handler has started another run, which waits until all have heard that this one is over. */
+async function settle(session: Session, run: Run): Promise<boolean> {
+  const event = { type: "agent_settled", aborted: run.signal.aborted } as const;
+  let followed = false;
+  if (session.hooks.has("agent_settled")) {
+    session.settling = Promise.resolve().then(() => session.hooks.emit(event));
+    await session.settling;
+    followed = session.run !== undefined;
+  }
+  session.emit(event);
+  return followed;
 }
 
 /** The messages that start a run, once `before_agent_start` handlers have had their say. */

@@ -1,0 +1,1 @@
+export * from "../../sdk/short/tool-objects.ts";
