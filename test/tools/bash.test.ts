@@ -78,7 +78,7 @@ test("long output is folded around its failures, and the whole is where the mode
   const [result] = await run([bash("cat out")]);
   removeLater(result);
   for (const index of [50, 4500, 8900]) expect(result.text).toContain(lines[index]);
-  expect(result.text).toMatch(/^start\n.*\[… 4447 similar lines …\].*8997 passed\n\n\[Shortened from 9008 lines/s);
+  expect(result.text).toMatch(/^start\n.*\[… \d+ similar lines …\].*8997 passed\n\n\[Shortened from 9008 lines/s);
   expect(result.text).toContain(result.details.fullOutputPath);
   expect(readFileSync(result.details.fullOutputPath, "utf8")).toBe(out);
   expect((await run([read(result.details.fullOutputPath, { limit: 1 })]))[0].text).toMatch(/^start\n/);

@@ -20,6 +20,10 @@ export function isFailure(line: string): boolean {
   return SHOUTED.test(rest) || SPOKEN.test(rest);
 }
 
+export function isSuccess(line: string): boolean {
+  return SUCCESS.test(line);
+}
+
 /** Warnings and counts of tests. */
 export function isNotable(line: string): boolean {
   return NOTABLE.test(line) && !SUCCESS.test(line);

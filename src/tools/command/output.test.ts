@@ -56,6 +56,17 @@ test("folding keeps to its budget, keeps both ends and a lone failure, and accou
   );
 });
 
+test("sixty failures among thousands of tests are all seen, each with its location", () => {
+  const failing = (index) => index % 50 === 25;
+  const report = (index) =>
+    failing(index)
+      ? `=== RUN Test${index}\n${"    log\n".repeat(5)}    case_test.go:${index}: want 1\n--- FAIL: Test${index}`
+      : `=== RUN Test${index}\n--- PASS: Test${index}`;
+  const indexes = [...Array(3000).keys()];
+  const folded = foldOutput(indexes.map(report).join("\n"), 9000);
+  for (const index of indexes.filter(failing)) expect(folded).toContain(`go:${index}: want 1\n--- FAIL: Test${index}`);
+});
+
 test("a failure in the middle of more output than is kept survives", () => {
   const capture = new Capture();
   const filler = Buffer.from("fine\n".repeat(13_000));
