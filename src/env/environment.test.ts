@@ -165,7 +165,7 @@ describe.each(Object.entries(kinds))("%s", (_name, create) => {
 });
 
 test("commands follow the variables of the moment", async () => {
-  let variables = { PATH: process.env.PATH, A: "1" };
+  let variables = { PATH: "/nothing/here", A: "1" };
   const { run } = using(createLocalEnvironment({ variables: () => variables }));
   expect((await run("echo $A-$B")).output).toBe("1-\n");
   variables = { PATH: process.env.PATH, B: "2" };

@@ -32,6 +32,13 @@ export function lazyEnvironment(create: () => Promise<Environment>): Environment
     spawn: async (argv, options) => (await load()).spawn(argv, options),
     ripgrep: async () => (await load()).ripgrep(),
     hides: (path) => loaded?.hides?.(path) ?? false,
-    dispose: () => loaded?.dispose(),
+    dispose() {
+      if (loaded) loaded.dispose();
+      else
+        loading?.then(
+          (environment) => environment.dispose(),
+          () => {},
+        );
+    },
   };
 }

@@ -18,6 +18,12 @@ test("CRLF, a byte-order mark and the encoding stay", async () => {
     expect(place.read(name, "hex"), name).toBe(bytes.toString("hex"));
 });
 
+test("control characters that read showed as pictures are written back as they were", async () => {
+  const place = await toolWorld({ a: "\x1b[1mold" });
+  await place.run([read("a"), write("a", "␛[1mnew ␀")]);
+  expect(place.read("a")).toBe("\x1b[1mnew ␀");
+});
+
 test("a file that the conversation has not seen, or that has changed since, is left alone", async () => {
   const place = await toolWorld({ unseen: "mine", edited: "mine", changed: "mine" });
   const results = await place.run([

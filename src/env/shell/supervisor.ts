@@ -7,6 +7,7 @@
  * request to stop; and when that input closes, however Rein ended, it stops the running command.
  */
 export const SUPERVISOR = `
+hash cat 2>/dev/null || hash -p /bin/cat cat
 rein_start() {
   exec 4< <(rein_work "$1" 2>/dev/null </dev/null 4<&-)
   rein_worker=$!
@@ -42,6 +43,7 @@ rein_tree() {
   grep -lsF "REIN_COMMAND_ID=$2" /proc/[0-9]*/environ | cut -d/ -f3
 }
 rein_end_tree() {
+  PATH=$PATH:/usr/bin:/bin
   rein_pids=$(rein_tree "$@")
   kill -TERM -- -$1 $rein_pids
   for rein_try in 1 2 3 4 5 6 7 8 9 10; do kill -0 -- -$1 || break; sleep 0.03; done

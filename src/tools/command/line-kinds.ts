@@ -39,5 +39,6 @@ export function shapeOf(line: string): string {
     .replace(/[\w./@+~-]+/g, (word) =>
       words++ === 0 ? word.replace(/\d.*|[/.].*/, "0") : /^[A-Z]{2,}$/.test(word) ? word : "w",
     )
-    .replace(/\s+/g, " ");
+    .replace(/\s+/g, " ")
+    .replace(/(?: w)+/g, " w");
 }

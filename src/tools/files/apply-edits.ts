@@ -1,6 +1,6 @@
-import { printable } from "../../protocol/text.ts";
 import { countNewlines } from "../truncate.ts";
 import type { Edit } from "../types.ts";
+import { withControlsOf } from "./encoding.ts";
 import { nearestPassage } from "./nearest.ts";
 import { commonEnds, loosened, type View, without } from "./text-view.ts";
 
@@ -65,12 +65,6 @@ function onlyMatch(text: string, wanted: string, name: string, path: string): nu
   throw new Error(
     `${name} occurs more than once in ${path} (lines ${lines}). Add the text around it to make it unique.`,
   );
-}
-
-/** `read` shows control characters as pictures, which a model then copies. */
-function withControlsOf(matched: string, text: string): string {
-  const controls = new Map([...new Set(matched)].map((character) => [printable(character), character]));
-  return text.replace(/[\u2400-\u2421]/g, (picture) => controls.get(picture) ?? picture);
 }
 
 /** Gives new lines the ends of the lines that they replace, and any further ones that of the line where they land. */

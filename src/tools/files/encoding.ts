@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { printable } from "../../protocol/text.ts";
 
 /** "unknown" is not UTF-8 and does not look like Latin-1: only its ASCII can be trusted. */
 export type Encoding = "utf-8" | "utf-16le" | "utf-16be" | "latin1" | "unknown";
@@ -47,4 +48,14 @@ export function looksBinary(text: string): boolean {
   const sample = text.slice(0, 8192);
   const controls = sample.match(/[\0-\x06\x0e-\x1a\x1c-\x1f]/g)?.length ?? 0;
   return sample.includes("\0") && controls > 16 && controls > sample.length / 20;
+}
+
+/** `read` shows control characters as pictures, which a model then copies. This puts back those that the old text had. */
+export function withControlsOf(old: string, text: string): string {
+  if (!/[\u2400-\u2421]/.test(text)) return text;
+  const characters = new Set(old);
+  const controls = new Map([...characters].map((character) => [printable(character), character]));
+  return text.replace(/[\u2400-\u2421]/g, (picture) =>
+    characters.has(picture) ? picture : (controls.get(picture) ?? picture),
+  );
 }

@@ -4,7 +4,7 @@ import type { ToolHost } from "../host.ts";
 import { counted, textResult } from "../result.ts";
 import { countNewlines } from "../truncate.ts";
 import type { ToolCallContext, WriteToolInput } from "../types.ts";
-import { decode, encode, encodingOf, looksBinary, unstorable } from "./encoding.ts";
+import { decode, encode, encodingOf, looksBinary, unstorable, withControlsOf } from "./encoding.ts";
 import { type Located, requireRegularFile, tryLocate } from "./locate.ts";
 import { withFileMutationQueue } from "./queue.ts";
 import { knowledgeOf, markSeen, SMALL_FILE_BYTES } from "./seen.ts";
@@ -58,7 +58,7 @@ function inFormOf(old: Buffer, content: string): { bytes: Buffer; notes: string[
   const encoding = encodingOf(old);
   const before = decode(old, encoding);
   if (looksBinary(before)) return { bytes: Buffer.from(content), notes: [] };
-  let text = content;
+  let text = withControlsOf(before, content);
   if ((before.match(/\r\n/g)?.length ?? 0) * 2 > countNewlines(before)) text = text.replace(/\r?\n/g, "\r\n");
   if (before.startsWith("\ufeff") && !text.startsWith("\ufeff")) text = `\ufeff${text}`;
   if ((encoding === "latin1" || encoding === "unknown") && unstorable(text, encoding)) {

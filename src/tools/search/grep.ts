@@ -32,7 +32,8 @@ export async function grep(
     `--context=${limitOf(input.context, 0)}`,
     ...(input.ignoreCase ? ["--ignore-case"] : []),
     ...(input.literal ? ["--fixed-strings"] : []),
-    ...(input.glob ? [`--glob=${input.glob.replace(/^\.\//, "")}`] : []),
+    ...(input.glob ? onlyFiles(input.glob) : []),
+    ...(info.kind === "file" ? ["--text"] : []),
     ...["--glob=!.git", "--regexp", input.pattern, target],
   ];
 
@@ -68,4 +69,10 @@ export async function grep(
     details,
     notes,
   );
+}
+
+/** `--glob` overrules .gitignore. A file type does not, but can only speak of names. */
+function onlyFiles(glob: string): string[] {
+  const pattern = glob.replace(/^(\.\/|\*\*\/(?=[^/]*$))/, "");
+  return /[/:!]/.test(pattern) ? [`--glob=${pattern}`] : [`--type-add=wanted:${pattern}`, "--type=wanted"];
 }
