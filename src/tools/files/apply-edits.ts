@@ -1,5 +1,6 @@
 import { countNewlines } from "../truncate.ts";
 import type { Edit } from "../types.ts";
+import type { Kept } from "./diff.ts";
 import { withControlsOf } from "./encoding.ts";
 import { nearestPassage } from "./nearest.ts";
 import { commonEnds, loosened, type View, without } from "./text-view.ts";
@@ -14,7 +15,7 @@ interface Replacement {
 const toLF = (text: string): string => text.replaceAll("\r\n", "\n");
 
 /** Applies all the edits or throws. Each is matched against the original, and nothing outside a match changes. */
-export function applyEdits(original: string, edits: Edit[], path: string): string {
+export function applyEdits(original: string, edits: Edit[], path: string): { text: string; kept: Kept[] } {
   const lf = without(original, /^\ufeff|\r(?=\n)/g);
   let loose: View | undefined;
 
@@ -37,6 +38,7 @@ export function applyEdits(original: string, edits: Edit[], path: string): strin
   replacements.sort((a, b) => a.start - b.start);
   let result = "";
   let copied = 0;
+  const kept: Kept[] = [];
   for (const [index, replacement] of replacements.entries()) {
     const previous = replacements[index - 1];
     if (previous && previous.end > replacement.start) {
@@ -47,13 +49,14 @@ export function applyEdits(original: string, edits: Edit[], path: string): strin
     const [head, tail] = commonEnds(lf.text.slice(start, end), text);
     const place = (offset: number): number => Math.max(lf.before(offset), original.startsWith("\ufeff") ? 1 : 0);
     const [from, to] = [place(start + head), place(end - tail)];
+    if (previous) kept.push({ start: copied, end: from, shift: result.length - copied });
     result += original.slice(copied, from) + withLineEndsAt(original, from, to, text.slice(head, text.length - tail));
     copied = to;
   }
   result += original.slice(copied);
   if (result === original)
     throw new Error(`The edit changes nothing in ${path}: newText equals the text that is there.`);
-  return result;
+  return { text: result, kept };
 }
 
 /** Where the text occurs, or -1. Throws if there are several places. */

@@ -8,18 +8,51 @@ export interface EditDiffResult {
   firstChangedLine: number | undefined;
 }
 
+/** A stretch of the old text between two edits, and how far it has moved in the new. */
+export interface Kept {
+  start: number;
+  end: number;
+  shift: number;
+}
+
 const CONTEXT_LINES = 4;
 /** Aligning lines takes time in the square of the changes. Past this many, a change is shown as one block. */
 const MAX_ALIGNED_CHANGES = 1500;
 
-export function describeChange(path: string, before: string, after: string): EditToolDetails {
-  const hunks = hunksOf(before, after, CONTEXT_LINES);
-  return { ...numbered(hunks, before, after), patch: unified(path, hunks) };
+/** Edits that are far apart are compared one at a time, so the lines between them cost nothing. */
+export function describeChange(path: string, before: string, after: string, kept: Kept[]): EditToolDetails {
+  const cuts = kept.flatMap(({ start, end, shift }) => {
+    const margin = 2 * CONTEXT_LINES;
+    const cut = linesOn(before, start, margin);
+    return linesOn(before, cut, margin) < end ? { old: cut, now: cut + shift } : [];
+  });
+  const hunks: Hunk[] = [];
+  let from = { old: 0, now: 0 };
+  let [oldLines, newLines] = [0, 0];
+  for (const to of [...cuts, { old: before.length, now: after.length }]) {
+    const [old, now] = [before.slice(from.old, to.old), after.slice(from.now, to.now)];
+    for (const hunk of hunksOf(old, now, CONTEXT_LINES)) hunks.push(moved(hunk, oldLines, newLines));
+    oldLines += countLines(old);
+    newLines += countLines(now);
+    from = to;
+  }
+  return { ...numbered(hunks, oldLines, newLines), patch: unified(path, hunks) };
+}
+
+/** The start of the line that comes so many line ends after an offset. */
+function linesOn(text: string, offset: number, lines: number): number {
+  let at = offset;
+  for (let line = 0; line < lines; line++) at = text.indexOf("\n", at) + 1 || text.length;
+  return at;
+}
+
+function moved(hunk: Hunk, oldLines: number, newLines: number): Hunk {
+  return { ...hunk, oldStart: hunk.oldStart + oldLines, newStart: hunk.newStart + newLines };
 }
 
 /** A diff for display, with line numbers. */
 export function generateDiffString(before: string, after: string, contextLines = CONTEXT_LINES): EditDiffResult {
-  return numbered(hunksOf(before, after, contextLines), before, after);
+  return numbered(hunksOf(before, after, contextLines), countLines(before), countLines(after));
 }
 
 export function generateUnifiedPatch(
@@ -35,17 +68,14 @@ export function generateUnifiedPatch(
 function hunksOf(before: string, after: string, context: number): Hunk[] {
   const [head, tail] = commonEnds(before, after);
   let start = head;
-  let end = before.length - tail;
-  for (let line = 0; line <= context + 1; line++) {
-    start = start > 1 ? before.lastIndexOf("\n", start - 2) + 1 : 0;
-    end = before.indexOf("\n", end) + 1 || before.length;
-  }
+  for (let line = 0; line <= context + 1; line++) start = start > 1 ? before.lastIndexOf("\n", start - 2) + 1 : 0;
+  const end = linesOn(before, before.length - tail, context + 2);
   const old = before.slice(start, end);
   const now = after.slice(start, after.length - (before.length - end));
   const options = { context, maxEditLength: MAX_ALIGNED_CHANGES };
   const hunks = structuredPatch("", "", old, now, "", "", options)?.hunks ?? [oneBlock(old, now)];
   const skipped = countNewlines(before.slice(0, start));
-  return hunks.map((hunk) => ({ ...hunk, oldStart: hunk.oldStart + skipped, newStart: hunk.newStart + skipped }));
+  return hunks.map((hunk) => moved(hunk, skipped, skipped));
 }
 
 function oneBlock(old: string, now: string): Hunk {
@@ -66,8 +96,8 @@ function unified(path: string, hunks: Hunk[]): string {
   return `--- ${path}\n+++ ${path}\n${body.join("")}`;
 }
 
-function numbered(hunks: Hunk[], before: string, after: string): EditDiffResult {
-  const width = String(Math.max(countNewlines(before), countNewlines(after)) + 1).length;
+function numbered(hunks: Hunk[], oldLines: number, newLines: number): EditDiffResult {
+  const width = String(Math.max(oldLines, newLines)).length;
   const gap = `${" ".repeat(width + 2)}...`;
   const rows: string[] = [];
   let firstChangedLine: number | undefined;
@@ -86,6 +116,6 @@ function numbered(hunks: Hunk[], before: string, after: string): EditDiffResult 
       if (sign !== "-") newLine++;
     }
   }
-  if (hunks.length > 0 && oldLine <= countLines(before)) rows.push(gap);
+  if (hunks.length > 0 && oldLine <= oldLines) rows.push(gap);
   return { diff: rows.join("\n"), firstChangedLine };
 }
