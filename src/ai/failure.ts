@@ -41,6 +41,16 @@ export const soundsOutOfCredit = (text: string): boolean => matches([OUT_OF_CRED
 export const soundsTransient = (text: string): boolean => matches(TRANSIENT, text) && !soundsOutOfCredit(text);
 export const soundsLikeOverflow = (text: string): boolean => matches(OVERFLOW, text) && !matches([THROTTLED], text);
 
+/** A signature lapses when the account changes or, with newer models, the messages before it do. */
+export function rejectsSignature({ message, details }: ProviderFailure): boolean {
+  return (
+    details.status === 400 &&
+    /signature.{0,20}thinking|thinking.{0,80}(signature|conversation|modified)|thought.signature|encrypted.content/i.test(
+      message,
+    )
+  );
+}
+
 function detailsOf(message: AssistantMessage): FailureDetails | undefined {
   return message.diagnostics?.findLast(({ type }) => type === FAILURE_DIAGNOSTIC)?.details as
     | FailureDetails

@@ -4,9 +4,10 @@ import type { Context, ReplyStream, StreamFn, StreamOptions } from "../protocol/
 import { normalizeContext } from "../protocol/system.ts";
 import { messageOf } from "../protocol/text.ts";
 import { AssistantMessageEventStream, eventBatches } from "./event-stream.ts";
-import { ProviderFailure, pause, retryDelayMs } from "./failure.ts";
+import { ProviderFailure, pause, rejectsSignature, retryDelayMs } from "./failure.ts";
 import { Reply } from "./reply/reply.ts";
 import { serialise } from "./request/body.ts";
+import { disownReplies } from "./request/hand-over.ts";
 import { type ModelRequest, prepareRequest } from "./request/request.ts";
 import { exchange } from "./transport/exchange.ts";
 import type { HttpRequest } from "./transport/http.ts";
@@ -84,15 +85,20 @@ async function run(model: Model, context: Context, options: StreamOptions, reply
   const { wire } = await load();
   const env = wire.settings ? { ...options.env, ...(await wire.settings(model, options)) } : options.env;
   const request = prepareRequest(model, context, { ...options, env });
-  const http = await buildHttpRequest(wire, request);
+  let http = await buildHttpRequest(wire, request);
   for (let attempt = 1; ; attempt++) {
     options.signal?.throwIfAborted();
     try {
       await exchange(http, wire, request, reply);
       break;
     } catch (error) {
+      if (!(error instanceof ProviderFailure)) throw error;
+      if (!reply.progress && rejectsSignature(error) && disownReplies(model, request.messages)) {
+        http = await buildHttpRequest(wire, request);
+        continue;
+      }
       // A reply that has begun cannot be taken back from its reader, so only the caller can retry that.
-      const again = error instanceof ProviderFailure && error.details.retryable && !reply.progress;
+      const again = error.details.retryable && !reply.progress;
       if (!again || attempt > (options.maxRetries ?? 0)) throw error;
       await pause(retryDelayMs({ baseDelayMs: 500 }, attempt, error.details.retryAfterMs), options.signal);
     }

@@ -13,6 +13,7 @@ export interface TextSink {
 export function splitThinkTags(reply: Reply): TextSink {
   let state: "start" | "thinking" | "gap" | "answer" = "start";
   let held = "";
+  let thought = false;
 
   function write(delta: string): void {
     const text = held + delta;
@@ -35,7 +36,9 @@ export function splitThinkTags(reply: Reply): TextSink {
     }
   }
 
-  function think(text: string): void {
+  function think(more: string): void {
+    // Models that were told not to think still send the tags, with blank lines in them.
+    const text = thought ? more : more.trimStart();
     const end = text.indexOf(CLOSE);
     if (end >= 0) {
       reply.thinking(text.slice(0, end));
@@ -45,6 +48,7 @@ export function splitThinkTags(reply: Reply): TextSink {
     }
     const tag = text.lastIndexOf("<");
     if (tag >= 0 && CLOSE.startsWith(text.slice(tag))) held = text.slice(tag);
+    thought ||= text.length > held.length;
     reply.thinking(text.slice(0, text.length - held.length));
   }
 

@@ -20,7 +20,17 @@ export function hasFailed({ stopReason }: AssistantMessage): boolean {
   return stopReason === "error" || stopReason === "aborted";
 }
 
+const disowned = new WeakSet<Message>();
+
+/** Treats the replies of `model` as another model's from now on. False if there were none left to treat so. */
+export function disownReplies(model: Model, messages: Message[]): boolean {
+  const own = messages.filter((message) => message.role === "assistant" && isFrom(model, message));
+  for (const message of own) disowned.add(message);
+  return own.length > 0;
+}
+
 export function isFrom(model: Model, message: AssistantMessage): boolean {
+  if (disowned.has(message)) return false;
   return message.provider === model.provider && message.api === model.api && message.model === model.id;
 }
 

@@ -1,7 +1,7 @@
 import type { Content, Message, ToolCall, ToolResultMessage } from "../../protocol/messages.ts";
 
 import { keep } from "./body.ts";
-import { handOver, hasFailed, shortHash } from "./hand-over.ts";
+import { handOver, hasFailed, isFrom, shortHash } from "./hand-over.ts";
 import type { ModelRequest } from "./request.ts";
 
 /** How a wire writes a conversation. */
@@ -53,7 +53,10 @@ function resultsAfter(messages: Message[], index: number): ToolResultMessage[] {
  * A conversation in one wire's terms, whoever wrote it. Failed replies are left out, every call has a valid id of its
  * own and is followed by exactly one result, and a message that was encoded for an earlier request is not encoded again.
  */
-export function encodeHistory<Item extends object>({ model, messages }: ModelRequest, dialect: Dialect<Item>): Item[] {
+export function encodeHistory<Item extends object>(
+  { model, messages, laterTools }: ModelRequest,
+  dialect: Dialect<Item>,
+): Item[] {
   const target = JSON.stringify([
     model.api,
     model.provider,
@@ -63,6 +66,7 @@ export function encodeHistory<Item extends object>({ model, messages }: ModelReq
     model.reasoning,
     model.compat,
     dialect.variant,
+    laterTools.length > 0,
   ]);
   const history: Item[] = [];
   const usedIds = new Set<string>();
@@ -90,6 +94,7 @@ export function encodeHistory<Item extends object>({ model, messages }: ModelReq
 
   function add(message: Message, ids: string[]): Item[] {
     const sources = sourcesOf(message, target, ids);
+    if (message.role === "assistant") sources.push(isFrom(model, message));
     let encoding = encodings.get(message);
     if (encoding?.sources.length !== sources.length || encoding.sources.some((source, at) => source !== sources[at])) {
       encoding = { sources, ...encode(handOver(message, model, ids), message) };

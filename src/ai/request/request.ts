@@ -18,6 +18,8 @@ export interface ModelRequest {
   options: StreamOptions;
   system: string;
   tools: Tool[];
+  /** Tools that later system messages declare where they stand, which keeps the cached prefix. */
+  laterTools: Tool[];
   /** Holds later system messages only if the model takes them; `system` then stays as it first was. */
   messages: Message[];
   maxTokens: number;
@@ -41,7 +43,9 @@ export function prepareRequest(model: Model, context: Context, options: StreamOp
   const head = inPlace ? getCurrentSystemMessage(all.slice(0, firstTurn)) : current;
   const system = head ? getSystemMessageText(head) : "";
   const messages = inPlace ? all.slice(firstTurn) : all.filter((message) => message.role !== "system");
-  const tools = current?.toolsAdded ?? [];
+  const active = current?.toolsAdded ?? [];
+  const laterTools = inPlace ? toolsAddedInPlace(model, head?.toolsAdded ?? [], messages) : [];
+  const tools = active.filter((tool) => !laterTools.includes(tool));
 
   const level = model.reasoning && (options.reasoning as string) !== "off" ? options.reasoning : undefined;
   const capped = level === "xhigh" || level === "max" ? "high" : level;
@@ -51,7 +55,7 @@ export function prepareRequest(model: Model, context: Context, options: StreamOp
     ? Math.min(options.maxTokens + budget, model.maxTokens || Infinity)
     : model.maxTokens;
   // Many servers reject a limit that does not fit beside the prompt. Whole steps keep it the same from turn to turn.
-  const room = model.contextWindow - promptTokens(system, tools, messages);
+  const room = model.contextWindow - promptTokens(system, active, messages);
   const maxTokens = room < wanted ? Math.min(wanted, Math.max(room - (room % 4096), 2048)) : wanted;
   const thinking = level && {
     level,
@@ -59,7 +63,19 @@ export function prepareRequest(model: Model, context: Context, options: StreamOp
     budget: Math.min(budget, Math.max(0, maxTokens - ANSWER_ROOM)),
   };
   const cache = options.cacheRetention ?? (environment(options, "PI_CACHE_RETENTION") === "long" ? "long" : "short");
-  return { model, options, system, tools, messages, maxTokens, thinking, cache };
+  return { model, options, system, tools, laterTools, messages, maxTokens, thinking, cache };
+}
+
+/** Wires can add a tool in place, but not withdraw or redefine one; after that, the request declares them all. */
+function toolsAddedInPlace({ api, compat }: Model, first: Tool[], messages: Message[]): Tool[] {
+  const able =
+    api === "openai-completions"
+      ? compat?.supportsMidConvoToolAdditions
+      : api.endsWith("responses") && compat?.supportsAdditionalTools;
+  const patches = able ? messages.filter((message) => message.role === "system") : [];
+  const added = patches.flatMap((patch) => patch.toolsAdded ?? []);
+  const names = [...first, ...added].map((tool) => tool.name);
+  return patches.some((patch) => patch.toolsRemoved?.length) || new Set(names).size < names.length ? [] : added;
 }
 
 /** A generous guess at the prompt's size: by its characters, or from the last count if that is lower. */

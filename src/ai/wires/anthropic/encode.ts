@@ -9,7 +9,7 @@ import type { ModelRequest } from "../../request/request.ts";
 import { outputFormat, toolSchema } from "../../request/schema.ts";
 import { affinityHeaders, bearer, hostOf, joinUrl, type WireHeaders, type WireRequest, withLast } from "../wire.ts";
 import { anthropicTurns } from "./messages.ts";
-import { claudeThinking } from "./thinking.ts";
+import { claudeTemperature, claudeThinking } from "./thinking.ts";
 
 export function encode(request: ModelRequest): WireRequest {
   const { model, options, system, cache } = request;
@@ -32,7 +32,9 @@ export function encode(request: ModelRequest): WireRequest {
   const turns = anthropicTurns(request);
   const last = turns.at(-1);
   const { thinking, output_config } = claudeThinking(request);
-  const thinks = thinking && thinking.type !== "disabled";
+  // Thinking that is bound to messages which have since changed is then dropped, not rejected.
+  const binding = compat.supportsMidConvoEffort &&
+    thinking?.type === "adaptive" && { block_binding: { prefix_mismatch_behavior: "drop_block" } };
   const format = options.outputSchema && {
     type: "json_schema" as const,
     schema: outputFormat(options.outputSchema, "closed").schema,
@@ -44,8 +46,8 @@ export function encode(request: ModelRequest): WireRequest {
     model: model.id,
     stream: true,
     max_tokens: request.maxTokens,
-    temperature: thinks || compat.supportsTemperature === false ? undefined : options.temperature,
-    thinking,
+    temperature: claudeTemperature(request, thinking),
+    thinking: thinking && { ...thinking, ...binding },
     output_config: format ? { ...output_config, format } : output_config,
     metadata: typeof userId === "string" ? { user_id: userId } : undefined,
     fallbacks: compat.allowedFallbackModels?.length
@@ -76,6 +78,7 @@ function headers(request: ModelRequest, fixedBudget: boolean): WireHeaders {
   const betas = [
     signedIn && "oauth-2025-04-20",
     compat.allowedFallbackModels?.length > 0 && "server-side-fallback-2026-07-01",
+    compat.supportsMidConvoEffort && "thinking-binding-controls-2026-08-01",
     fixedBudget && "interleaved-thinking-2025-05-14",
     tools.length > 0 && compat.supportsEagerToolInputStreaming === false && "fine-grained-tool-streaming-2025-05-14",
   ];

@@ -6,6 +6,9 @@ import type { ModelRequest } from "../../request/request.ts";
 
 /** Claude from 4.6 on chooses its own budget, and from 4.7 on rejects a fixed one. */
 const ADAPTIVE = /claude-[a-z]+-(4[.-][6-9]|[5-9])(?!\d)/;
+/** These reject `disabled`, so the least that they can be asked for is a low effort. */
+const ALWAYS_THINKS = /claude-(fable|mythos|(opus|sonnet)-(5[.-][5-9]|[6-9])(?!\d))/;
+const NO_TEMPERATURE = /claude-[a-z]+-(4[.-][7-9]|[5-9])(?!\d)/;
 const MIN_BUDGET = 1024;
 
 /** With a fixed budget, a turn that is in the middle of its tool calls must have begun with Claude's own thinking. */
@@ -19,13 +22,26 @@ function turnBeganWithoutThinking({ messages, model }: ModelRequest): boolean {
   return !!first && !(isFrom(model, first) && first.content[0]?.type === "thinking");
 }
 
+/** Claude takes no temperature while it thinks, and from 4.7 on none at all. */
+export function claudeTemperature(
+  { model, options }: ModelRequest,
+  thinking: { type: string } | undefined,
+): number | undefined {
+  const taken = model.compat?.supportsTemperature ?? !NO_TEMPERATURE.test(model.id);
+  return taken && (!thinking || thinking.type === "disabled") ? options.temperature : undefined;
+}
+
 /** Claude's thinking settings, on its own API and on Bedrock. */
 export function claudeThinking(
   request: ModelRequest,
 ): Pick<MessageCreateParamsStreaming, "thinking" | "output_config"> {
   const { model, thinking, options } = request;
   if (!model.reasoning) return {};
-  const off = model.thinkingLevelMap?.off === null ? {} : { thinking: { type: "disabled" as const } };
+  const off = ALWAYS_THINKS.test(model.id)
+    ? { output_config: { effort: "low" as const } }
+    : model.thinkingLevelMap?.off === null
+      ? {}
+      : { thinking: { type: "disabled" as const } };
   // Claude cannot think when it is forced to call a tool.
   if (!thinking || options.toolChoice === "required" || typeof options.toolChoice === "object") return off;
   if (model.compat?.forceAdaptiveThinking ?? ADAPTIVE.test(model.id)) {

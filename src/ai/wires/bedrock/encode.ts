@@ -1,7 +1,7 @@
 import type { CachePointBlock, ConverseStreamRequest, Tool, ToolChoice } from "@aws-sdk/client-bedrock-runtime";
 import { environment, type ModelRequest } from "../../request/request.ts";
 import { outputFormat, toolSchema } from "../../request/schema.ts";
-import { claudeThinking } from "../anthropic/thinking.ts";
+import { claudeTemperature, claudeThinking } from "../anthropic/thinking.ts";
 import { bearer, joinUrl, type WireRequest, withLast } from "../wire.ts";
 import { bearerToken, endpointOf } from "./endpoint.ts";
 import { bedrockTurns, isClaude } from "./messages.ts";
@@ -19,7 +19,7 @@ function thinkingFields(request: ModelRequest): Record<string, any> | undefined 
   if (isClaude(model)) {
     const fields = claudeThinking(request);
     if (fields.thinking?.type === "enabled") return { ...fields, anthropic_beta: ["interleaved-thinking-2025-05-14"] };
-    return fields.thinking && fields;
+    return Object.keys(fields).length ? fields : undefined;
   }
   const effort = thinking?.effort === "minimal" ? "low" : thinking?.effort;
   if (effort && /gpt-oss/.test(model.id)) return { reasoning_effort: effort };
@@ -43,7 +43,11 @@ export function encode(request: ModelRequest): WireRequest {
   const points = cachePoints(request);
   const last = turns.at(-1);
   const fields = thinkingFields(request);
-  const thinks = fields && fields.thinking?.type !== "disabled";
+  const temperature = isClaude(model)
+    ? claudeTemperature(request, fields?.thinking)
+    : fields
+      ? undefined
+      : options.temperature;
   const jsonSchema = outputSchema && {
     name: "result",
     schema: JSON.stringify(outputFormat(outputSchema, "closed").schema),
@@ -51,7 +55,7 @@ export function encode(request: ModelRequest): WireRequest {
 
   // The messages come last, so that each request begins with the bytes of the one before it.
   const body: Omit<ConverseStreamRequest, "modelId"> = {
-    inferenceConfig: { maxTokens: request.maxTokens, temperature: thinks ? undefined : options.temperature },
+    inferenceConfig: { maxTokens: request.maxTokens, temperature },
     additionalModelRequestFields: fields,
     outputConfig: jsonSchema && { textFormat: { type: "json_schema", structure: { jsonSchema } } },
     toolConfig: tools.length ? { tools, toolChoice } : undefined,

@@ -3,14 +3,17 @@ import type { Reply } from "../../reply/reply.ts";
 import { splitThinkTags } from "../../reply/think-tags.ts";
 import type { ModelRequest } from "../../request/request.ts";
 import { eventFailure } from "../../transport/errors.ts";
+import { grammarsOf, textArgument } from "../grammar.ts";
 import { DONE } from "../wire.ts";
 import { callTracker } from "./calls.ts";
 import { REASONING_FIELDS } from "./messages.ts";
 
 /** Also reads Mistral's stream, which differs only in sending `content` as a list of parts. */
-export function decoder(reply: Reply, { model }: ModelRequest): (chunk: any) => void {
+export function decoder(reply: Reply, request: ModelRequest): (chunk: any) => void {
+  const { model } = request;
   const content = splitThinkTags(reply);
   const trackCall = callTracker(reply);
+  const customCalls = new Set<unknown>();
   const details = reasoningDetails(reply);
   let refusal = "";
 
@@ -32,18 +35,27 @@ export function decoder(reply: Reply, { model }: ModelRequest): (chunk: any) => 
     if (delta.refusal) refusal += delta.refusal;
     if (!delta.tool_calls?.length) return;
     content.flush();
-    for (const call of delta.tool_calls) trackCall(call);
+    for (const call of delta.tool_calls) trackCall(call.custom ? asFunctionCall(call) : call);
+  }
+
+  function asFunctionCall({ index, id, custom: { name, input } }: any): object {
+    const opening = customCalls.has(index) ? "" : textArgument.open(grammarsOf(request).get(name));
+    customCalls.add(index);
+    return { index, id, function: { name, arguments: opening + textArgument.piece(input) } };
   }
 
   function stop(reason: string): void {
     content.flush();
     details.sign();
+    const cut = /length|max_tokens/i.test(reason);
+    if (!cut) for (const index of customCalls) trackCall({ index, function: { arguments: textArgument.close } });
+    customCalls.clear();
     if (refusal) reply.refuse("refusal", refusal);
     else if (/^(content_filter|sensitive|safety)$/.test(reason)) reply.refuse(reason);
     else if (/error|insufficient_system_resource/.test(reason)) {
       reply.stop(eventFailure(model, { code: 500, message: `the reply stopped with "${reason}"` }), reason);
     } else if (reason === "model_context_window_exceeded") reply.stop(eventFailure(model, reason), reason);
-    else reply.stop(/length|max_tokens/i.test(reason) ? "length" : "stop", reason);
+    else reply.stop(cut ? "length" : "stop", reason);
   }
 
   return (chunk) => {

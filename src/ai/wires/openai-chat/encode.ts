@@ -1,15 +1,16 @@
 import type {
   ChatCompletionCreateParamsStreaming,
-  ChatCompletionFunctionTool,
   ChatCompletionMessageParam,
 } from "openai/resources/chat/completions";
 import { type ModelRequest, samplingParams } from "../../request/request.ts";
-import { outputFormat, toolSchema } from "../../request/schema.ts";
+import { outputFormat } from "../../request/schema.ts";
+import { grammarsOf } from "../grammar.ts";
 import { endpoint } from "../openai.ts";
 import { affinityHeaders, hostOf, type WireRequest, withLast } from "../wire.ts";
 import { compatOf, type OpenAICompletionsCompat } from "./compat.ts";
 import { chatMessages } from "./messages.ts";
 import { thinkingFields } from "./thinking.ts";
+import { chatTool } from "./tools.ts";
 
 const AFFINITY = {
   openai: ["session_id", "x-client-request-id", "x-session-affinity"],
@@ -22,11 +23,8 @@ export function encode(request: ModelRequest): WireRequest {
   const compat = compatOf(model);
   const { url, headers, id } = endpoint(request, "/chat/completions");
   let messages = chatMessages(request, compat);
-  let tools = request.tools.map((tool): ChatCompletionFunctionTool => {
-    const { schema, strict } = toolSchema(tool, compat.supportsStrictMode ? "all-required" : "none");
-    const { name, description } = tool;
-    return { type: "function", function: { name, description, parameters: schema, ...(strict && { strict }) } };
-  });
+  const grammars = grammarsOf(request);
+  let tools = request.tools.map((tool) => chatTool(tool, compat, grammars.get(tool.name)));
   if (compat.cacheControlFormat === "anthropic" && request.cache !== "none") {
     const long = request.cache === "long" && compat.supportsLongCacheRetention !== false;
     const marker = { cache_control: { type: "ephemeral", ...(long && { ttl: "1h" }) } };

@@ -2,12 +2,13 @@ import type { ChatCompletionContentPart, ChatCompletionMessageParam } from "open
 import type { AssistantMessage, Content } from "../../../protocol/messages.ts";
 import { renderSystemMessageUpdate } from "../../../protocol/system.ts";
 import { textOf } from "../../../protocol/text.ts";
-import { wellFormedJson } from "../../request/body.ts";
 import { encodeHistory } from "../../request/history.ts";
 import type { ModelRequest } from "../../request/request.ts";
 import { tryJson } from "../../transport/errors.ts";
+import { type Grammar, grammarsOf } from "../grammar.ts";
 import { dataUrl } from "../openai.ts";
 import type { OpenAICompletionsCompat } from "./compat.ts";
+import { chatCall, chatTool } from "./tools.ts";
 
 type ChatMessage = ChatCompletionMessageParam;
 
@@ -28,6 +29,7 @@ function assistantMessage(
   { content }: AssistantMessage,
   compat: OpenAICompletionsCompat,
   reasons: boolean,
+  grammars: Map<string, Grammar>,
 ): ChatMessage[] {
   const texts: string[] = [];
   const reasoning: Record<string, any> = {};
@@ -42,14 +44,9 @@ function assistantMessage(
     else if (REASONING_FIELDS.includes(signature)) reasoning[signature] = (reasoning[signature] ?? "") + thinking;
     else if (thinking) texts.push(`<think>${thinking}</think>`);
   }
-  const tool_calls = content
-    .filter((block) => block.type === "toolCall")
-    .map(({ id, name, arguments: args, thoughtSignature: signature }) => ({
-      id,
-      type: "function" as const,
-      function: { name, arguments: wellFormedJson(args) },
-      ...(signature && !signature.startsWith("{") && { extra_content: { google: { thought_signature: signature } } }),
-    }));
+  const tool_calls = content.flatMap((block) =>
+    block.type === "toolCall" ? chatCall(block, grammars.get(block.name)) : [],
+  );
   if (!texts.length && !tool_calls.length) return [];
   const nothing = compat.requiresNonNullAssistantContent || compat.requiresAssistantAfterToolResult ? "" : null;
   return [
@@ -75,18 +72,24 @@ export function chatMessages(request: ModelRequest, compat: OpenAICompletionsCom
   // A cache marker needs a list of parts, and a message must keep its shape once the marker has moved on.
   const asParts = compat.cacheControlFormat === "anthropic";
   const plain = (text: string) => (asParts ? [{ type: "text" as const, text }] : text);
+  const grammars = grammarsOf(request);
   const history = encodeHistory<ChatMessage>(request, {
     validId: /mistral|devstral|codestral/i.test(model.id) ? /^[a-zA-Z0-9]{9}$/ : /^[\w.:-]{1,40}$/,
     imagesInResults: false,
+    variant: [...grammars.keys()].join(),
     encode(message) {
       if (message.role === "user") return [{ role: "user", content: userContent(message.content, asParts) }];
-      if (message.role === "assistant") return assistantMessage(message, compat, model.reasoning);
+      if (message.role === "assistant") return assistantMessage(message, compat, model.reasoning, grammars);
       if (message.role === "toolResult") {
         const name = compat.requiresToolResultName && { name: message.toolName };
         return [{ role: "tool", tool_call_id: message.toolCallId, content: plain(textOf(message.content)), ...name }];
       }
       const update = renderSystemMessageUpdate(message);
-      return update ? [{ role, content: plain(update) }] : [];
+      const added = request.laterTools.length ? (message.toolsAdded ?? []) : [];
+      const tools = added.map((tool) => chatTool(tool, compat, grammars.get(tool.name)));
+      // A system message with tools and no content is Moonshot's extension, so OpenAI's types lack it.
+      const declaration = tools.length ? [{ role: "system", tools } as unknown as ChatMessage] : [];
+      return update ? [...declaration, { role, content: plain(update) }] : declaration;
     },
   });
   if (system) history.unshift({ role, content: plain(system) });

@@ -32,9 +32,9 @@ export function thinkingFields({ model, thinking }: ModelRequest, compat: OpenAI
       case "baseten":
         return { chat_template_args: fill(compat.chatTemplateArgs), reasoning_effort };
       case "zai":
-        return { thinking: { type }, ...(enabled && compat.supportsReasoningEffort && { reasoning_effort }) };
+        return enabled ? { thinking: { type, clear_thinking: false }, reasoning_effort } : { thinking: { type } };
       case "qwen":
-        return { enable_thinking: enabled, ...(enabled && compat.supportsReasoningEffort && { reasoning_effort }) };
+        return { enable_thinking: enabled, ...(enabled && { reasoning_effort }) };
       case "qwen-chat-template":
         return { chat_template_kwargs: { enable_thinking: enabled, preserve_thinking: true } };
       case "chat-template":

@@ -4,6 +4,8 @@ import type { OpenCall, Reply } from "../../reply/reply.ts";
 import type { ModelRequest } from "../../request/request.ts";
 import { eventFailure } from "../../transport/errors.ts";
 
+import { grammarsOf, textArgument } from "../grammar.ts";
+
 /** One output item. They are found by position, since Copilot gives an item a new id in every event. */
 interface Slot {
   call?: OpenCall;
@@ -12,7 +14,9 @@ interface Slot {
   done?: boolean;
 }
 
-export function decoder(reply: Reply, { model }: ModelRequest): (event: ResponseStreamEvent) => void {
+export function decoder(reply: Reply, request: ModelRequest): (event: ResponseStreamEvent) => void {
+  const { model } = request;
+  const opening = (name: string): string => textArgument.open(grammarsOf(request).get(name));
   const slots = new Map<number, Slot>();
   let refusal = "";
 
@@ -25,9 +29,10 @@ export function decoder(reply: Reply, { model }: ModelRequest): (event: Response
     reply.endProse();
     reply.progress++;
     if (item.type === "reasoning") slot.thinking = reply.thinkingBlock();
-    if (item.type !== "function_call") return;
+    if (item.type !== "function_call" && item.type !== "custom_tool_call") return;
     slot.call = reply.startCall(item.call_id && item.id ? `${item.call_id}|${item.id}` : item.call_id, item.name);
     if (item.namespace) slot.call.block.namespace = item.namespace;
+    if (item.type === "custom_tool_call") reply.callArguments(slot.call, opening(item.name));
   }
 
   /** The finished item is the truth: some servers send no deltas, and Azure adds the encrypted reasoning only at the end. */
@@ -54,10 +59,13 @@ export function decoder(reply: Reply, { model }: ModelRequest): (event: Response
         slot.text.text = text || slot.text.text;
         slot.text.textSignature = JSON.stringify({ v: 1, id: item.id, phase: item.phase ?? undefined });
       }
-    } else if (item.type === "function_call") {
+    } else if (item.type === "function_call" || item.type === "custom_tool_call") {
       if (!slot.call) startItem(slot, item);
       const call = slot.call as OpenCall;
-      const whole = item.arguments || call.json;
+      const whole =
+        item.type === "function_call"
+          ? item.arguments || call.json
+          : opening(item.name) + textArgument.piece(item.input) + textArgument.close;
       if (whole.startsWith(call.json)) reply.callArguments(call, whole.slice(call.json.length));
       else call.json = whole;
       reply.endCall(call);
@@ -91,9 +99,11 @@ export function decoder(reply: Reply, { model }: ModelRequest): (event: Response
         return reply.thinking(event.delta);
       case "response.reasoning_summary_part.added":
         return reply.thinking(event.summary_index > 0 ? "\n\n" : "");
+      case "response.custom_tool_call_input.delta":
       case "response.function_call_arguments.delta": {
         const { call } = slotAt(event.output_index);
-        return call && reply.callArguments(call, event.delta);
+        const isJson = event.type === "response.function_call_arguments.delta";
+        return call && reply.callArguments(call, isJson ? event.delta : textArgument.piece(event.delta));
       }
       case "response.output_item.added":
         slots.delete(event.output_index);

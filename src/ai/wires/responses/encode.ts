@@ -1,10 +1,12 @@
-import type { FunctionTool, ResponseCreateParamsStreaming } from "openai/resources/responses/responses";
+import type { ResponseCreateParamsStreaming } from "openai/resources/responses/responses";
 import type { ReasoningEffort } from "openai/resources/shared";
 import { type ModelRequest, samplingParams } from "../../request/request.ts";
-import { outputFormat, toolSchema } from "../../request/schema.ts";
+import { outputFormat } from "../../request/schema.ts";
+import { grammarsOf } from "../grammar.ts";
 import { endpoint } from "../openai.ts";
 import { affinityHeaders, hostOf, type WireHeaders, type WireRequest } from "../wire.ts";
 import { instructionRole, responsesInput } from "./input.ts";
+import { responsesTool } from "./tools.ts";
 
 type Body = ResponseCreateParamsStreaming;
 
@@ -32,12 +34,8 @@ export function responsesBody(request: ModelRequest, overrides: Partial<Body>): 
   const compat = model.compat ?? {};
   const input = responsesInput(request);
   if (system && !overrides.instructions) input.unshift({ role: instructionRole(request), content: system });
-  const tools = request.tools.map((tool): FunctionTool => {
-    const { schema, strict } = toolSchema(tool, compat.supportsStrictMode === false ? "none" : "all-required");
-    // Left unsaid, OpenAI makes a tool strict, and the model then fills in every optional argument.
-    const flag = (compat.supportsStrictMode === false ? undefined : strict) as boolean;
-    return { type: "function", name: tool.name, description: tool.description, parameters: schema, strict: flag };
-  });
+  const grammars = grammarsOf(request);
+  const tools = request.tools.map((tool) => responsesTool(tool, model, grammars.get(tool.name)));
   const choice = tools.length ? options.toolChoice : undefined;
   const effort = (thinking?.effort ?? model.thinkingLevelMap?.off) as ReasoningEffort | undefined;
 
