@@ -1,8 +1,8 @@
 // The questions and notices of a sign-in, on a plain terminal.
-import { spawn } from "node:child_process";
 import { createInterface } from "node:readline/promises";
 import { Writable } from "node:stream";
 import type { AuthEvent, AuthInteraction, AuthPrompt } from "../ai/auth/types.ts";
+import { openBrowser } from "../frontends/open-browser.ts";
 import { printable } from "../protocol/text.ts";
 
 const say = (text: string): boolean => process.stderr.write(`${printable(text)}\n`);
@@ -53,14 +53,4 @@ export function plainInteraction(useBrowser: boolean): AuthInteraction & { close
   }
 
   return { signal: cancelled.signal, prompt, notify, close: () => reader.close() };
-}
-
-function openBrowser(url: string): void {
-  const openers: Record<string, string[]> = { darwin: ["open"], win32: ["rundll32", "url.dll,FileProtocolHandler"] };
-  const [program = "xdg-open", ...args] = openers[process.platform] ?? [];
-  if (!/^https?:\/\//.test(url)) return;
-  // The address is on the screen, so a machine with no browser loses nothing.
-  spawn(program, [...args, url], { stdio: "ignore", detached: true })
-    .on("error", () => {})
-    .unref();
 }

@@ -95,9 +95,10 @@ export type AuthEvent =
   | ({ type: "device_code" } & OAuthDeviceCodeInfo);
 
 export interface AuthRedirectRequest {
-  accepts: { type: "exact"; uri: string } | { type: "loopback"; path?: string } | { type: "any" };
-  state?: string;
   signal: AbortSignal;
+  state?: string;
+  /** The addresses that the provider is willing to send the browser to. */
+  accepts: { type: "any" } | { type: "loopback"; path?: string } | { type: "exact"; uri: string };
 }
 
 export interface AuthRedirect {

@@ -59,7 +59,8 @@ async function nativeTurn(turn: Turn): Promise<boolean> {
   const functions = Object.fromEntries(
     turn.tools.map(({ name, description, parameters }) => [name, { description, params: grammarSchema(parameters) }]),
   );
-  const constraint = turn.tools.length > 0 ? { functions } : {};
+  // Left to go on, a small model repeats its call until the output limit.
+  const constraint = turn.tools.length > 0 ? { functions, maxParallelFunctionCalls: 1 } : {};
   const { isCut, functionCalls = [] } = await run(turn, nativeHistory(turn.request), constraint, (text) =>
     turn.reply.text(text),
   );
