@@ -56,13 +56,13 @@ test("tool objects act in the session's folder, and custom tools stay beside the
 });
 
 test.each([
-  ["codingTools", "bash edit read write"],
-  ["readOnlyTools", "find grep ls read"],
-  ["allBuiltInTools", "bash edit find grep ls read write"],
-])("%s is a list of tools", async (list, names) => {
-  const { session } = await sdkSession([], { tools: sdk[list] });
+  ["bash edit read write", sdk.codingTools],
+  ["find grep ls read", sdk.readOnlyTools],
+  ["bash edit find grep ls read write", sdk.allBuiltInTools],
+  ["bash edit find grep write", [sdk.bashTool, sdk.editTool, sdk.writeTool, sdk.grepTool, sdk.findTool]],
+])("a list of tool objects gives %s", async (names, tools) => {
+  const { session } = await sdkSession([], { tools });
   expect(session.getActiveToolNames().sort().join(" ")).toBe(names);
-  for (const name of names.split(" ")) expect(sdk[`${name}Tool`].name).toBe(name);
 });
 
 test("a simple tool's value is text for the model and details for the caller", async () => {

@@ -1,0 +1,115 @@
+// Whole programs on the built package: their types, and another runtime.
+import { spawnSync } from "node:child_process";
+import { expect, test } from "vitest";
+import { dependOnRein, TSC } from "../support/installed.ts";
+import { call, world } from "../support/world.ts";
+
+const SHORT = `
+import { AuthStorage, codingTools, createAgentSession, DefaultResourceLoader, getModel, ModelRegistry, readTool,
+  SessionManager, SettingsManager, StringEnum, Type } from "rein-agent";
+
+const authStorage = AuthStorage.create();
+const resourceLoader = new DefaultResourceLoader({ cwd: process.cwd() });
+const sessionManager = SessionManager.create(process.cwd(), { sessionDir: "./sessions" });
+const weather = {
+  name: "weather",
+  description: "Tells the weather",
+  parameters: Type.Object({ city: Type.String(), unit: StringEnum(["c", "f"]) }),
+  execute: async ({ city }: { city: string }) => ({ city, degrees: 20 }),
+};
+const { session } = await createAgentSession({
+  authStorage,
+  modelRegistry: new ModelRegistry(authStorage),
+  settingsManager: SettingsManager.create(),
+  resourceLoader,
+  sessionManager,
+  model: getModel("anthropic", "claude-sonnet-4"),
+  tools: [...codingTools, readTool],
+  customTools: [
+    weather,
+    {
+      name: "count",
+      description: "Counts",
+      parameters: Type.Object({ to: Type.Number() }),
+      async execute(args, update) {
+        update({ at: 0 });
+        return args.to;
+      },
+    },
+    {
+      name: "long",
+      label: "Long",
+      description: "In the long form",
+      parameters: Type.Object({}),
+      execute: async (id, _args, _signal, _update, ctx) => ({ content: [{ type: "text", text: id + ctx.cwd }], details: {} }),
+    },
+    {
+      name: "unlabelled",
+      description: "In the long form too",
+      parameters: Type.Object({}),
+      execute: async (id: string, _args: unknown, _signal?: AbortSignal) => ({ content: [{ type: "text", text: id }] }),
+    },
+  ],
+});
+session.on((event) => {
+  if (event.type === "text_delta" || event.type === "thinking_delta") console.log(event.delta.length);
+  if (event.type === "tool_call_start" || event.type === "tool_call_end") console.log(event.toolName);
+  if (event.type === "turn_end") console.log(event.stopReason);
+  if (event.type === "error") console.log(event.error.message);
+});
+await session.sendMessage([{ type: "text", text: "hi" }, { type: "image", data: "", mimeType: "image/png" }]);
+await session.changeModel(getModel("openai", "gpt-4o"));
+await session.changeThinkingLevel("high");
+await session.compact({ customInstructions: "Keep the names." });
+console.log((await session.executeBash("ls")).output, session.state.messages.length, session.sessionId, session.cwd);
+console.log(sessionManager.getSessionPath(), resourceLoader.getSkills().length, resourceLoader.getPromptTemplates().length);
+`;
+
+const TYPED = `
+import { createAgentSession, Type } from "rein-agent";
+import { z } from "zod";
+
+await using made = await createAgentSession();
+const { session } = made;
+const fromTypeBox: { n: number } = await session.prompt("", { output: Type.Object({ n: Type.Number() }) });
+const fromZod: string[] = await session.prompt("", { output: z.array(z.string()) });
+const fromJson: { n: number } = await session.prompt("", {
+  output: { type: "object", properties: { n: { type: "number" } }, required: ["n"] },
+});
+// @ts-expect-error the value is not a string
+const wrong: string = await session.prompt("", { output: Type.Number() });
+const { ok, text }: { ok: boolean; text: string } = await session.prompt("", { budget: { maxTurns: 1 } });
+`;
+
+test("programs in the short form, and with typed results, type-check", async () => {
+  const { cwd, launch } = await world([], { files: { "short.ts": SHORT, "typed.ts": TYPED } });
+  dependOnRein(cwd);
+  expect(await launch(process.execPath, [TSC]).done).toMatchObject({ code: 0, stdout: "" });
+});
+
+const BOT = `
+import { createAgentSession, Type } from "rein-agent";
+
+await using session = (await createAgentSession()).session;
+await session.bindExtensions({});
+const { lines }: { lines: number } = await session.prompt("Count.", { output: Type.Object({ lines: Type.Number() }) });
+console.log(lines, session.messages.flatMap((message) => (message.role === "toolResult" ? message.content[0].text : [])).join("|"));
+`;
+
+test.skipIf(spawnSync("bun", ["--version"]).error)("a program runs under Bun, with tools and an extension", async () => {
+  const script = [
+    call("write", { path: "a.txt", content: "one\n" }),
+    call("edit", { path: "a.txt", edits: [{ oldText: "one", newText: "two" }] }),
+    call("bash", { command: "cat a.txt" }),
+    call("read", { path: "secret" }),
+    call("submit_result", { lines: 1 }),
+  ];
+  const guard = `export default (pi: any) => pi.on("tool_call", ({ toolName }: any) => ({ block: toolName === "read", reason: "guarded" }));`;
+  const { cwd, launch } = await world(script, { files: { "bot.ts": BOT }, agentFiles: { "extensions/guard.ts": guard } });
+  dependOnRein(cwd);
+  expect(await launch("bun", ["--no-install", "bot.ts"], { env: { DO_NOT_TRACK: "1" } }).done).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^1 .*\|two\s*\|guarded\|Accepted/s),
+    stderr: "",
+  });
+});
