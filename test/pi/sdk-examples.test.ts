@@ -36,7 +36,9 @@ test.each(EXAMPLES)("%s runs", async (name) => {
   const { launch, home } = await project();
   // One example names a model of Anthropic's, which the scripted model then stands in for.
   const { model } = await world("Scripted answer.", { model: { api: "anthropic-messages" } });
-  writeFiles(home, { "my-agent/models.json": { providers: { anthropic: { baseUrl: model.model.baseUrl, apiKey: "key" } } } });
+  writeFiles(home, {
+    "my-agent/models.json": { providers: { anthropic: { baseUrl: model.model.baseUrl, apiKey: "key" } } },
+  });
   const { code, stdout, stderr } = await launch(NODE_24, [name]).done;
   expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
   expect(stdout).toMatch(source(name).includes(".prompt(") ? "Scripted answer." : /session/i);

@@ -96,20 +96,26 @@ const { lines }: { lines: number } = await session.prompt("Count.", { output: Ty
 console.log(lines, session.messages.flatMap((message) => (message.role === "toolResult" ? message.content[0].text : [])).join("|"));
 `;
 
-test.skipIf(spawnSync("bun", ["--version"]).error)("a program runs under Bun, with tools and an extension", async () => {
-  const script = [
-    call("write", { path: "a.txt", content: "one\n" }),
-    call("edit", { path: "a.txt", edits: [{ oldText: "one", newText: "two" }] }),
-    call("bash", { command: "cat a.txt" }),
-    call("read", { path: "secret" }),
-    call("submit_result", { lines: 1 }),
-  ];
-  const guard = `export default (pi: any) => pi.on("tool_call", ({ toolName }: any) => ({ block: toolName === "read", reason: "guarded" }));`;
-  const { cwd, launch } = await world(script, { files: { "bot.ts": BOT }, agentFiles: { "extensions/guard.ts": guard } });
-  dependOnRein(cwd);
-  expect(await launch("bun", ["--no-install", "bot.ts"], { env: { DO_NOT_TRACK: "1" } }).done).toMatchObject({
-    code: 0,
-    stdout: expect.stringMatching(/^1 .*\|two\s*\|guarded\|Accepted/s),
-    stderr: "",
-  });
-});
+test.skipIf(spawnSync("bun", ["--version"]).error)(
+  "a program runs under Bun, with tools and an extension",
+  async () => {
+    const script = [
+      call("write", { path: "a.txt", content: "one\n" }),
+      call("edit", { path: "a.txt", edits: [{ oldText: "one", newText: "two" }] }),
+      call("bash", { command: "cat a.txt" }),
+      call("read", { path: "secret" }),
+      call("submit_result", { lines: 1 }),
+    ];
+    const guard = `export default (pi: any) => pi.on("tool_call", ({ toolName }: any) => ({ block: toolName === "read", reason: "guarded" }));`;
+    const { cwd, launch } = await world(script, {
+      files: { "bot.ts": BOT },
+      agentFiles: { "extensions/guard.ts": guard },
+    });
+    dependOnRein(cwd);
+    expect(await launch("bun", ["--no-install", "bot.ts"], { env: { DO_NOT_TRACK: "1" } }).done).toMatchObject({
+      code: 0,
+      stdout: expect.stringMatching(/^1 .*\|two\s*\|guarded\|Accepted/s),
+      stderr: "",
+    });
+  },
+);
