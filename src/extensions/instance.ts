@@ -47,7 +47,7 @@ async function importFactory(extension: Extension, graph: ModuleGraph): Promise<
   const file = resolveFile(extension.path);
   if (!file) throw new Error("There is no such file, and no index.ts or index.js in such a folder");
   exposePiStandIn();
-  Object.assign(extension, { missingImports: graph.missingImports, restoreTrace: graph.restore.bind(graph) });
+  Object.assign(extension, { missingImports: () => graph.missingImports(), restoreTrace: graph.restore.bind(graph) });
   const factory = (await graph.import(file)).default;
   if (typeof factory === "function") return factory;
   throw new Error("Its default export must be a function: export default function (rein: ExtensionAPI) { … }");

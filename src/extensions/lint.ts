@@ -47,10 +47,10 @@ const EMITTED: Record<HookType, boolean> = {
 };
 
 /** What loads, and still cannot do what its author meant. */
-export function lintExtension({ handlers, missingImports = new Set(), tools, commands }: Extension): string[] {
+export function lintExtension({ handlers, missingImports, tools, commands }: Extension): string[] {
   const matching = (names: Iterable<string>, wrong: (name: string) => boolean): string[] => [...names].filter(wrong);
   return [
-    ...[...missingImports].map((name) => `imports ${name}, which Rein does not export`),
+    ...(missingImports?.() ?? []).map((name) => `imports ${name}, which Rein does not export`),
     ...matching(handlers.keys(), (type) => !EMITTED[type as HookType]).map(
       (type) => `listens to ${type}, which Rein never emits`,
     ),

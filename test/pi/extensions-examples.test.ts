@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { messagesIn, openSession, toolResults, toolsOffered } from "../extensions/support.ts";
+import { messagesIn, openSession, sdk, toolResults, toolsOffered } from "../extensions/support.ts";
 import { call, PI_PACKAGE, world } from "../support/world.ts";
 
 const EXAMPLES = join(PI_PACKAGE, "examples/extensions");
@@ -11,9 +11,12 @@ const example = (name) => join(EXAMPLES, name);
 const names = readdirSync(EXAMPLES).filter((name) => !["README.md", "gondolin"].includes(name));
 
 test.each(names)("%s loads, and finds all that it imports", async (name) => {
-  const { code, stdout, stderr } = await (await world()).rein(["extension", "check", example(name)]);
-  expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
-  expect(stdout).not.toContain("warning");
+  const { cwd, agentDir } = await world();
+  const loader = new sdk.DefaultResourceLoader({ cwd, agentDir, additionalExtensionPaths: [example(name)] });
+  await loader.reload();
+  const { extensions, errors } = loader.getExtensions();
+  expect(errors).toEqual([]);
+  expect(extensions.map(({ missingImports }) => missingImports())).toEqual([[]]);
 });
 
 test.each([

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf } from "../../protocol/text.ts";
 import { compile } from "./compile.ts";
-import { exportAll, type Namespace, namespaceOf } from "./interop.ts";
+import { exportAll, lazyNamespace, type Namespace, namespaceOf } from "./interop.ts";
 import { isEsModule, lacksHostModule, locate, pathOf, type Target } from "./locate.ts";
 import type { ImportKind } from "./resolve.ts";
 import { originalPlace, SourceError } from "./transform.ts";
@@ -24,13 +24,20 @@ const toUrl = (path: string): string => process.getBuiltinModule("node:url").pat
 export class ModuleGraph {
   readonly #modules = new Map<string, Module>();
   readonly #failed = new Map<string, Module>();
-  /** Names that were imported from one of the host's modules, which lacks them. */
-  readonly missingImports = new Set<string>();
+  readonly #hostImports: { specifier: string; names: string[]; namespace: Namespace }[] = [];
 
   async import(path: string): Promise<Namespace> {
     const module = this.#start(path, false);
     await module.ready;
     return namespaceOf(exportsOf(module), "entry.ts");
+  }
+
+  /** Names that were imported from one of the host's modules, which lacks them. */
+  missingImports(): string[] {
+    const missing = this.#hostImports.flatMap(({ specifier, names, namespace }) =>
+      names.filter((name) => !(name in namespace)).map((name) => `${name} from ${specifier}`),
+    );
+    return [...new Set(missing)];
   }
 
   /** Rewrites a stack trace, or a message, to speak of the sources and not of the transformed code. */
@@ -118,8 +125,8 @@ export class ModuleGraph {
     if (specifier.startsWith("data:")) return import(specifier);
     const target = find(specifier, importer, "import");
     if (target.kind === "provided") {
-      const namespace = namespaceOf(target.exported, "host.ts");
-      for (const name of names ?? []) if (!(name in namespace)) this.missingImports.add(`${name} from ${specifier}`);
+      const namespace = lazyNamespace(target.load);
+      if (names) this.#hostImports.push({ specifier, names, namespace });
       return namespace;
     }
     const { path } = target;
@@ -142,7 +149,7 @@ export class ModuleGraph {
 
   #require(specifier: string, importer: Module, kind: ImportKind): unknown {
     const target = find(specifier, importer, kind);
-    if (target.kind === "provided") return target.exported;
+    if (target.kind === "provided") return target.load();
     if (target.kind === "library" && !this.#modules.has(target.path)) {
       try {
         return createRequire(target.path)(target.path);

@@ -1,5 +1,5 @@
-/** The running copy of a module that Rein provides to extensions, or `undefined` for any other name. */
-export type HostModules = (specifier: string) => Record<string, any> | undefined;
+/** For a module that Rein provides to extensions, the function that loads the running copy. */
+export type HostModules = (specifier: string) => (() => Record<string, any>) | undefined;
 
 let provided: HostModules = () => undefined;
 

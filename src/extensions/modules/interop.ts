@@ -1,24 +1,37 @@
 export type Namespace = Record<string, any>;
 
-/**
- * A CommonJS module's exports as `import` sees them. For Node, the default is all of them; TypeScript's authors expect
- * the default that a compiled ES module marked as such.
- */
+/** A module's exports as `import` in the file `importer` sees them. */
 export function namespaceOf(exported: any, importer: string): Namespace {
   if (exported?.[Symbol.toStringTag] === "Module") return exported;
-  const marked = /\.[cm]?tsx?$/.test(importer) && exported?.__esModule && "default" in exported;
-  const namespace = { default: marked ? exported.default : exported };
-  if (Object(exported) !== exported) return namespace;
-  // A proxy reads nothing until it is asked: getters stay lazy, and methods of a prototype are found.
-  const names = (): (string | symbol)[] => [...new Set(["default", ...Object.keys(exported)])];
-  const get = (_: unknown, name: string | symbol): unknown => (name === "default" ? namespace.default : exported[name]);
-  return new Proxy(namespace, {
-    get,
-    has: (_, name) => name === "default" || name in exported,
-    ownKeys: names,
-    getOwnPropertyDescriptor: (_, name) =>
-      names().includes(name) ? { enumerable: true, configurable: true, get: () => get(_, name) } : undefined,
-  });
+  // For Node, a CommonJS module's default is all of its exports. TypeScript takes the one that is marked as such.
+  return lazyNamespace(() => exported, /\.[cm]?tsx?$/.test(importer));
+}
+
+/** Loads and reads nothing until a name is used. Most of what extensions import, they do not need at start-up. */
+export function lazyNamespace(load: () => any, markedDefault = true): Namespace {
+  let loaded: any;
+  const exported = (): any => {
+    loaded ??= load();
+    return loaded;
+  };
+  const isMarked = (): boolean => exported()?.__esModule || exported()?.[Symbol.toStringTag] === "Module";
+  const names = (): (string | symbol)[] => [...new Set(["default", ...Object.keys(exported() ?? {})])];
+  function get(_: unknown, name: string | symbol): unknown {
+    // A promise asks for `then` of whatever it resolves to.
+    if (name === "then") return undefined;
+    if (name !== "default") return exported()?.[name];
+    return markedDefault && isMarked() && "default" in exported() ? exported().default : exported();
+  }
+  return new Proxy(
+    {},
+    {
+      get,
+      has: (_, name) => name === "default" || name in Object(exported()),
+      ownKeys: names,
+      getOwnPropertyDescriptor: (_, name) =>
+        names().includes(name) ? { enumerable: true, configurable: true, get: () => get(_, name) } : undefined,
+    },
+  );
 }
 
 /** `export * from`. */

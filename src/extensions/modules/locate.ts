@@ -7,16 +7,18 @@ import { piPackageDir } from "./pi-stand-in.ts";
 import { enclosingPackage, type ImportKind, readManifest, resolveModule } from "./resolve.ts";
 
 export type Target =
-  | { kind: "provided"; exported: unknown }
+  | { kind: "provided"; load: () => any }
   /** Run by Rein, so that it may be TypeScript, may import the host's modules, and is read again on reload. */
   | { kind: "own"; path: string }
   /** An installed JavaScript library, left to Node. */
   | { kind: "library"; path: string };
 
+const { isBuiltin } = process.getBuiltinModule("node:module");
+
 export function locate(specifier: string, importer: string, kind: ImportKind): Target | undefined {
   if (!specifier.startsWith(".")) {
-    const exported = process.getBuiltinModule(specifier) ?? hostModule(specifier);
-    if (exported) return { kind: "provided", exported };
+    const load = isBuiltin(specifier) ? () => process.getBuiltinModule(specifier) : hostModule(specifier);
+    if (load) return { kind: "provided", load };
   }
   const path = pathOf(specifier, importer, kind);
   return path ? { kind: isOwn(path, importer) ? "own" : "library", path } : undefined;

@@ -39,7 +39,7 @@ export interface Extension extends Listing {
   /** Milliseconds that its modules and its factory took. */
   loadTime?: number;
   /** Names that it imports from Rein, and that Rein does not export. */
-  missingImports?: ReadonlySet<string>;
+  missingImports?(): string[];
   /** Turns the places in a stack trace into places in its source files. */
   restoreTrace?(text: string): string;
   handlers: Map<string, ((event: any, ctx: any) => any)[]>;

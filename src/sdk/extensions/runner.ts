@@ -106,7 +106,7 @@ export class ExtensionRunner extends ExtensionRegistry {
 
   getUIContext(): UiPort {
     const port = this.#bindings.uiContext;
-    this.#ui ??= port ? announcingPrompts(port, this.#hooks) : noUi(() => hostModule("rein-agent")?.theme);
+    this.#ui ??= port ? announcingPrompts(port, this.#hooks) : noUi(() => hostModule("rein-agent")?.().theme);
     return this.#ui;
   }
 

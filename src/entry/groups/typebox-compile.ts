@@ -1,0 +1,1 @@
+export * as compile from "typebox/compile";

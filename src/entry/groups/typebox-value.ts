@@ -1,0 +1,1 @@
+export * as value from "typebox/value";

@@ -1,0 +1,1 @@
+export * as typebox from "typebox";
