@@ -76,7 +76,7 @@ function lazy(load, names) {
     if (name) Object.defineProperty(exports, name, { enumerable: true, get: () => (group ??= load())[name] });
   }
 }
-Object.defineProperty(exports, "__esModule", { value: true });`;
+Object.defineProperties(exports, { __esModule: { value: true }, default: { value: exports } });`;
 
 // An ES module's export cannot be a getter, so a proxy stands in for a value whose group is not loaded yet.
 const STAND_IN = `function standIn(name, shape) {

@@ -2,6 +2,8 @@ import { messageOf } from "../protocol/text.ts";
 import { FLAG_GROUPS, type Flag, type FlagValues, longName } from "./flags.ts";
 
 export interface Args extends FlagValues {
+  /** The command line as it was typed. */
+  words: readonly string[];
   messages: string[];
   /** The paths typed after `@`. */
   files: string[];
@@ -23,7 +25,7 @@ const looksLikeFlag = (word: string): boolean => /^--?[a-z][^\s=]*(=|$)/i.test(w
  * word after it.
  */
 export function parseArgs(words: readonly string[], isSwitch: (name: string) => boolean = () => false): Args {
-  const args: Args & Record<string, unknown> = { messages: [], files: [], extensionFlags: new Map() };
+  const args: Args & Record<string, unknown> = { words, messages: [], files: [], extensionFlags: new Map() };
   const rest = [...words];
   let flagsEnded = false;
   const nextIsValue = () => rest[0] !== undefined && !/^[-@]/.test(rest[0]);

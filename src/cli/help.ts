@@ -41,7 +41,7 @@ function section(heading: string, rows: Row[]): string[] {
 }
 
 export function helpText(extensionFlags: ExtensionFlagHelp[]): string {
-  const commands = Object.entries(SUBCOMMANDS).map(([name, { usage, help }]): Row => [`${name} ${usage}`, help]);
+  const commands = Object.values(SUBCOMMANDS).map(({ usage, help }): Row => [usage, help]);
   const added = extensionFlags.map(
     ({ name, type, description = "" }): Row => [`--${name}${type === "string" ? " VALUE" : ""}`, description],
   );

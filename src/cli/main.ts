@@ -1,8 +1,10 @@
+import "../entry/modules.ts";
 import { resolvePath } from "../disk/paths.ts";
 import { VERSION } from "../disk/version.ts";
 import { report } from "../frontends/output.ts";
 import { messageOf } from "../protocol/text.ts";
 import { parseArgs } from "./args.ts";
+import { print } from "./modes/print.ts";
 import { SUBCOMMANDS } from "./subcommands.ts";
 
 /** Runs the command line and returns the exit code. */
@@ -27,8 +29,9 @@ async function dispatch(words: string[]): Promise<number> {
     process.stdout.write(`${VERSION}\n`);
     return 0;
   }
-  process.stdout.write((await import("./help.ts")).helpText([]));
-  return 0;
+  if (args.help || args.export || args.listModels !== undefined)
+    return (await import("./modes/inform.ts")).inform(args);
+  return print(args);
 }
 
 /** `--agent-dir` holds for subcommands and child processes too, so it becomes the variable that they all read. */

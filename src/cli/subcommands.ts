@@ -26,17 +26,17 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     load: () => import("./commands/config.ts"),
   },
   usage: {
-    usage: "usage [--by KIND] [--days N] [--json]",
+    usage: "usage [--by KIND] [--json]",
     help: "Show spend and cache hits by day, model and project",
     load: () => import("./commands/usage.ts"),
   },
   extension: {
-    usage: "check FILE",
+    usage: "extension check FILE",
     help: "Load an extension without a model, and show what it registers",
     load: () => import("./commands/extension.ts"),
   },
   doctor: {
-    usage: "[-a] [-e PATH]",
+    usage: "doctor [-a] [-e PATH]",
     help: "Show configuration problems, what is loaded, and what each extension costs",
     load: () => import("./commands/doctor.ts"),
   },

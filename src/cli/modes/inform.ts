@@ -1,0 +1,38 @@
+// The flags that print something and exit.
+import { resolvePath } from "../../disk/paths.ts";
+import { claimOutput, report } from "../../frontends/output.ts";
+import { messageOf } from "../../protocol/text.ts";
+import type { AgentSessionServices } from "../../sdk/services.ts";
+import type { Args } from "../args.ts";
+import { helpText } from "../help.ts";
+import { listModels } from "../list-models.ts";
+import { loadServices, loadSettings } from "../start/services.ts";
+
+export async function inform(args: Args): Promise<number> {
+  const output = claimOutput();
+  output.write(await (args.help ? help(args) : args.export ? exportPage(args.export, args) : models(args)));
+  await output.flush();
+  return 0;
+}
+
+async function services(args: Args): Promise<AgentSessionServices> {
+  return loadServices(args, loadSettings(args, process.cwd()), process.cwd());
+}
+
+async function help(args: Args): Promise<string> {
+  // Broken configuration is when help is needed most.
+  const loaded = await services(args).catch((error) => report(messageOf(error)));
+  const extensions = loaded?.resourceLoader.getExtensions().extensions ?? [];
+  return helpText(extensions.flatMap(({ flags }) => [...flags.values()]));
+}
+
+async function models(args: Args): Promise<string> {
+  const { modelRuntime, diagnostics } = await services(args);
+  for (const { message } of diagnostics) report(message);
+  return `${await listModels(modelRuntime, args.listModels)}\n`;
+}
+
+async function exportPage(session: string, { messages: [target] }: Args): Promise<string> {
+  const { exportFile } = await import("../../session/export/page.ts");
+  return `Exported to: ${exportFile(resolvePath(session), target, report)}\n`;
+}

@@ -1,0 +1,40 @@
+import { parseJsonObject } from "../../disk/json-file.ts";
+import { resolvePath } from "../../disk/paths.ts";
+import { readText } from "../../disk/text-file.ts";
+import { claimOutput } from "../../frontends/output.ts";
+import { runPrintMode } from "../../frontends/print/print.ts";
+import type { Args } from "../args.ts";
+import { startHeadless } from "../start/headless.ts";
+import { gatherPrompts } from "../start/prompts.ts";
+import { readPipedInput } from "../start/stdin.ts";
+
+/** `-p`, `--mode json` and `--dump-request`. */
+export async function print(args: Args): Promise<number> {
+  const output = claimOutput();
+  const outputSchema = args.outputSchema ? readSchema(args.outputSchema) : undefined;
+  const piped = await readPipedInput();
+  const runtime = await startHeadless(args);
+  try {
+    const prompts = await gatherPrompts(args, piped);
+    if (args.dumpRequest) {
+      const { dumpRequest } = await import("../../frontends/print/dump-request.ts");
+      return await dumpRequest(runtime, output, prompts.initialMessage, prompts.initialImages);
+    }
+    if (!prompts.initialMessage && !prompts.messages.length) {
+      throw new Error('There is no prompt. Give one as an argument or on standard input: rein -p "what to do".');
+    }
+    const { maxTurns, maxCost, maxTime: maxTimeMs } = args;
+    const budget = maxTurns || maxCost || maxTimeMs ? { maxTurns, maxCost, maxTimeMs } : undefined;
+    const mode = args.mode === "json" ? "json" : "text";
+    return await runPrintMode(runtime, { ...prompts, mode, budget, outputSchema, output });
+  } catch (error) {
+    await runtime.dispose();
+    throw error;
+  }
+}
+
+function readSchema(path: string): object {
+  const text = readText(resolvePath(path));
+  if (!text?.trim()) throw new Error(`--output-schema: ${path} is ${text === undefined ? "not there" : "empty"}.`);
+  return parseJsonObject(text, path);
+}

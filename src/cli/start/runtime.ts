@@ -1,0 +1,47 @@
+import { getAgentDir } from "../../disk/paths.ts";
+import { createAgentSessionFromServices } from "../../sdk/create.ts";
+import {
+  type AgentSessionRuntime,
+  type CreateAgentSessionRuntimeFactory,
+  createAgentSessionRuntime,
+} from "../../sdk/runtime.ts";
+import type { Args } from "../args.ts";
+import { chooseModel } from "./model.ts";
+import { loadServices, loadSettings, type TrustDialog } from "./services.ts";
+import { chooseSession, sessionFolder } from "./session.ts";
+
+/** The session that the command line describes, in a runtime that applies the same flags to each one after it. */
+export async function startRuntime(args: Args, dialog?: TrustDialog): Promise<AgentSessionRuntime> {
+  const here = process.cwd();
+  const settings = loadSettings(args, here);
+  const sessionManager = await chooseSession(args, here, sessionFolder(args, settings));
+
+  const create: CreateAgentSessionRuntimeFactory = async (target) => {
+    const { cwd, projectTrustContext: context = dialog?.context } = target;
+    // The same manager remembers an answer about trust that holds for this run only.
+    const services = await loadServices(args, cwd === here ? settings : loadSettings(args, cwd), cwd, {
+      ...dialog,
+      context,
+    });
+    const created = await createAgentSessionFromServices({
+      ...target,
+      ...(await chooseModel(args, services)),
+      services,
+      tools: args.tools,
+      excludeTools: args.excludeTools,
+      noTools: args.noTools ? "all" : args.noBuiltinTools ? "builtin" : undefined,
+      keepDiscoveredTools: true,
+    });
+    return { ...created, services, diagnostics: services.diagnostics };
+  };
+
+  try {
+    const target = { cwd: sessionManager.getCwd(), agentDir: getAgentDir(), sessionManager };
+    const runtime = await createAgentSessionRuntime(create, target);
+    if (args.name) runtime.session.setSessionName(args.name);
+    return runtime;
+  } catch (error) {
+    await sessionManager.close();
+    throw error;
+  }
+}

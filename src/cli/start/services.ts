@@ -1,0 +1,74 @@
+import { SettingsManager } from "../../config/settings/manager.ts";
+import type { TrustRequest } from "../../config/trust/settle.ts";
+import { getAgentDir, resolvePath } from "../../disk/paths.ts";
+import type { ProjectTrustContext } from "../../extensions/types/context.ts";
+import type { DefaultResourceLoader } from "../../sdk/resources/loader.ts";
+import { type AgentSessionServices, createAgentSessionServices } from "../../sdk/services.ts";
+import { type Args, parseArgs, unknownFlag } from "../args.ts";
+
+/** How a front end that can talk to the user settles project trust. */
+export interface TrustDialog {
+  ask?: TrustRequest["ask"];
+  context?: ProjectTrustContext;
+}
+
+export function loadSettings(args: Args, cwd: string): SettingsManager {
+  return SettingsManager.create(cwd, getAgentDir(), { projectTrusted: approval(args) });
+}
+
+const approval = (args: Args): boolean | undefined => (args.noApprove ? false : args.approve);
+
+/** Loads what the flags and the folder's configuration ask for. What the user should know is in `diagnostics`. */
+export async function loadServices(
+  args: Args,
+  settingsManager: SettingsManager,
+  cwd: string,
+  dialog?: TrustDialog,
+): Promise<AgentSessionServices> {
+  // A later session may be in another folder, where a relative path would mean something else.
+  const absolute = (paths?: string[]) => paths?.map((path) => (/^[a-z]{2,}[:@]/.test(path) ? path : resolvePath(path)));
+  const services = await createAgentSessionServices({
+    cwd,
+    settingsManager,
+    resourceLoaderOptions: {
+      projectTrust: { approve: approval(args), ...dialog },
+      additionalExtensionPaths: absolute(args.extension),
+      additionalSkillPaths: absolute(args.skill),
+      additionalPromptTemplatePaths: absolute(args.promptTemplate),
+      additionalThemePaths: absolute(args.theme),
+      disabledBuiltinExtensions: args.noMcp ? ["mcp"] : undefined,
+      noExtensions: args.noExtensions,
+      noSkills: args.noSkills,
+      noPromptTemplates: args.noPromptTemplates,
+      noThemes: args.noThemes,
+      noContextFiles: args.noContextFiles,
+      systemPrompt: args.systemPrompt,
+      appendSystemPrompt: args.appendSystemPrompt,
+    },
+  });
+
+  const loader = services.resourceLoader as DefaultResourceLoader;
+  const { errors } = loader.getExtensions();
+  if (errors.length) {
+    const lines = errors.map(({ path, error }) => `The extension ${path} failed to load: ${error}`);
+    throw new Error([...lines, "To start without extensions, add -ne."].join("\n"));
+  }
+  if (args.extensionFlags.size) applyExtensionFlags(args, loader);
+  const problems = [...loader.getProblems(), ...(services.modelRuntime.getError()?.split("\n") ?? [])];
+  services.diagnostics.push(...problems.map((message) => ({ type: "warning" as const, message })));
+  return services;
+}
+
+/** Only now is it known which of these flags take a value, and so which words are prompts. */
+function applyExtensionFlags(args: Args, loader: DefaultResourceLoader): void {
+  const { extensions, runtime } = loader.getExtensions();
+  const typeOf = (name: string) => extensions.find(({ flags }) => flags.has(name))?.flags.get(name)?.type;
+  const { messages, extensionFlags } = parseArgs(args.words, (name) => typeOf(name) === "boolean");
+  args.messages = messages;
+  for (const [name, value] of extensionFlags) {
+    const type = typeOf(name);
+    if (!type) throw unknownFlag(`--${name}`);
+    if (type === "string" && value === true) throw new Error(`--${name} needs a value.`);
+    runtime.flagValues.set(name, type === "boolean" ? value !== "false" : value);
+  }
+}

@@ -1,0 +1,60 @@
+import type { SettingsManager } from "../../config/settings/manager.ts";
+import { resolvePath } from "../../disk/paths.ts";
+import { report } from "../../frontends/output.ts";
+import { SessionManager } from "../../log/session-manager.ts";
+import type { Args } from "../args.ts";
+
+export function sessionFolder(args: Args, settings: SettingsManager): string | undefined {
+  const chosen = args.sessionDir || process.env.PI_CODING_AGENT_SESSION_DIR || settings.getSessionDir();
+  return chosen ? resolvePath(chosen) : undefined;
+}
+
+/** The session that the flags ask for. */
+export async function chooseSession(args: Args, cwd: string, folder: string | undefined): Promise<SessionManager> {
+  const options = { id: args.sessionId };
+  if (args.fork) return SessionManager.forkFrom((await locate(args.fork, cwd, folder)).path, cwd, folder, options);
+
+  let earlier: SessionManager | undefined;
+  if (args.session) {
+    const { path, elsewhere } = await locate(args.session, cwd, folder);
+    if (elsewhere) {
+      throw new Error(
+        `That session belongs to ${elsewhere}. Run Rein there, or copy it here with --fork ${args.session}.`,
+      );
+    }
+    earlier = SessionManager.open(path, folder);
+  } else if (args.continue) {
+    earlier = SessionManager.continueRecent(cwd, folder);
+  } else if (args.sessionId) {
+    const path = SessionManager.findById(cwd, args.sessionId, folder);
+    if (path) earlier = SessionManager.open(path, folder);
+  }
+  // A dump sends nothing, so it must not change a session either.
+  if (!args.noSession && !args.dumpRequest) return earlier ?? SessionManager.create(cwd, folder, options);
+
+  earlier?.onWarning(report);
+  const copy = SessionManager.inMemory(earlier?.getCwd() ?? cwd, options, earlier?.getEntries());
+  await earlier?.close();
+  return copy;
+}
+
+/** A path stands for itself. An id, or its start, is looked for in this project and then in all others. */
+async function locate(typed: string, cwd: string, folder?: string): Promise<{ path: string; elsewhere?: string }> {
+  if (/[\\/]|\.jsonl$/.test(typed)) return { path: resolvePath(typed) };
+  const exact = SessionManager.findById(cwd, typed, folder);
+  if (exact) return { path: exact };
+
+  for (const here of [true, false]) {
+    const sessions = await (here ? SessionManager.list(cwd, folder) : SessionManager.listAll(folder));
+    const whole = sessions.filter(({ id }) => id === typed);
+    const [found, ...others] = whole.length ? whole : sessions.filter(({ id }) => id.startsWith(typed));
+    if (found && !others.length) return { path: found.path, elsewhere: here ? undefined : found.cwd };
+    if (found) {
+      const ids = [found, ...others.slice(0, 4)].map(({ id }) => id).join(", ");
+      throw new Error(
+        `${others.length + 1} sessions have an id that starts with "${typed}" (${ids}). Give more of it.`,
+      );
+    }
+  }
+  throw new Error(`No session found matching "${typed}". Choose one from a list with "rein -r".`);
+}

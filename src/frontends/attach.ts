@@ -1,0 +1,29 @@
+import type { AgentSession } from "../sdk/agent-session.ts";
+import type { ExtensionBindings } from "../sdk/extensions/context.ts";
+import type { AgentSessionRuntime } from "../sdk/runtime.ts";
+
+/**
+ * Connects a front end to the runtime's session, and to each one that replaces it. `connect` subscribes to the session
+ * and says what its extensions get; they start after it.
+ */
+export function attach(
+  runtime: AgentSessionRuntime,
+  connect: (session: AgentSession) => ExtensionBindings,
+): Promise<void> {
+  function bind(session: AgentSession): Promise<void> {
+    const bindings = connect(session);
+    return session.bindExtensions({
+      commandContextActions: {
+        waitForIdle: () => session.waitForIdle(),
+        newSession: (options) => runtime.newSession(options),
+        fork: (entryId, options) => runtime.fork(entryId, options),
+        switchSession: (path, options) => runtime.switchSession(path, options),
+        navigateTree: (targetId, options) => session.navigateTree(targetId, options),
+        reload: () => session.reload(),
+      },
+      ...bindings,
+    });
+  }
+  runtime.setRebindSession(bind);
+  return bind(runtime.session);
+}

@@ -1,0 +1,25 @@
+import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
+import type { Budget } from "../../session/run/budget.ts";
+
+/** Shares one budget among several prompts. The first call starts the meter; each call gives what is left. */
+export function budgetMeter(runtime: AgentSessionRuntime, budget: Budget): () => Budget | "spent" {
+  let startedAt: number | undefined;
+  let turns = 0;
+  let cost = 0;
+  runtime.subscribe((event) => {
+    if (event.type === "turn_end") turns++;
+    if (event.type === "message_end" && "usage" in event.message) cost += event.message.usage?.cost.total ?? 0;
+    if (event.type === "compaction_end") cost += event.result?.usage?.cost.total ?? 0;
+  });
+  const less = (limit: number | undefined, used: number) => (limit === undefined ? undefined : limit - used);
+  return () => {
+    const now = Date.now();
+    startedAt ??= now;
+    const left = {
+      maxTurns: less(budget.maxTurns, turns),
+      maxCost: less(budget.maxCost, cost),
+      maxTimeMs: less(budget.maxTimeMs, now - startedAt),
+    };
+    return Object.values(left).some((amount) => amount !== undefined && amount <= 0) ? "spent" : left;
+  };
+}
