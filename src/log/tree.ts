@@ -1,5 +1,5 @@
 import type { EntryOf, SessionEntry, SessionTreeNode } from "../protocol/entries.ts";
-import { randomHex } from "./ids.ts";
+import { randomHex } from "../protocol/uuid.ts";
 
 /** The start of a long log, which stays unread until someone needs it. */
 export interface OlderEntries {

@@ -9,6 +9,7 @@ export interface SessionHeader {
   version?: number;
   id: string;
   timestamp: string;
+  /** The folder in which the session began. */
   cwd: string;
   /** The session that this one was forked from. */
   parentSession?: string;
@@ -16,7 +17,9 @@ export interface SessionHeader {
 
 export interface SessionEntryBase {
   type: string;
+  /** Unique within the session. */
   id: string;
+  /** `null` for a root. */
   parentId: string | null;
   /** ISO 8601. */
   timestamp: string;

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { expect, test } from "vitest";
 import { asksForSummary } from "../sessions/strict-model.ts";
 import { call, world } from "../support/world.ts";
@@ -19,7 +19,7 @@ test.each([
     });
   }
   expect(marks(w.requests[3].text)).toEqual(["ask-1", "content-1", "answer-1", "ask-2", "answer-2", "ask-3"]);
-  expect(w.sessionFiles()).toHaveLength(1);
+  expect(w.sessionFiles().map((path) => statSync(path).mode & 0o777)).toEqual([0o600]);
   // Each program sends its own prompt and tools, whoever wrote last.
   const setUp = ({ body }) => [body.messages[0].content.split("\n").filter(Boolean).sort(), body.tools];
   expect(setUp(w.requests[3])).toEqual(setUp(w.requests[0]));

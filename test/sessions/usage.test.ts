@@ -15,7 +15,7 @@ const later = chain([
 ]);
 const agentFiles = {
   "sessions/--a--/1.jsonl": jsonl([header({ cwd: "/a" }), ...original]),
-  "sessions/--b--/2.jsonl": jsonl([header({ cwd: "/b", timestamp: "2026-01-01T00:00:00Z" }), ...original, ...later]),
+  "sessions/--b--/2.jsonl": jsonl([header({ id: "s2", cwd: "/b", parentSession: "1.jsonl" }), ...original, ...later]),
   "sessions/--b--/junk.jsonl": "junk",
 };
 

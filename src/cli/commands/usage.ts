@@ -6,6 +6,15 @@ import { readCharges } from "../../log/usage/charges.ts";
 import { GROUPINGS, type Grouping, usageReport } from "../../log/usage/report.ts";
 import { usageTable } from "../../log/usage/table.ts";
 
+const HELP = `Usage: rein usage [options]
+
+Shows spend and cache hits from the saved sessions.
+
+  --by KINDS            Only these tables: day, model, project, separated by commas
+  --days N              Only the last N days, today included
+  --session-dir FOLDER  Only the sessions in this folder
+  --json                Print JSON instead of tables`;
+
 /** Local midnight at the start of the last `days` days, today included. */
 function startOf(days: string | undefined): number {
   if (days === undefined) return 0;
@@ -24,12 +33,17 @@ export async function run(args: string[]): Promise<number> {
   const { values } = parseArgs({
     args,
     options: {
+      help: { type: "boolean", short: "h" },
       json: { type: "boolean" },
       by: { type: "string" },
       days: { type: "string" },
       "session-dir": { type: "string" },
     },
   });
+  if (values.help) {
+    console.log(HELP);
+    return 0;
+  }
   const groupings = values.by?.split(",").map(groupingNamed);
   const since = startOf(values.days);
   const given = values["session-dir"] && resolvePath(values["session-dir"]);

@@ -1,4 +1,4 @@
-import type { FileEntry, SessionEntry } from "../../protocol/entries.ts";
+import type { FileEntry } from "../../protocol/entries.ts";
 
 /** A line that holds no record. */
 export interface Damage {
@@ -43,35 +43,4 @@ export function parseSessionEntries(content: string): FileEntry[] {
   return parseLines(Buffer.from(content))
     .flat()
     .filter((item) => item.type !== undefined);
-}
-
-/** The numbers of damaged lines, and entries in which every chain of parents that a damaged line broke is whole again. */
-export function mend(lines: (FileEntry | Damage)[][]): { entries: SessionEntry[]; damaged: number[] } {
-  const entries = new Map<string, SessionEntry>();
-  const gaps: { line: number; text: string; previous: string | null; harmless: boolean }[] = [];
-  let previous: string | null = null;
-  for (const [index, items] of lines.entries()) {
-    for (const item of items) {
-      if (item.type === "session") continue;
-      if (item.type === undefined || typeof item.id !== "string") {
-        const text = item.type === undefined ? item.text : "";
-        // A write that was cut off is reported while it ends the file. Once the log has gone on, nothing depends on it.
-        const harmless = index > 0 && index < lines.length - 1 && text.startsWith("{") && !text.endsWith("}");
-        gaps.push({ line: index + 1, text, previous, harmless });
-        continue;
-      }
-      const { parentId: lostId, timestamp } = item;
-      const gap =
-        lostId && !entries.has(lostId) && (gaps.find(({ text }) => text.includes(`"id":"${lostId}"`)) ?? gaps.at(-1));
-      if (gap) {
-        const stated = /"parentId":"([^"]+)"/.exec(gap.text)?.[1];
-        const parentId = stated && entries.has(stated) ? stated : gap.previous;
-        entries.set(lostId, { type: "custom", customType: "rein.damaged", id: lostId, parentId, timestamp });
-        gap.harmless = false;
-      }
-      entries.set(item.id, item);
-      previous = item.id;
-    }
-  }
-  return { entries: [...entries.values()], damaged: gaps.filter((gap) => !gap.harmless).map((gap) => gap.line) };
 }

@@ -1,4 +1,4 @@
-import { closeSync, copyFileSync, mkdirSync, openSync, statSync, writeFileSync } from "node:fs";
+import { chmod, closeSync, copyFileSync, mkdirSync, openSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { writeAtomically } from "../../disk/text-file.ts";
 import {
@@ -12,7 +12,8 @@ import { migrateSessionEntries } from "../migrate.ts";
 import { SessionBusyError } from "../store.ts";
 import type { OlderEntries } from "../tree.ts";
 import { releaseLock, takeLock } from "./lock.ts";
-import { mend, parseLines } from "./parse.ts";
+import { mend } from "./mend.ts";
+import { parseLines } from "./parse.ts";
 import { idInName, readBytes, readHeader } from "./paths.ts";
 import { readBackwards, TAIL_BYTES } from "./tail.ts";
 
@@ -33,12 +34,14 @@ export class SessionFile {
   readonly path: string;
   /** The length that this process knows the file to have. */
   size = 0;
-  /** The file is in an older format, and has to be written anew before anything is added. */
+  /** The file is in an older format or only partly written, and has to be written anew before anything is added. */
   outdated = false;
   #warn: (message: string) => void;
   #damaged = false;
   #endsMidLine = false;
   #locked = false;
+  /** pi leaves its files readable by other users. */
+  #exposed = false;
   /** Keeps the unread start of a long file within reach even if the file is deleted. */
   #fd: number | undefined;
 
@@ -56,6 +59,7 @@ export class SessionFile {
       readBytes(this.#fd ?? this.path, start, end, into);
     const header = stats.size > TAIL_BYTES ? readHeader(this.path) : undefined;
     this.size = stats.size;
+    this.#exposed = (stats.mode & 0o077) !== 0 && stats.uid === process.getuid?.();
     this.#endsMidLine = read(this.size - 1, this.size)[0] !== 10;
     if (header?.version !== CURRENT_SESSION_VERSION) return this.#parseWhole(read(0, this.size), cwd);
     const older = readBackwards(read, this.size, (lines) => this.#report(lines));
@@ -112,11 +116,15 @@ export class SessionFile {
     writeFileSync(this.path, text, { encoding: "utf8", flag: "a", mode: 0o600 });
     this.size += Buffer.byteLength(text);
     this.#endsMidLine = false;
+    // Some file systems have no modes to change, which is no reason to fail.
+    if (this.#exposed) chmod(this.path, 0o600, () => {});
+    this.#exposed = false;
   }
 
   /** Writes all of a session into a file that is missing or outdated. */
   writeWhole(records: readonly FileEntry[], over: "missing" | "outdated"): void {
     this.#endsMidLine = false;
+    this.outdated = true;
     if (over === "outdated") {
       if (this.#damaged) copyFileSync(this.path, `${this.path}.damaged`);
       writeAtomically(this.path, toLines(records), 0o600);

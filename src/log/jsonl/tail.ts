@@ -1,16 +1,46 @@
 import type { SessionEntry } from "../../protocol/entries.ts";
 import type { OlderEntries } from "../tree.ts";
-import { mend, parseLines, parseRecord } from "./parse.ts";
+import { mend } from "./mend.ts";
+import { parseLines, parseRecord } from "./parse.ts";
 
 /** How much of a file is read at first. A file of up to this size is read whole. */
 export const TAIL_BYTES = 256 * 1024;
 
 type Read = (start: number, end: number, into?: Buffer) => Buffer;
 
+type Span = [start: number, end: number];
+
+/** A record's own `type`, where it comes before any nested object. Both Rein and pi write it first. */
+const LEADING_TYPE = /^\{[^{]*?"type": ?"(\w+)"/;
+
+/** Where the lines of each type lie in the first `end` bytes. One pass through one small buffer finds them all. */
+function spansByType(read: Read, end: number): Map<string, Span[]> {
+  const spans = new Map<string, Span[]>();
+  let buffer = Buffer.allocUnsafe(TAIL_BYTES);
+  for (let offset = 0; offset < end; ) {
+    const bytes = read(offset, Math.min(end, offset + buffer.length), buffer);
+    let start = 0;
+    for (let stop = bytes.indexOf(10); stop >= 0; stop = bytes.indexOf(10, start)) {
+      const type =
+        LEADING_TYPE.exec(bytes.toString("latin1", start, Math.min(stop, start + 128)))?.[1] ??
+        parseRecord(bytes.toString("utf8", start, stop))?.type ??
+        "";
+      if (!spans.has(type)) spans.set(type, []);
+      spans.get(type)?.push([offset + start, offset + stop]);
+      start = stop + 1;
+    }
+    if (start === 0 && bytes.length < buffer.length) break;
+    if (start === 0) buffer = Buffer.allocUnsafe(buffer.length * 2);
+    offset += start;
+  }
+  return spans;
+}
+
 /** Reads a file's entries from its end towards its start, in steps that double. */
 export function readBackwards(read: Read, size: number, onDamage: (lines: number[]) => void): OlderEntries {
   let end = size;
   let step = TAIL_BYTES;
+  let spans: Map<string, Span[]> | undefined;
 
   function readStep(): SessionEntry[] {
     const start = Math.max(0, end - step);
@@ -37,23 +67,11 @@ export function readBackwards(read: Read, size: number, onDamage: (lines: number
       return end > 0 ? readStep() : undefined;
     },
     find(type) {
-      const found: SessionEntry[] = [];
-      let buffer = Buffer.allocUnsafe(TAIL_BYTES);
-      for (let start = 0; start < end; ) {
-        const bytes = read(start, Math.min(end, start + buffer.length), buffer);
-        const whole = bytes.subarray(0, bytes.lastIndexOf(10) + 1);
-        if (whole.length === 0 && bytes.length < buffer.length) break;
-        if (whole.length === 0) buffer = Buffer.allocUnsafe(buffer.length * 2);
-        // Inside a JSON string the closing quote would follow a backslash, so text that mentions the type is no match.
-        for (let at = whole.indexOf(`${type}"`); at >= 0; ) {
-          const lineEnd = whole.indexOf(10, at);
-          const record = parseRecord(whole.toString("utf8", whole.lastIndexOf(10, at) + 1, lineEnd));
-          if (record?.type === type) found.push(record as SessionEntry);
-          at = whole.indexOf(`${type}"`, lineEnd);
-        }
-        start += whole.length;
-      }
-      return found;
+      spans ??= spansByType(read, end);
+      return (spans.get(type) ?? []).flatMap(([start, stop]) => {
+        const record = start < end ? parseRecord(read(start, stop).toString()) : undefined;
+        return record?.type === type ? (record as SessionEntry) : [];
+      });
     },
   };
 }

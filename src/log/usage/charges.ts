@@ -17,8 +17,10 @@ export type Charge = [
 ];
 
 export interface SessionCharges {
+  id: string;
   project: string;
   created: number;
+  forked: boolean;
   charges: Charge[];
 }
 
@@ -45,8 +47,9 @@ function read(path: string): { value: SessionCharges } | undefined {
   const loaded = new SessionFile(path).load("");
   if (!loaded) return undefined;
   const charges = chargesOf(new Tree(loaded.entries, loaded.older).all());
+  const { id, cwd, timestamp, parentSession } = loaded.header;
   return {
-    value: { project: loaded.header.cwd || "unknown", created: Date.parse(loaded.header.timestamp) || 0, charges },
+    value: { id, project: cwd || "unknown", created: Date.parse(timestamp) || 0, forked: !!parentSession, charges },
   };
 }
 

@@ -55,11 +55,15 @@ export function usageReport(sessions: readonly SessionCharges[], since = 0): Usa
   const total = noSpend();
   const groups = { day: new Map<string, Spend>(), model: new Map<string, Spend>(), project: new Map<string, Spend>() };
   const seen = new Set<string>();
-  for (const { project, charges } of sessions.toSorted((a, b) => a.created - b.created)) {
+  const seenSessions = new Set<string>();
+  const originalsFirst = sessions.toSorted((a, b) => Number(a.forked) - Number(b.forked) || a.created - b.created);
+  for (const { id, project, forked, charges } of originalsFirst) {
+    const isCopy = forked || seenSessions.has(id);
+    seenSessions.add(id);
     for (const charge of charges) {
       const time = charge[1];
       const identity = charge.join();
-      if (time < since || seen.has(identity)) continue;
+      if (time < since || (isCopy && seen.has(identity))) continue;
       seen.add(identity);
       add(total, charge);
       const names = { day: localDay(time), model: charge[2], project };
