@@ -83,8 +83,8 @@ async function run(model: Model, context: Context, options: StreamOptions, reply
     throw new ProviderFailure(`${model.provider} uses the API "${model.api}", which Rein lacks. It has ${known}.`);
   }
   const { wire } = await load();
-  const env = wire.settings ? { ...options.env, ...(await wire.settings(model, options)) } : options.env;
-  const request = prepareRequest(model, context, { ...options, env });
+  const settings = wire.settings && { env: { ...options.env, ...(await wire.settings(model, options)) } };
+  const request = prepareRequest(model, context, settings ? { ...options, ...settings } : options);
   let http = await buildHttpRequest(wire, request);
   for (let attempt = 1; ; attempt++) {
     options.signal?.throwIfAborted();

@@ -25,6 +25,8 @@ interface Encoding<Item> {
 
 const encodings = new WeakMap<Message, Encoding<any>>();
 
+let lastTarget = "";
+
 function sourcesOf(message: Message, target: string, ids: string[]): unknown[] {
   const sources: unknown[] = [target, message.content, ...ids];
   if (!Array.isArray(message.content)) return sources;
@@ -57,7 +59,7 @@ export function encodeHistory<Item extends object>(
   { model, messages, laterTools }: ModelRequest,
   dialect: Dialect<Item>,
 ): Item[] {
-  const target = JSON.stringify([
+  const described = JSON.stringify([
     model.api,
     model.provider,
     model.id,
@@ -68,6 +70,9 @@ export function encodeHistory<Item extends object>(
     dialect.variant,
     laterTools.length > 0,
   ]);
+  // One string object for as long as the target stays, so that comparing it is comparing a reference.
+  const target = described === lastTarget ? lastTarget : described;
+  lastTarget = target;
   const history: Item[] = [];
   const usedIds = new Set<string>();
 
@@ -110,6 +115,7 @@ export function encodeHistory<Item extends object>(
     const calls = message.content.filter((block) => block.type === "toolCall");
     const ids = calls.map(idOf);
     add(message, ids);
+    if (!calls.length) return;
     const results = resultsAfter(messages, index);
     const later = calls.flatMap((call, position) => {
       const found = results.findIndex((result) => result.toolCallId === call.id);

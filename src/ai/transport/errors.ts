@@ -46,6 +46,7 @@ function remedy(model: Model, status: number, cause: string): string {
   if (status === 401 || status === 403 || /api.key/i.test(cause)) {
     return `Check the API key for ${model.provider}, or sign in again with /login.`;
   }
+  if (status === 407) return "Put the proxy's user name and password in HTTPS_PROXY.";
   if (status === 404 || status === 405) return `Check the model id "${model.id}" and the provider's baseUrl.`;
   if (status >= 300 && status < 400) return "Check the provider's baseUrl.";
   return status === 429 || status >= 500 ? "Try again later, or use another model." : "";

@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import type { Model } from "../../protocol/model.ts";
 import { ProviderFailure } from "../failure.ts";
 import type { Reply } from "../reply/reply.ts";
@@ -20,20 +21,17 @@ export async function exchange(http: HttpRequest, wire: Wire, request: ModelRequ
   const guard = watch(model, options);
   let response: HttpResponse | undefined;
   try {
-    for (let redirects = 0, { url } = http; !response; redirects++) {
-      const signed = wire.authorize && (await guard.race(wire.authorize({ ...http, url }, request)));
-      const headers = { ...http.headers, ...signed };
-      response = await guard.race(send({ url, headers, body: http.body }, options, guard.onCancel));
+    let target: HttpRequest | undefined = http;
+    for (let redirects = 0; target; redirects++) {
+      await response?.release();
+      const signed = wire.authorize && (await guard.race(wire.authorize(target, request)));
+      const outgoing: HttpRequest = signed ? { ...target, headers: { ...target.headers, ...signed } } : target;
+      response = await guard.race(send(outgoing, options, guard.onCancel));
       await options.onResponse?.({ status: response.status, headers: response.headers }, model);
-      const next = redirects < 5 && sameOriginRedirect(url, response);
-      if (!next) break;
-      await response.release();
-      [url, response] = [next, undefined];
+      if (response.status < 300) return await receive(response, wire, request, reply, guard);
+      target = redirects < 5 ? redirected(target, response) : undefined;
+      if (!target) throw statusFailure(model, response, await readErrorBody(response), options.maxRetryDelayMs);
     }
-    if (response && response.status >= 300) {
-      throw statusFailure(model, response, await readErrorBody(response), options.maxRetryDelayMs);
-    }
-    if (response) await receive(response, wire, request, reply, guard);
   } catch (error) {
     // Once the model has stopped, the answer is whole, whatever becomes of the connection.
     if (reply.outcome && !(error instanceof ProviderFailure) && !options.signal?.aborted) return;
@@ -45,10 +43,10 @@ export async function exchange(http: HttpRequest, wire: Wire, request: ModelRequ
 }
 
 /** Only a redirect within one origin is followed, since the key goes along. */
-function sameOriginRedirect(url: URL, { status, headers }: HttpResponse): URL | undefined {
+function redirected(http: HttpRequest, { status, headers }: HttpResponse): HttpRequest | undefined {
   if ((status !== 307 && status !== 308) || !headers.location) return undefined;
-  const next = new URL(headers.location, url);
-  return next.origin === url.origin ? next : undefined;
+  const url = new URL(headers.location, http.url);
+  return url.origin === http.url.origin ? { ...http, url } : undefined;
 }
 
 async function readErrorBody({ body }: HttpResponse): Promise<string> {
@@ -104,14 +102,36 @@ async function receive(
 
   reply.start();
   let size = 0;
-  for await (const chunk of response.body.iterator({ destroyOnReturn: false })) {
+  const read = chunkReader(response.body);
+  for (let chunk = await read(); chunk; chunk = await read()) {
     size += chunk.length;
-    if (size > MAX_REPLY_BYTES)
+    if (size > MAX_REPLY_BYTES) {
       throw new ProviderFailure(`${model.provider} sent a reply of over 256 MB. Check the server.`);
+    }
     await take(chunk);
     if (reply.complete) return;
   }
-  if (guard.failure) throw guard.failure;
   await take();
   if (!reply.complete) decode(DONE);
+}
+
+/** Gives all the bytes that have arrived since the last call, or nothing at the end. Lighter than the stream's iterator. */
+function chunkReader(body: Readable): () => Promise<Buffer | undefined> {
+  let chunks: Buffer[] = [];
+  let wake: (() => void) | undefined;
+  const notify = (): void => wake?.();
+  body.on("close", notify).on("data", (chunk) => {
+    if (chunks.push(chunk) === 1) notify();
+  });
+  return async () => {
+    while (!chunks.length && !body.destroyed) {
+      await new Promise<void>((resolve) => {
+        wake = resolve;
+      });
+    }
+    const arrived = chunks;
+    chunks = [];
+    if (arrived.length) return arrived.length === 1 ? arrived[0] : Buffer.concat(arrived);
+    if (!body.readableEnded) throw body.errored ?? new Error("the response broke off");
+  };
 }

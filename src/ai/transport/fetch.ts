@@ -12,7 +12,9 @@ export async function postWithFetch(
   const init = { method: "POST", headers: request.headers, body: request.body.toString(), signal: controller.signal };
   const response = await send(request.url.href, init);
   const body = response.body ? Readable.fromWeb(response.body) : Readable.from([]);
-  const release = async (): Promise<void> => void body.on("error", () => {}).destroy();
+  // The reader finds a failure in `errored`.
+  body.on("error", () => {});
+  const release = async (): Promise<void> => void body.destroy();
   onCancel(release);
   return { status: response.status, headers: Object.fromEntries(response.headers), body, release };
 }

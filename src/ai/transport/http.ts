@@ -44,9 +44,20 @@ export async function send(request: HttpRequest, options: StreamOptions, onCance
       : agents[url.protocol];
   const headers = { "accept-encoding": "gzip, deflate, br", ...request.headers, "content-length": body.length };
 
+  const host = url.hostname.replace(/^\[|\]$/g, "");
+  const auth = url.username && decodeURIComponent(`${url.username}:${url.password}`);
+
   const attempt = (): Promise<IncomingMessage> =>
     new Promise((resolve, reject) => {
-      const outgoing = client.request(url, { method, headers, agent });
+      const outgoing = client.request({
+        host,
+        port: url.port,
+        path: url.pathname + url.search,
+        auth,
+        method,
+        headers,
+        agent,
+      });
       let settled = false;
       onCancel(() => {
         settled = true;
@@ -76,8 +87,8 @@ export async function send(request: HttpRequest, options: StreamOptions, onCance
     const timer = setTimeout(() => incoming.destroy(), 1000).unref();
     incoming.once("close", () => clearTimeout(timer));
   }
-  const { "set-cookie": _cookies, ...received } = incoming.headers;
-  return { status: incoming.statusCode ?? 0, headers: received as Record<string, string>, body: decoded, release };
+  const received = incoming.headers as Record<string, string>;
+  return { status: incoming.statusCode ?? 0, headers: received, body: decoded, release };
 }
 
 function decompress(incoming: IncomingMessage): Readable {
