@@ -8,6 +8,7 @@ import { ProviderFailure, pause, rejectsSignature, retryDelayMs } from "./failur
 import { Reply } from "./reply/reply.ts";
 import { serialise } from "./request/body.ts";
 import { disownReplies } from "./request/hand-over.ts";
+import { commonOptions } from "./request/options.ts";
 import { type ModelRequest, prepareRequest } from "./request/request.ts";
 import { exchange } from "./transport/exchange.ts";
 import type { HttpRequest } from "./transport/http.ts";
@@ -76,15 +77,16 @@ function report(reply: Reply, error: unknown, { signal, apiKey = "" }: StreamOpt
   reply.fail("error", message, error instanceof ProviderFailure ? error.details : undefined);
 }
 
-async function run(model: Model, context: Context, options: StreamOptions, reply: Reply): Promise<void> {
+async function run(model: Model, context: Context, given: StreamOptions, reply: Reply): Promise<void> {
   const load = Object.hasOwn(WIRES, model.api) && WIRES[model.api];
   if (!load) {
     const known = BUILT_IN_APIS.join(", ");
     throw new ProviderFailure(`${model.provider} uses the API "${model.api}", which Rein lacks. It has ${known}.`);
   }
   const { wire } = await load();
-  const settings = wire.settings && { env: { ...options.env, ...(await wire.settings(model, options)) } };
-  const request = prepareRequest(model, context, settings ? { ...options, ...settings } : options);
+  const options = commonOptions(given);
+  if (wire.settings) options.env = { ...options.env, ...(await wire.settings(model, options)) };
+  const request = prepareRequest(model, context, options);
   let http = await buildHttpRequest(wire, request);
   for (let attempt = 1; ; attempt++) {
     options.signal?.throwIfAborted();

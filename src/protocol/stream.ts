@@ -18,6 +18,8 @@ export interface StreamOptions {
   env?: Record<string, string>;
   sessionId?: string;
   reasoning?: Exclude<ThinkingLevel, "off">;
+  /** Another name for `reasoning`. */
+  reasoningEffort?: Exclude<ThinkingLevel, "off">;
   thinkingBudgets?: Partial<Record<"minimal" | "low" | "medium" | "high", number>>;
   /** `"required"` forces a call of some tool, and `{ name }` a call of that one. */
   toolChoice?: "auto" | "none" | "required" | { name: string };

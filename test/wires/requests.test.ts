@@ -268,3 +268,32 @@ test("signatures that their maker rejects are given up, once", async () => {
   }
   expect(requests).toHaveLength(4);
 });
+
+test.each([
+  [
+    CHAT,
+    { reasoningEffort: "high", toolChoice: { type: "function", function: { name: "read" } } },
+    { reasoning_effort: "high", tool_choice: { function: { name: "read" } } },
+  ],
+  [CLAUDE, { thinkingEnabled: true, thinkingBudgetTokens: 3000 }, { thinking: { budget_tokens: 3000 } }],
+  [GEMINI, { thinking: { enabled: true, level: "HIGH" } }, gemini({ thinkingLevel: "HIGH" })],
+  [RESPONSES, { serviceTier: "flex" }, { reply: { errorMessage: expect.stringContaining('"serviceTier"') } }],
+])("%s takes pi's option %j, or refuses it by name", async (api, options, expected) => {
+  expect(await sent(api, {}, options)).toMatchObject(expected);
+});
+
+test("an image that no provider reads becomes a note", async () => {
+  const images = ["image/bmp", "image/JPG"].map((mimeType) => ({ type: "image", mimeType, data: "AAAA" }));
+  const { messages } = await sent(CLAUDE, {}, {}, { messages: [user(images)] });
+  expect(messages[0].content).toMatchObject([
+    { text: expect.stringContaining("image/bmp") },
+    { source: { media_type: "image/jpeg" } },
+  ]);
+});
+
+test("a reply without a finish_reason counts as cut, unless the server is known for that", async () => {
+  const reply = async (compat) =>
+    ask((await provider(CHAT, () => [{ choices: [{ delta: { content: "hi" } }] }], { compat })).model).result();
+  expect((await reply({})).errorMessage).toContain("supportsFinishReason");
+  expect((await reply({ supportsFinishReason: false })).stopReason).toBe("stop");
+});

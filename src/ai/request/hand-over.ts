@@ -1,9 +1,11 @@
 import type { AssistantMessage, Content, Message } from "../../protocol/messages.ts";
 import type { Model } from "../../protocol/model.ts";
 
+import type { ModelRequest } from "./request.ts";
+
 type Block = AssistantMessage["content"][number];
 
-const IMAGE_LEFT_OUT: Content = { type: "text", text: "[An image is left out here: this model cannot see images.]" };
+const leftOut = (reason: string): Content => ({ type: "text", text: `[An image is left out here: ${reason}.]` });
 
 /** Nine letters and digits that depend only on `text`: the one form of id that every provider takes. */
 export function shortHash(text: string): string {
@@ -35,7 +37,8 @@ export function isFrom(model: Model, message: AssistantMessage): boolean {
 }
 
 /** Models invent names, and providers reject a history that holds an empty or odd one. */
-function validToolName(name: string): string {
+function validToolName(name: string, { tools }: ModelRequest): string {
+  if (tools.some((tool) => tool.name === name)) return name;
   return name.replace(/[^\w-]/g, "_").slice(0, 128) || "unnamed_tool";
 }
 
@@ -48,24 +51,39 @@ function unsigned(block: Block): Block {
 
 function visible(content: string | Content[], model: Model): Content[] {
   const blocks: Content[] = typeof content === "string" ? [{ type: "text", text: content }] : (content ?? []);
-  return model.input.includes("image")
-    ? blocks
-    : blocks.map((block) => (block.type === "image" ? IMAGE_LEFT_OUT : block));
+  return blocks.flatMap((block) => {
+    if (block.type !== "image") return block.text?.trim() ? block : [];
+    if (!model.input.includes("image")) return leftOut("this model cannot see images");
+    // An image that a provider rejects would fail every later request too.
+    const mimeType = String(block.mimeType).toLowerCase().replace("/jpg", "/jpeg");
+    const formats = model.api.startsWith("google-")
+      ? /^image\/(png|jpeg|webp|hei[cf])$/
+      : /^image\/(png|jpeg|webp|gif)$/;
+    return block.data && formats.test(mimeType)
+      ? { ...block, mimeType }
+      : leftOut(`it is empty, or this model cannot read ${mimeType}`);
+  });
 }
 
-/** A message as `model` may be sent it. `ids` are the ids that its calls, or the call that it answers, go by. */
-export function handOver(message: Message, model: Model, ids: readonly string[]): Message {
+/** A message as the model may be sent it. `ids` are the ids that its calls, or the call that it answers, go by. */
+export function handOver(message: Message, request: ModelRequest, ids: readonly string[]): Message {
+  const { model } = request;
   switch (message.role) {
     case "user": {
-      const content = visible(message.content, model).filter((block) => block.type !== "text" || block.text.trim());
+      const content = visible(message.content, model);
       return { ...message, content: content.length ? content : [{ type: "text", text: "(empty message)" }] };
     }
     case "toolResult": {
-      const content = visible(message.content, model).filter((block) => block.type !== "text" || block.text.trim());
+      const content = visible(message.content, model);
       if (!content.some((block) => block.type === "text")) {
         content.unshift({ type: "text", text: content.length ? "(see the image)" : "(no output)" });
       }
-      return { ...message, content, toolCallId: ids[0] ?? "", toolName: validToolName(message.toolName ?? "") };
+      return {
+        ...message,
+        content,
+        toolCallId: ids[0] ?? "",
+        toolName: validToolName(message.toolName ?? "", request),
+      };
     }
     case "assistant": {
       let position = 0;
@@ -73,7 +91,12 @@ export function handOver(message: Message, model: Model, ids: readonly string[])
         .filter((block) => block.type !== "text" || block.text.trim() || block.textSignature)
         .map((block) =>
           block.type === "toolCall"
-            ? { ...block, id: ids[position++] ?? "", name: validToolName(block.name), arguments: block.arguments ?? {} }
+            ? {
+                ...block,
+                id: ids[position++] ?? "",
+                name: validToolName(block.name, request),
+                arguments: block.arguments ?? {},
+              }
             : block,
         );
       return { ...message, content };

@@ -55,10 +55,8 @@ function resultsAfter(messages: Message[], index: number): ToolResultMessage[] {
  * A conversation in one wire's terms, whoever wrote it. Failed replies are left out, every call has a valid id of its
  * own and is followed by exactly one result, and a message that was encoded for an earlier request is not encoded again.
  */
-export function encodeHistory<Item extends object>(
-  { model, messages, laterTools }: ModelRequest,
-  dialect: Dialect<Item>,
-): Item[] {
+export function encodeHistory<Item extends object>(request: ModelRequest, dialect: Dialect<Item>): Item[] {
+  const { model, messages, laterTools } = request;
   const described = JSON.stringify([
     model.api,
     model.provider,
@@ -102,7 +100,7 @@ export function encodeHistory<Item extends object>(
     if (message.role === "assistant") sources.push(isFrom(model, message));
     let encoding = encodings.get(message);
     if (encoding?.sources.length !== sources.length || encoding.sources.some((source, at) => source !== sources[at])) {
-      encoding = { sources, ...encode(handOver(message, model, ids), message) };
+      encoding = { sources, ...encode(handOver(message, request, ids), message) };
       encodings.set(message, encoding);
     }
     for (const item of encoding.items) history.push(item);

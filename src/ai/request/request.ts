@@ -47,7 +47,7 @@ export function prepareRequest(model: Model, context: Context, options: StreamOp
   const laterTools = inPlace ? toolsAddedInPlace(model, head?.toolsAdded ?? [], messages) : [];
   const tools = active.filter((tool) => !laterTools.includes(tool));
 
-  const level = model.reasoning && (options.reasoning as string) !== "off" ? options.reasoning : undefined;
+  const level = model.reasoning ? options.reasoning : undefined;
   const capped = level === "xhigh" || level === "max" ? "high" : level;
   const budget = capped ? (options.thinkingBudgets?.[capped] ?? BUDGETS[capped]) : 0;
   // A caller's limit is for the answer, and every provider counts thinking against the same limit.

@@ -3,7 +3,7 @@ import type { Model } from "../../protocol/model.ts";
 import { ProviderFailure } from "../failure.ts";
 import type { Reply } from "../reply/reply.ts";
 import type { ModelRequest } from "../request/request.ts";
-import { DONE, type Wire } from "../wires/wire.ts";
+import { DONE, END, type Wire } from "../wires/wire.ts";
 import { networkFailure, oneLine, statusFailure } from "./errors.ts";
 import { type HttpRequest, type HttpResponse, send } from "./http.ts";
 import { sseFraming } from "./sse.ts";
@@ -112,7 +112,7 @@ async function receive(
     if (reply.complete) return;
   }
   await take();
-  if (!reply.complete) decode(DONE);
+  if (!reply.complete) decode(END);
 }
 
 /** Gives all the bytes that have arrived since the last call, or nothing at the end. Lighter than the stream's iterator. */

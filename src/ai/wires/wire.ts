@@ -14,6 +14,8 @@ export interface WireRequest {
 
 /** Stands for the `[DONE]` line among a stream's events. */
 export const DONE = Object.freeze({});
+/** Follows the last event of a response that ended without a closing one. */
+export const END = Object.freeze({});
 
 /** Cuts a response's bytes into events, however the network split them. No chunk means the end. */
 export type Framing = (chunk?: Buffer) => unknown[];

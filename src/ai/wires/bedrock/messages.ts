@@ -17,7 +17,7 @@ function contentBlocks(content: string | Content[]): (ContentBlock.TextMember | 
   if (typeof content === "string") return [{ text: content }];
   return content.map((block) => {
     if (block.type === "text") return { text: block.text };
-    const format = block.mimeType.replace("image/", "").replace("jpg", "jpeg") as ImageFormat;
+    const format = block.mimeType.replace("image/", "") as ImageFormat;
     return { image: { format, source: { bytes: asBytes(block.data) } } };
   });
 }

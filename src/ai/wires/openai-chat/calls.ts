@@ -5,9 +5,11 @@ interface Tracked {
   call: OpenCall;
   id: unknown;
   index: unknown;
+  /** Whether the latest piece could be the last. It saves reading all the arguments again for each piece. */
+  closes?: boolean;
 }
 
-const isWhole = ({ json }: OpenCall): boolean => json.trimEnd().endsWith("}") && tryJson(json) !== undefined;
+const isWhole = ({ call, closes }: Tracked): boolean => !!closes && tryJson(call.json) !== undefined;
 
 /**
  * Sorts tool-call deltas into calls. Servers repeat or omit `index` and `id` in every combination, and some repeat
@@ -25,13 +27,13 @@ export function callTracker(reply: Reply): (delta: any) => void {
       if (named && (named.index === index || !name)) known = named;
       else if (name && (known?.id || known?.call.block.name)) return undefined;
       // A new id without a name is a call with no name, or the next piece from a server that makes up an id for each.
-      else if (known?.id && isWhole(known.call)) return undefined;
+      else if (known?.id && isWhole(known)) return undefined;
     }
-    if (!known) return !id && !name && latest && !isWhole(latest.call) ? latest : undefined;
+    if (!known) return !id && !name && latest && !isWhole(latest) ? latest : undefined;
     if (!name || !known.call.block.name) return known;
     if (name !== known.call.block.name) return undefined;
     const opens = typeof piece === "string" ? piece.trimStart().startsWith("{") : !!piece;
-    return opens && isWhole(known.call) ? undefined : known;
+    return opens && isWhole(known) ? undefined : known;
   }
 
   /** A header that came again after whole arguments: an echo, unless new arguments follow it. */
@@ -53,6 +55,8 @@ export function callTracker(reply: Reply): (delta: any) => void {
     latest = tracked;
     const signature = delta.extra_content?.google?.thought_signature;
     if (typeof signature === "string") tracked.call.block.thoughtSignature = signature;
+    const text = typeof piece === "string" ? piece.trimEnd() : piece && "}";
+    if (text) tracked.closes = text.endsWith("}");
     reply.callArguments(tracked.call, piece);
   };
 }

@@ -1,10 +1,11 @@
 import type { ThinkingContent } from "../../../protocol/messages.ts";
+import { ProviderFailure } from "../../failure.ts";
 import type { Reply } from "../../reply/reply.ts";
 import { splitThinkTags } from "../../reply/think-tags.ts";
 import type { ModelRequest } from "../../request/request.ts";
 import { eventFailure } from "../../transport/errors.ts";
 import { grammarsOf, textArgument } from "../grammar.ts";
-import { DONE } from "../wire.ts";
+import { DONE, END } from "../wire.ts";
 import { callTracker } from "./calls.ts";
 import { REASONING_FIELDS } from "./messages.ts";
 
@@ -59,9 +60,17 @@ export function decoder(reply: Reply, request: ModelRequest): (chunk: any) => vo
   }
 
   return (chunk) => {
-    if (chunk === DONE) {
+    if (chunk === DONE || chunk === END) {
       if (reply.outcome) content.flush();
       else if (model.compat?.supportsFinishReason === false) stop("");
+      else if (chunk === DONE) {
+        const advice = `If it never sends one, set "compat": { "supportsFinishReason": false } in models.json.`;
+        reply.stop(
+          new ProviderFailure(`${model.provider} ended its reply without a finish_reason. ${advice}`, {
+            retryable: true,
+          }),
+        );
+      }
       reply.complete = true;
       return;
     }

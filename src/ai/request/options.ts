@@ -1,0 +1,40 @@
+import type { StreamOptions } from "../../protocol/stream.ts";
+import { ProviderFailure } from "../failure.ts";
+
+/** Options of pi's single wires that have no counterpart here. Ignoring one would change the bill or the answer. */
+const UNSUPPORTED = ["deferred", "client", "serviceTier", "requestMetadata"];
+
+/** Options that pi's wires take for what is an environment variable here. */
+const VARIABLES = {
+  region: "AWS_REGION",
+  profile: "AWS_PROFILE",
+  bearerToken: "AWS_BEARER_TOKEN_BEDROCK",
+  project: "GOOGLE_CLOUD_PROJECT",
+  location: "GOOGLE_CLOUD_LOCATION",
+  azureBaseUrl: "AZURE_OPENAI_BASE_URL",
+  azureResourceName: "AZURE_OPENAI_RESOURCE_NAME",
+  azureApiVersion: "AZURE_OPENAI_API_VERSION",
+};
+
+/** pi's `stream` takes each wire's own options. This turns them into the common ones. */
+export function commonOptions(given: StreamOptions & Record<string, any>): StreamOptions {
+  const unsupported = UNSUPPORTED.find((name) => given[name]);
+  if (unsupported)
+    throw new ProviderFailure(`Rein does not support the option "${unsupported}". Remove it, or use onPayload.`);
+  const options: StreamOptions = { ...given };
+  for (const [option, variable] of Object.entries(VARIABLES)) {
+    if (given[option]) options.env = { ...options.env, [variable]: given[option] };
+  }
+
+  const thinks = given.thinkingEnabled ?? given.thinking?.enabled;
+  const named = given.reasoningEffort ?? given.effort ?? given.thinking?.level?.toLowerCase();
+  const level = given.reasoning ?? (thinks === false ? undefined : (named ?? (thinks && "medium")));
+  options.reasoning = level === "off" || level === "none" ? undefined : level;
+  const budget = given.thinkingBudgetTokens ?? given.thinking?.budgetTokens;
+  if (budget > 0) options.thinkingBudgets = { minimal: budget, low: budget, medium: budget, high: budget };
+
+  const choice: any = given.toolChoice;
+  if (choice === "any") options.toolChoice = "required";
+  else if (choice?.function) options.toolChoice = { name: choice.function.name };
+  return options;
+}
