@@ -30,7 +30,7 @@ export function emulator(columns = 80, rows = 24) {
     Array.from({ length: count }, (_, row) =>
       term.buffer.active
         .getLine(from + row)
-        .translateToString(true)
+        .translateToString(true, 0, term.cols)
         .trimEnd(),
     );
   const lines = () => read(term.buffer.active.baseY, term.rows);

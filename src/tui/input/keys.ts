@@ -150,6 +150,8 @@ function decode(data: string): Stroke {
   if (data[0] !== "\x1b" || data.length > 64) return press();
   // Terminals that speak Kitty's protocol send this only when the user has mapped Shift+Enter to it.
   if (data === "\x1b\r" && kitty) return press("shift+enter");
+  // macOS terminals send these two for Option with an arrow.
+  if (data === "\x1bb" || data === "\x1bf") return press(data === "\x1bb" ? "alt+left" : "alt+right", `alt+${data[1]}`);
   if (data.length === 2) return press(...legacy(data.charAt(1), ALT));
   if (data === "\x1b[Z") return press("shift+tab");
 

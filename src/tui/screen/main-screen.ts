@@ -14,7 +14,6 @@ export class TuiMainScreen extends TuiBase {
   protected enter(): void {
     // Whatever ran meanwhile has written below the old lines, so they are drawn anew under it.
     this.#lines = [];
-    this.#size = "";
     this.#row = 0;
     this.#extent = 1;
   }
@@ -35,7 +34,7 @@ export class TuiMainScreen extends TuiBase {
     const outOfReach = first < this.#extent - rows;
     const shrank = this.getClearOnShrink() && lines.length < old.length && this.#extent > rows;
     let output = "";
-    if (old.length > 0 && (forced || size !== this.#size || outOfReach || shrank)) {
+    if ((forced && this.#size) || (old.length > 0 && (size !== this.#size || outOfReach || shrank))) {
       // Scrollback cannot be edited, only written again.
       output = `${this.pictures.release()}\x1b[2J\x1b[H\x1b[3J`;
       this.fullRedraws++;

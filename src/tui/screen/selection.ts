@@ -58,7 +58,12 @@ export class Selection {
         if (span) rows.push(stripTerminalSequences(sliceByColumn(text, span[0], span[1] - span[0])).trimEnd());
       });
     }
-    return rows.join("\n");
+    // Whole lines lose the margin that they share, which was only the layout's.
+    const start = stripTerminalSequences(this.surface.linesOf(first.block)[first.line] ?? "");
+    if (rows.length < 2 || start.search(/\S|$/) < first.column) return rows.join("\n");
+    rows[0] = start.trimEnd();
+    const margin = rows.reduce((least, row) => (row ? Math.min(least, row.search(/\S/)) : least), this.surface.width);
+    return rows.map((row) => row.slice(margin)).join("\n");
   }
 
   highlight(screen: string[]): void {

@@ -9,7 +9,7 @@ import { type Cell, cellsOf, markWords, sides } from "./cells.ts";
 import { type DiffRow, isChange, parseDiff, runsOf } from "./rows.ts";
 import { tintOf } from "./tints.ts";
 
-const SIDE_BY_SIDE_FROM = 130;
+const SIDE_BY_SIDE_FROM = 140;
 const SIGNS = { added: ["+", "toolDiffAdded"], removed: ["-", "toolDiffRemoved"] } as const;
 
 type DrawCell = (cell: Cell | undefined, number: number | undefined, width: number) => string[];
@@ -35,8 +35,10 @@ function cellDrawer(cells: Cell[], mostRows: number): DrawCell {
     const parts = starts.slice(0, mostRows).map((start, row) => line.slice(start, starts[row + 1]));
     return (parts.length > 1 ? carryStyles(parts) : parts).map((part, row) => {
       const more = row === mostRows - 1 && starts.length > mostRows ? "…" : "";
-      const gutter = row === 0 ? `${String(number ?? "").padStart(digits)} ${sign}` : `${spaces(digits)} ${more}`;
-      const drawn = fg(color, gutter.padEnd(digits + signWidth)) + padToWidth(part, room);
+      const gutter =
+        row === 0 ? `${String(number ?? "").padStart(digits)} ${sign}` : `${spaces(digits + signWidth - 2)}${more}`;
+      const label = fg(color, gutter.padEnd(digits + signWidth - 1));
+      const drawn = `${tint ? paint(label, tint.gutter, "\x1b[49m") : label} ${padToWidth(part, room)}`;
       return tint ? paint(paint(drawn, tint.text, "\x1b[39m"), tint.line, "\x1b[49m") : drawn;
     });
   };

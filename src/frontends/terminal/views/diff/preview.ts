@@ -4,6 +4,7 @@ import { generateDiffString } from "../../../../tools/files/diff.ts";
 import { decode, encodingOf, looksBinary } from "../../../../tools/files/encoding.ts";
 import { countNewlines } from "../../../../tools/truncate.ts";
 import { safeLines } from "../output.ts";
+import { textArgument } from "../tools/call.ts";
 import { type DiffRow, parseDiff } from "./rows.ts";
 
 const LARGEST_FILE = 2 * 1024 ** 2;
@@ -32,7 +33,7 @@ export function previewEdits(file: string | undefined, args: any): DiffRow[] {
   const given: any[] = Array.isArray(args.edits) ? args.edits : [args];
   const edits = given.flatMap((edit) =>
     typeof edit?.oldText === "string" && edit.oldText
-      ? { from: plain(edit.oldText), to: plain(String(edit.newText ?? "")) }
+      ? { from: plain(edit.oldText), to: plain(textArgument(edit.newText)) }
       : [],
   );
   const placed = edits.map((edit) => ({ ...edit, at: file?.indexOf(edit.from) ?? -1 }));

@@ -10,7 +10,7 @@ import { drawDiff } from "../diff/draw.ts";
 import { excerpt, outputLines, safeLines } from "../output.ts";
 import { bold, fg } from "../themes.ts";
 import { hang } from "../view.ts";
-import { resultText, type ShownCall, textArgument } from "./call.ts";
+import { numberArgument, resultText, type ShownCall, textArgument } from "./call.ts";
 import type { FileChange } from "./file-change.ts";
 
 const ALL = Number.POSITIVE_INFINITY;
@@ -36,11 +36,11 @@ function subject({ name, args, cwd }: ShownCall, expanded: boolean): string {
   if (name === "edit" || name === "write") return path;
   if (name === "ls") return args.path ? path : fg("accent", ".");
   if (name === "read") {
-    const [first, count] = [Number(args.offset) || 1, Number(args.limit)];
+    const [first, count] = [numberArgument(args.offset) || 1, numberArgument(args.limit)];
     return path + (count || first > 1 ? fg("dim", `:${first}-${count ? first + count - 1 : ""}`) : "");
   }
   if (name === "grep" || name === "find") {
-    const glob = args.glob ? fg("dim", ` (${printable(String(args.glob))})`) : "";
+    const glob = args.glob ? fg("dim", ` (${printable(textArgument(args.glob))})`) : "";
     return (
       fg("accent", printable(textArgument(args.pattern))) + (args.path ? `${fg("dim", " in ")}${path}` : "") + glob
     );
@@ -99,7 +99,7 @@ export function body(call: ShownCall, width: number, expanded: boolean, change?:
     const rows = fileLines(call).map((text, index) => ({
       kind: "same" as const,
       text,
-      after: (Number(args.offset) || 1) + index,
+      after: (numberArgument(args.offset) || 1) + index,
     }));
     return drawDiff(rows, width, { language: getLanguageFromPath(textArgument(args.path)) });
   }

@@ -24,3 +24,7 @@ export function resultText({ result }: ShownCall): string {
 export function textArgument(value: unknown): string {
   return typeof value === "string" ? value : "";
 }
+
+export function numberArgument(value: unknown): number {
+  return typeof value === "number" ? value : Number(textArgument(value));
+}

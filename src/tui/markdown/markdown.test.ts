@@ -1,0 +1,85 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { visibleWidth } from "../text/width.ts";
+import { Markdown } from "./markdown.ts";
+
+const theme = (extra = {}) =>
+  new Proxy(extra, {
+    get: (own, key) => own[key] ?? (/^(highlightCode|codeBlockIndent|resolveLink)$/.test(key) ? undefined : String),
+  });
+const draw = (text, width = 40) =>
+  new Markdown(text, 0, 0, theme())
+    .render(width)
+    .map((line) => line.trimEnd())
+    .join("\n");
+const code = Array.from({ length: 14 }, (_, line) => `let value${line} = ${line};`).join("\n");
+
+test("blocks, lists and inline marks", () => {
+  expect(
+    draw("# T\ntext **b** `a<b` &amp; ~5 to ~6\n\n1. x\n   - y\n1. z\n\n- [x] done\n\n> q\n\n[l](https://a.b)"),
+  ).toBe("T\n\ntext b a<b & ~5 to ~6\n\n1. x\n   • y\n2. z\n\n• [x] done\n\n│ q\n\nl (https://a.b)");
+  expect(draw("a\r\n\r\n```js\r\n\tx &amp; y\r\n```\r\nVec<String>")).toBe(
+    "a\n\n╭─ js\n     x &amp; y\n╰─\n\nVec<String>",
+  );
+});
+
+test("a table aligns, wraps when it is narrow, and becomes records when it cannot fit", () => {
+  const table = "| name | n |\n|---|--:|\n| a rather long name | 100 |\n| 日本 | 2 |";
+  expect(draw(table)).toContain("│ 日本               │   2 │");
+  expect(draw(table, 20)).toContain("│ a rather   │ 100 │\n│ long name  │     │");
+  expect(draw(table, 12)).toContain("name: 日本\nn: 2");
+});
+
+test("streamed text ends up as if it had come at once, and always fits", () => {
+  const blocks = [
+    "plain words here",
+    "some **bold** text",
+    "# Head",
+    "Title\n===",
+    "- a\n- b\n  - c\n- d\n- e",
+    "1. one\n1. two\n1. three\n1. four",
+    "10. ten",
+    "- loose\n\n  more\n\n- next",
+    "> quote\n> more",
+    "| a | b |\n|---|---|\n| 1 | 2 |",
+    `\`\`\`js\n${code}\n\`\`\``,
+    "````\n```\ninner\n```\n````",
+    "~~~\nx\n\n# y\n~~~",
+    "    indented",
+    "---",
+    "[ref]",
+    "[ref]: https://a.b",
+    "<div>\nhtml\n</div>",
+    "  - pushed\n  - in",
+  ];
+  const source = fc.array(fc.tuple(fc.constantFrom(...blocks), fc.constantFrom("\n", "\n\n", "\n\n\n")), {
+    maxLength: 7,
+  });
+  fc.assert(
+    fc.property(source, fc.integer({ min: 1, max: 25 }), (parts, step) => {
+      const text = parts.flat().join("");
+      const streamed = new Markdown("", 0, 0, theme());
+      for (let end = 0; end < text.length + step; end += step) {
+        streamed.setText(text.slice(0, end));
+        expect(Math.max(0, ...streamed.render(30).map(visibleWidth))).toBeLessThanOrEqual(30);
+      }
+      expect(streamed.render(30)).toEqual(new Markdown(text, 0, 0, theme()).render(30));
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});
+
+test("an open fence is not highlighted again from its start", () => {
+  let work = 0;
+  const highlightCode = (text) => {
+    work += text.length;
+    return text.split("\n");
+  };
+  const text = `Here:\n\n\`\`\`js\n${`${code}\n`.repeat(100)}`;
+  const markdown = new Markdown("", 0, 0, theme({ highlightCode }));
+  for (let end = 0; end < text.length; end += 200) {
+    markdown.setText(text.slice(0, end));
+    markdown.render(80);
+  }
+  expect(work).toBeLessThan(2 * text.length);
+});
