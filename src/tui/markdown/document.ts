@@ -3,6 +3,7 @@ import { joinLines } from "../components/container.ts";
 import { wrapTextWithAnsi } from "../text/wrap.ts";
 import { block, codeEdges, codeRows, highlighter, languageOf, listItem } from "./blocks.ts";
 import { GrowingCode } from "./growing-code.ts";
+import { lex } from "./lex.ts";
 import type { Look } from "./theme.ts";
 
 /** Text without any of this is plain paragraphs, and needs no parser. */
@@ -21,10 +22,6 @@ interface Piece {
   code?: { grower: GrowingCode; rows: string[]; laidOut: number };
 }
 
-function lex(source: string): MarkedToken[] {
-  return (require("marked") as typeof import("marked")).lexer(source) as MarkedToken[];
-}
-
 /** Markdown laid out at one width. When the source grows at its end, only its last blocks are read again. */
 export class MarkdownDocument {
   readonly #width: number;
@@ -32,7 +29,7 @@ export class MarkdownDocument {
   readonly #finish: (line: string) => string;
   #source = "";
   #settled: string[] = [];
-  /** The last two pieces: more text can still change the one before the last, as when it turns out to continue a list. */
+  /** The pieces at the end, which more text may still change. */
   #open: Piece[] = [];
 
   /** `finish` is applied once to each line. */
@@ -74,7 +71,7 @@ export class MarkdownDocument {
     const fence = /^(```|~~~)/.exec(token.raw)?.[0];
     if (!fence || body === 0 || body > from || token.raw.includes(fence, body - last.start)) return false;
     if (this.#source.includes(fence, Math.max(body, from - fence.length))) return false;
-    token.text = this.#source.slice(body, this.#source.endsWith("\n") ? -1 : undefined);
+    token.text = this.#source.slice(body);
     last.lines = undefined;
     return true;
   }
@@ -102,10 +99,18 @@ export class MarkdownDocument {
       ? 0
       : Math.max(
           0,
-          pieces.findLastIndex(({ start }, index) => index < pieces.length - 1 && start !== undefined),
+          pieces.findLastIndex((piece, index) =>
+            this.#endsWhatCameBefore(piece, pieces[index - 1], index < pieces.length - 1),
+          ),
         );
     for (const piece of pieces.splice(0, keep)) for (const line of this.#linesOf(piece)) this.#settled.push(line);
     this.#open = pieces;
+  }
+
+  /** More text can still join the last piece to the one before, as when "1" becomes "1." after a list. */
+  #endsWhatCameBefore({ start }: Piece, before: Piece | undefined, hasNext: boolean): boolean {
+    if (start === undefined) return false;
+    return hasNext || (before?.token.type !== "list_item" && this.#source.startsWith("\n\n", start - 2));
   }
 
   #piecesOf(tokens: MarkedToken[], from: number, first: Piece | undefined): Piece[] {
@@ -150,7 +155,7 @@ export class MarkdownDocument {
     const rowsOf = (lines: string[]): string[] => codeRows(lines, this.#width, this.#look).map(this.#finish);
     piece.code ??= { grower: new GrowingCode(highlighter(languageOf(token), this.#look)), rows: [], laidOut: 0 };
     const { grower, rows, laidOut } = piece.code;
-    const tail = rowsOf(grower.update(token.text));
+    const tail = rowsOf(grower.update(token.text.trimEnd()));
     for (const row of rowsOf(grower.settled.slice(laidOut))) rows.push(row);
     piece.code.laidOut = grower.settled.length;
     const [top, bottom] = codeEdges(languageOf(token), this.#width, this.#look);

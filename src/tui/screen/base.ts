@@ -19,7 +19,10 @@ import { PicturePainter } from "../terminal/image-protocols.ts";
 import { Reports } from "../terminal/reports.ts";
 import { Overlays } from "./overlays.ts";
 
-const FRAME_MS = 33;
+const FRAME_MS = 40;
+const SLOWEST_FRAME_MS = 500;
+/** After a quiet spell this many frames come at once, so that a short answer never waits for the cap. */
+const BURST = 4;
 /** What changes this soon after a key is taken for its effect, and is not held back. */
 const AFTER_KEY_MS = 30;
 
@@ -42,7 +45,8 @@ export abstract class TuiBase extends Container implements TUI {
   #unguard?: () => void;
   #redrawAll = false;
   #next?: { at: number; cancel(): void };
-  #notBefore = 0;
+  #notBefore = Number.NEGATIVE_INFINITY;
+  #lastCost = 0;
   #lastKey = Number.NEGATIVE_INFINITY;
 
   constructor(terminal: Terminal, showHardwareCursor: boolean = process.env.PI_HARDWARE_CURSOR === "1") {
@@ -107,8 +111,11 @@ export abstract class TuiBase extends Container implements TUI {
     this.#redrawAll = false;
     const start = performance.now();
     this.draw(everything);
-    // Costly frames come less often, so that drawing never takes most of the time.
-    this.#notBefore = start + Math.min(4 * FRAME_MS, Math.max(FRAME_MS, 4 * (performance.now() - start)));
+    // A run of costly frames comes less often, so that drawing never takes most of the time.
+    const cost = performance.now() - start;
+    const interval = Math.min(SLOWEST_FRAME_MS, Math.max(FRAME_MS, 5 * Math.min(cost, this.#lastCost)));
+    this.#lastCost = cost;
+    this.#notBefore = Math.min(start, Math.max(this.#notBefore, start - BURST * FRAME_MS)) + interval;
   }
 
   override invalidate(): void {

@@ -4,6 +4,7 @@ import type { ToolRenderers } from "../../../../extensions/types/tool.ts";
 import { Image } from "../../../../tui/components/image.ts";
 import type { Component, TUI, TuiMouseEvent, TuiMouseEventResult } from "../../../../tui/contract.ts";
 import { sendMouse } from "../../../../tui/input/mouse.ts";
+import { getCapabilities } from "../../../../tui/terminal/capabilities.ts";
 import { spaces } from "../../../../tui/text/width.ts";
 import { readForDiff } from "../diff/preview.ts";
 import { keyHint, keyText } from "../hints.ts";
@@ -202,14 +203,31 @@ export class ToolExecutionComponent extends View {
   }
 
   #pictures(): Image[] {
+    if (this.#images) return this.#images;
     const { showImages, imageWidthCells: maxWidthCells } = this.#options;
-    this.#images ??= (this.#call.result?.content ?? []).flatMap(({ type, data = "", mimeType = "" }) =>
-      type === "image"
-        ? new Image(showImages === false ? "" : data, mimeType, { fallbackColor: painter("dim") }, { maxWidthCells })
-        : [],
-    );
-    return this.#images;
+    const imageOf = (data: string, type: string): Image =>
+      new Image(data, type, { fallbackColor: painter("dim") }, { maxWidthCells });
+    const found = this.#call.result?.content.filter(({ type }) => type === "image") ?? [];
+    const images = found.map(({ data = "", mimeType = "" }, index) => {
+      if (showImages === false) return imageOf("", mimeType);
+      void pngForKitty(data, mimeType).then((png) => {
+        if (!png) return;
+        images[index] = imageOf(png, "image/png");
+        this.refresh();
+        this.#tui.requestRender();
+      });
+      return imageOf(data, mimeType);
+    });
+    this.#images = images;
+    return images;
   }
+}
+
+/** Kitty's protocol takes no other format. */
+async function pngForKitty(data: string, mimeType: string): Promise<string | undefined> {
+  if (getCapabilities().images !== "kitty" || mimeType === "image/png") return undefined;
+  const { convertToPng } = await import("../../../../tools/images/resize.ts");
+  return (await convertToPng(data, mimeType).catch(() => null))?.data;
 }
 
 /** Shape as well as colour tells the state. */
