@@ -121,6 +121,12 @@ describe.each(Object.entries(kinds))("%s", (_name, create) => {
     expect((await run(`wc -c <<'END'\n${"x".repeat(140_000)}\nEND`)).output.trim()).toBe("140001");
   });
 
+  test("a command's text arrives exactly", async () => {
+    const word = `${ALL_BYTES.toString("latin1", 1)}日本`;
+    const { output } = await using(create()).run(`printf %s ${quote(word)}`);
+    expect(Buffer.from(output, "latin1").toString()).toBe(word);
+  });
+
   test("commands run side by side", async () => {
     const { run } = using(create());
     const results = await Promise.all([run("until [ -e b ]; do sleep 0.01; done; echo a"), run("touch b; echo b")]);
@@ -170,6 +176,14 @@ test("commands follow the variables of the moment", async () => {
   expect((await run("echo $A-$B")).output).toBe("1-\n");
   variables = { PATH: process.env.PATH, B: "2" };
   expect((await run("echo $A-$B")).output).toBe("-2\n");
+});
+
+test("a job that has left its process group lives on after the environment, still printing", async () => {
+  const { environment, run, at } = using(createLocalEnvironment());
+  await run("set -m; (until [ -e go ]; do echo tick; sleep 0.01; done; seq 300000 && touch done) &");
+  environment.dispose();
+  expect((await run("touch go; echo new shell")).output).toBe("new shell\n");
+  await expect.poll(() => existsSync(at("done")), { timeout: 10_000 }).toBe(true);
 });
 
 test("a launcher that fails says why", async () => {

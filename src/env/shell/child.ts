@@ -45,8 +45,9 @@ function describe(child: ChildProcessWithoutNullStreams): Child {
       }
     },
     hold(held) {
+      // Under Bun, not every stream has these methods.
       for (const handle of [child, stdin as Socket, stdout as Socket, stderr as Socket])
-        handle[held ? "ref" : "unref"]();
+        handle[held ? "ref" : "unref"]?.();
     },
   };
 }
@@ -67,6 +68,6 @@ export async function runToEnd(
   signal?.removeEventListener("abort", running.kill);
   // A background job holds the pipes open for as long as it lives.
   await Promise.race([drained, new Promise((done) => setTimeout(done, 100).unref())]);
-  for (const stream of streams) (stream.off("data", onData).resume() as Socket).unref();
+  for (const stream of streams) (stream.off("data", onData).resume() as Socket).unref?.();
   return code;
 }

@@ -2,6 +2,7 @@ import type { ExecOptions, Launcher, Processes, Variables } from "../environment
 import { type Child, runToEnd, startChild } from "./child.ts";
 import { findBash, getShellConfig } from "./locate.ts";
 import { type ResidentShell, residentShell } from "./resident.ts";
+import { SUPERVISOR_ARGS } from "./supervisor.ts";
 import { changedVariables, enter, quote } from "./words.ts";
 
 interface Slot {
@@ -37,7 +38,7 @@ export function createProcesses(launcher: Launcher, place: "local" | "remote"): 
   function openSlot(program: string, now: Variables): Slot {
     // BASH_ENV names a script that is meant for commands, not for the shell that starts them.
     const initial = { ...now, BASH_ENV: undefined };
-    const shell = launch([program, "--noprofile", "--norc"], initial).then((child) => {
+    const shell = launch([program, ...SUPERVISOR_ARGS], initial).then((child) => {
       child.exited.then(() => slots.delete(slot));
       child.hold(false);
       return residentShell(child);

@@ -44,7 +44,7 @@ export function residentShell(child: Child): ResidentShell {
 
       function stop(): void {
         // Before the first mark, nothing is listening for the request yet.
-        if (begun) child.stdin.write("rein_stop\n");
+        if (begun) child.stdin.write("\0");
         giveUp ??= setTimeout(() => {
           close();
           child.kill();
@@ -68,7 +68,7 @@ export function residentShell(child: Child): ResidentShell {
             if (signal?.aborted) stop();
           },
           onEnd(code) {
-            child.stdin.write("rein_finish\n");
+            child.stdin.write("rein_finish\0");
             settle(() => resolve(code));
           },
         }),
@@ -76,7 +76,7 @@ export function residentShell(child: Child): ResidentShell {
       complaints = "";
       signal?.addEventListener("abort", stop);
       child.hold(true);
-      child.stdin.write(`rein_command() { ${script}\n}; rein_start ${mark}\n`);
+      child.stdin.write(`rein_command() { ${script}\n}; rein_run ${mark}\0`);
     });
 
   return {

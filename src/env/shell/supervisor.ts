@@ -1,53 +1,76 @@
+// The program of a resident shell. Keep it to the features of bash 3.2, which macOS ships.
+
 /**
- * What a resident bash reads first. It needs nothing newer than bash 3.2, which macOS ships.
+ * Commands write to a pipe (3) that `cat` relays to Rein. Whatever outlives its command keeps that pipe, so the relay is
+ * then replaced; and when a relay ends, for that reason or because Rein has gone, its twin drains the pipe. A background
+ * job therefore never blocks, never turns up in a later command's output, and can outlive Rein.
  *
- * Each command writes to a pipe of its own, which `cat` relays to the shell's output between two marks. When the command
- * has ended, whatever still holds that pipe is a background job: its output is drained from then on, so it neither blocks
- * nor turns up in a later command's output, and it outlives Rein. The shell itself only reads its input, so it hears a
- * request to stop; and when that input closes, however Rein ended, it stops the running command.
+ * Forking costs more than all else here, so the relay is kept where Linux shows that every process started since the
+ * command's own has ended. Any doubt counts as a survivor.
  */
-export const SUPERVISOR = `
-hash cat 2>/dev/null || hash -p /bin/cat cat
-rein_start() {
-  exec 4< <(rein_work "$1" 2>/dev/null </dev/null 4<&-)
-  rein_worker=$!
-  cat <&4 4<&- &
+const OUTPUT = `
+rein_new_relay() {
+  kill -KILL $rein_relay 2>/dev/null
+  exec 3> >(exec 3>&- 4<&0 2>/dev/null; exec cat 5> >(exec >/dev/null; read -r; exec cat <&4))
   rein_relay=$!
 }
-rein_work() {
-  trap 'rein_stopped=1' TERM
-  printf '%s<' "$1"
-  set -m
-  (export REIN_COMMAND_ID=$1; rein_command) 2>&1 &
-  rein_job=$!
-  set +m
-  [ -n "$rein_stopped" ] || wait $rein_job
-  rein_code=$?
-  if [ -n "$rein_stopped" ]; then trap '' TERM PIPE; rein_end_tree $rein_job "$1"; rein_code=143; fi
-  printf '%s>%03d' "$1" $rein_code
+rein_none_left() {
+  read -r _ _ _ _ rein_pid 2>/dev/null </proc/loadavg || return
+  (( SECONDS - rein_began < 2 && rein_pid >= rein_last && rein_pid - rein_last < 100 )) || return
+  for (( ; rein_pid > rein_last; rein_pid-- )); do [ ! -e /proc/$rein_pid ] || return; done
 }
-rein_finish() {
-  rein_worker=
-  if kill -KILL $rein_relay 2>/dev/null; then
-    wait $rein_relay 2>/dev/null
-    cat <&4 4<&- >/dev/null 2>&1 &
-  fi
-  exec 4<&-
-}
-rein_stop() { [ -z "$rein_worker" ] || kill -TERM $rein_worker 2>/dev/null; }
+rein_finish() { rein_none_left || rein_new_relay; }
+`;
+
+/** A tree is the command's process group, their descendants, and on Linux the orphans that still carry its id. */
+const STOPPING = `
 rein_tree() {
-  ps -A -o pid= -o ppid= -o pgid= | awk -v root=$1 '
+  ps -A -o pid= -o ppid= -o pgid= | awk -v root=$rein_job '
     { parent[$1] = $2; if ($3 == root) ours[$1] = 1 }
     END { do { more = 0; for (p in parent) if (!(p in ours) && parent[p] in ours) { ours[p] = 1; more = 1 } } while (more)
           for (p in ours) print p }'
-  grep -lsF "REIN_COMMAND_ID=$2" /proc/[0-9]*/environ | cut -d/ -f3
+  grep -lsF "REIN_COMMAND_ID=$rein_mark" /proc/[0-9]*/environ | cut -d/ -f3
 }
-rein_end_tree() {
-  PATH=$PATH:/usr/bin:/bin
-  rein_pids=$(rein_tree "$@")
-  kill -TERM -- -$1 $rein_pids
-  for rein_try in 1 2 3 4 5 6 7 8 9 10; do kill -0 -- -$1 || break; sleep 0.03; done
-  kill -KILL -- -$1 $rein_pids $(rein_tree "$@")
-}
-trap rein_stop EXIT
+rein_stop() {
+  [ -n "$rein_job" ] || return 0
+  local PATH=$PATH:/usr/bin:/bin try
+  local pids=$(rein_tree)
+  kill -TERM -- -$rein_job $pids
+  for try in 1 2 3 4 5 6 7 8 9 10; do kill -0 -- -$rein_job || break; sleep 0.03; done
+  kill -KILL -- -$rein_job $pids $(rein_tree)
+} 2>/dev/null
+trap 'rein_stopped=1; rein_stop' TERM
+trap 'rein_closed=1; rein_stop' HUP
 `;
+
+/**
+ * Messages end with a NUL. One is shell code; an empty one stops the running command. A listener passes them on, so that
+ * a stop is heard while the shell waits, and so is the end of the input, however Rein ended.
+ */
+const MESSAGES = `
+rein_run() {
+  rein_mark=$1 rein_stopped= rein_began=$SECONDS
+  kill -0 $rein_relay 2>/dev/null || rein_new_relay
+  printf '%s<' $rein_mark >&3
+  set -m
+  (export REIN_COMMAND_ID=$rein_mark; rein_command) </dev/null >&3 2>&3 3>&- &
+  rein_job=$! rein_last=$!
+  set +m
+  [ -z "$rein_stopped$rein_closed" ] || rein_stop
+  wait $rein_job 2>/dev/null
+  printf '%s>%03d' $rein_mark $? >&3
+  rein_job=
+}
+rein_listen() {
+  while IFS= read -r -d '' message; do
+    if [ -n "$message" ]; then printf '%s\\0' "$message"; else kill -TERM $$; fi
+  done
+  kill -HUP $$ 2>/dev/null
+}
+hash cat 2>/dev/null || hash -p /bin/cat cat
+while IFS= read -r -d '' rein_message; do eval "$rein_message"; done < <(rein_listen)
+`;
+
+/** The first message. It is not an argument, where a `pkill -f` for any of its words would find it. */
+export const SUPERVISOR = `${OUTPUT}${STOPPING}${MESSAGES}\0`;
+export const SUPERVISOR_ARGS = ["--norc", "-c", `read -r -d '' rein_shell; eval "$rein_shell"`];
