@@ -130,7 +130,7 @@ async function packagesOf(files) {
   }
   const enabled = async () =>
     (await all()).filter((one) => one.enabled && one.path !== "builtin:mcp").map(({ path }) => relative(root, path));
-  return { all, enabled, place: { cwd, agentDir, settings, trusted: true } };
+  return { all, enabled, manager, place: { cwd, agentDir, settings, trusted: true } };
 }
 
 test.each([
@@ -177,4 +177,13 @@ test.each(["user", "project"])("switching one resource in the %s's settings chan
     await place.settings.reload();
     expect(await states()).toEqual(expected);
   }
+});
+
+test("an index file beside prompts is an extension with -e, and not in an installed package", async () => {
+  const files = { "kit/index.ts": "", "kit/prompts/p.md": "", "agent/settings.json": { packages: ["../kit"] } };
+  const { enabled, manager } = await packagesOf(files);
+  expect(await enabled()).toEqual(["kit/prompts/p.md"]);
+  expect((await manager.resolveExtensionSources(["../kit"])).extensions).toMatchObject([
+    { path: expect.stringMatching(/index.ts$/) },
+  ]);
 });

@@ -13,19 +13,25 @@ import {
 import type { PackageFilter } from "../../config/settings/row.ts";
 
 /** What a package offers: what its manifest declares, else its conventional folders, else it is one extension. */
-function offered(root: string, diagnostics: ResourceDiagnostic[]): Record<ResourceType, string[]> {
+function offered(
+  root: string,
+  namedAsExtension: boolean,
+  diagnostics: ResourceDiagnostic[],
+): Record<ResourceType, string[]> {
   if (!isFolder(root)) return byType((type) => (type === "extensions" ? [root] : []));
   const manifest = readManifest(root);
   if (manifest && RESOURCE_TYPES.some((type) => manifest[type])) {
     return byType((type) => declaredFiles(manifest[type] ?? [], root, { type, diagnostics }));
   }
   const present = RESOURCE_TYPES.filter((type) => isFolder(join(root, type)));
-  if (present.length > 0) {
-    return byType((type) => (present.includes(type) ? filesIn(join(root, type), { type, diagnostics }) : []));
-  }
-  if (existsSync(join(root, "SKILL.md"))) return byType((type) => (type === "skills" ? [join(root, "SKILL.md")] : []));
+  const found = byType((type) => (present.includes(type) ? filesIn(join(root, type), { type, diagnostics }) : []));
   const index = ["index.ts", "index.js"].map((name) => join(root, name)).find(existsSync);
-  return byType((type) => (type === "extensions" ? [index ?? root] : []));
+  // Beside the skills or prompts of an installed package, an index file may be a library, which pi does not run.
+  if (index && !present.includes("extensions") && (present.length === 0 || namedAsExtension))
+    found.extensions = [index];
+  if (index || present.length > 0) return found;
+  const skill = join(root, "SKILL.md");
+  return existsSync(skill) ? { ...found, skills: [skill] } : { ...found, extensions: [root] };
 }
 
 /** `undefined` leaves the resource out, for the user's own entry of the package to decide. */
@@ -43,7 +49,7 @@ export function packageContents(
   origin: PathMetadata,
   diagnostics: ResourceDiagnostic[],
 ): ResourcePaths {
-  const files = offered(root, diagnostics);
+  const files = offered(root, origin.source === "cli", diagnostics);
   const baseDir = isFolder(root) ? root : join(root, "..");
   const metadata = origin.origin === "package" ? { ...origin, baseDir } : origin;
   return byType((type) =>
