@@ -20,6 +20,8 @@ export async function runAgentLoop(
   const newMessages: AgentMessage[] = [];
   const config = { ...initialConfig };
   let context = { ...initialContext, messages: [...initialContext.messages] };
+  /** The tools as last compared with the conversation. Comparing means encoding them, so it waits for a new list. */
+  let declared: AgentContext["tools"] | null = null;
 
   function apply(update: AgentRequestUpdate): void {
     if (update.context) context = { ...update.context, messages: [...update.context.messages] };
@@ -36,7 +38,9 @@ export async function runAgentLoop(
 
   async function takeTurn(input: AgentMessage[]): Promise<AgentTurnContext> {
     await emit({ type: "turn_start" });
-    for (const message of declareTools(input, context)) await append(message);
+    const changed = context.tools !== declared || input.some(({ role }) => role === "system");
+    declared = context.tools;
+    for (const message of changed ? declareTools(input, context) : input) await append(message);
     const request = { context, model: config.model, thinkingLevel: config.reasoning ?? ("off" as const) };
     apply((await config.prepareRequest?.(request, signal)) ?? {});
 

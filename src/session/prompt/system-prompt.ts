@@ -11,6 +11,8 @@ export type PromptResources = Pick<Options, "customPrompt" | "appendSystemPrompt
 export class SystemPrompt {
   /** The options as `before_agent_start` handlers left them. They last for one run. */
   override?: Options;
+  /** The tools have been set since the last patch. */
+  isStale = false;
   readonly #session: Session;
   readonly #resources: () => PromptResources;
 
@@ -44,6 +46,7 @@ export class SystemPrompt {
 
   /** Carries a change of tools into the options of the current run. */
   followTools(): void {
+    this.isStale = true;
     if (!this.override) return;
     const { toolSnippets, toolGuidelines, ...selection } = this.#session.tools.promptOptions();
     Object.assign(this.override, selection, {
@@ -54,6 +57,7 @@ export class SystemPrompt {
 
   /** One message with the sections and tools that differ from what the conversation holds, or none. */
   patch(): SystemMessage[] {
+    this.isStale = false;
     const { messages, tools } = this.#session.agent.state;
     const patch = systemPatch(messages, { sections: buildSections(this.override ?? this.baseOptions()), tools });
     return patch ? [patch] : [];

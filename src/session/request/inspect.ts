@@ -40,6 +40,8 @@ export async function inspectRequest(session: Session, prompt?: UserMessage): Pr
     const body = (await encode(session, model, messages)) ?? { messages };
     return { model, body, parts, tokens: parts.reduce((sum, { tokens }) => sum + tokens, 0) };
   } finally {
+    // The patch above was never sent.
+    session.prompt.isStale = true;
     if (prompt) session.prompt.override = undefined;
   }
 }

@@ -21,7 +21,8 @@ export async function prepareRequest(
   const { state } = session.agent;
   let { model, thinkingLevel } = state;
   if (!signal?.aborted) {
-    await session.log.flush();
+    // A file is written at once. A store may have failed, and then a request would be money lost.
+    if (session.log.getStore()) await session.log.flush();
     if (isVirtualModel(model)) {
       ({ model, thinkingLevel } = await routeRequest(session, signal));
     }
@@ -53,8 +54,8 @@ export async function finishTurn(session: Session, turn: AgentTurnContext): Prom
 
 export function prepareNextTurn(session: Session): AgentLoopTurnUpdate {
   const { agent, prompt, run } = session;
-  return {
-    context: { messages: agent.state.messages, tools: agent.state.tools },
-    messages: [...(session.tools.takeChange() ? prompt.patch() : []), ...(run?.notes.splice(0) ?? [])],
-  };
+  const notes = run?.notes.splice(0) ?? [];
+  if (!prompt.isStale) return { messages: notes };
+  const { messages, tools } = agent.state;
+  return { context: { messages, tools }, messages: [...prompt.patch(), ...notes] };
 }

@@ -14,7 +14,6 @@ export class ToolSet {
   #entries = new Map<string, ToolEntry>();
   #active: string[] = [];
   #lent?: AgentTool;
-  #changed = false;
 
   constructor(session: Session) {
     this.#session = session;
@@ -63,20 +62,12 @@ export class ToolSet {
     );
     this.#session.agent.state.tools = this.#lent ? [...offered, this.#lent] : offered;
     this.#session.prompt.followTools();
-    this.#changed = true;
   }
 
   /** Offers the model one more tool, which no allow-list or extension can take away, until it is called again. */
   lend(tool: AgentTool | undefined): void {
     this.#lent = tool;
     this.activate(this.#active);
-  }
-
-  /** Whether the active tools were set since the last call. */
-  takeChange(): boolean {
-    const changed = this.#changed;
-    this.#changed = false;
-    return changed;
   }
 
   /** What other tools may call. */
