@@ -89,6 +89,7 @@ export async function runAgentLoop(
     }
     const update = (await config.prepareNextTurn?.(turn)) ?? {};
     apply(update);
+    if (update.context) declared = null;
     // Preparing may take long, as when it compacts, and the user may have spoken meanwhile.
     input = [...(update.messages ?? []), ...(input.length ? input : await steering())];
   }

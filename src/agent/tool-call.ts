@@ -1,5 +1,5 @@
 import { copyJson } from "../protocol/coerce.ts";
-import type { AssistantMessage, ToolCall } from "../protocol/messages.ts";
+import type { AssistantMessage, Content, ToolCall } from "../protocol/messages.ts";
 import { messageOf } from "../protocol/text.ts";
 import type { AgentTool, AgentToolResult } from "../protocol/tools.ts";
 import { validateToolArguments } from "../protocol/validate.ts";
@@ -97,8 +97,9 @@ async function invoke({ toolCall, tool, args }: AdmittedCall, options: RunToolCa
       signal?.addEventListener("abort", giveUp);
       Promise.resolve(tool.execute(toolCall.id, args, signal, update)).then(resolve, reject);
     });
-    if (Array.isArray(result?.content)) return result;
-    if (result && typeof result === "object" && result.content == null) return { ...result, content: [] };
+    if (Array.isArray(result?.content) && result.content.every(isContent)) return result;
+    if (result && typeof result === "object" && result.content == null && "details" in result)
+      return { ...result, content: [] };
     throw new Error(`The tool "${tool.name}" must return { content: [{ type: "text", text }], details }.`);
   } catch (error) {
     return { ...failed(toolCall, messageOf(error)).result, isError: true };
@@ -108,6 +109,11 @@ async function invoke({ toolCall, tool, args }: AdmittedCall, options: RunToolCa
     signal?.removeEventListener("abort", giveUp);
     await updates;
   }
+}
+
+/** A malformed block would fail not only the next request, but every one after it. */
+function isContent(block: Content | undefined): boolean {
+  return block?.type === "text" ? typeof block.text === "string" : block?.type === "image";
 }
 
 export function failed(toolCall: ToolCall, text: string): AgentToolCallOutcome {

@@ -79,6 +79,11 @@ export class AgentSession extends SessionView implements AsyncDisposable {
     this.toolHost = toolHost(this.core, environment);
     this.#commands = new UserCommands(this.core, { ...this.toolHost, environment: config.userEnvironment });
     this.#tools = new ToolRegistry(this.core, this.toolHost, config);
+    // Ahead of the extensions' handlers, which may choose other tools for the new branch.
+    this.hooks.on("session_tree", () => {
+      this.toolHost.conversation = currentBranch(this.core);
+      this.#tools.restore();
+    });
     this.#extensions = new ExtensionLifecycle(this, config.extensions, config.sessionStartEvent);
     this.refreshTools();
   }
@@ -236,11 +241,7 @@ export class AgentSession extends SessionView implements AsyncDisposable {
   async navigateTree(targetId: string, options?: NavigateOptions): Promise<NavigateResult> {
     if (this.isStreaming)
       throw new Error("The model is still working. Wait for it, or abort it, before moving in the tree.");
-    const result = await this.core.compactor.navigate(targetId, options).finally(this.core.hold());
-    if (result.cancelled) return result;
-    this.toolHost.conversation = currentBranch(this.core);
-    this.#tools.restore();
-    return result;
+    return this.core.compactor.navigate(targetId, options).finally(this.core.hold());
   }
 
   abortCompaction(): void {

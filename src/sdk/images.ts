@@ -1,15 +1,22 @@
-import type { ImageContent } from "../protocol/messages.ts";
+// Images are checked and resized on their way in: one that a provider refuses would fail every later request too.
+import type { Content, ImageContent } from "../protocol/messages.ts";
+import { messageOf } from "../protocol/text.ts";
 import type { ToolHost } from "../tools/host.ts";
 import { prepareImage } from "../tools/images/read-image.ts";
 
-/** Checks and resizes a prompt's images. One that a provider refuses would fail every later request too. */
-export function fitImages(images: ImageContent[], host: ToolHost): Promise<ImageContent[]> {
+async function fit(name: string, { data }: ImageContent, host: ToolHost): Promise<ImageContent> {
+  if (typeof data !== "string") throw new Error(`${name} needs the form { type: "image", data: base64, mimeType }.`);
+  return (await prepareImage(name, Buffer.from(data, "base64"), host.settings?.())).image;
+}
+
+export function fitPromptImages(images: ImageContent[], host: ToolHost): Promise<ImageContent[]> {
+  return Promise.all(images.map((image, index) => fit(`Image ${index + 1} of the prompt`, image, host)));
+}
+
+/** The rest of a result is still of use, so a bad image only becomes a note. */
+export function fitResultImages(content: Content[], host: ToolHost): Promise<Content[]> {
+  const asNote = (error: unknown): Content => ({ type: "text", text: messageOf(error) });
   return Promise.all(
-    images.map(async ({ data }, index) => {
-      const name = `Image ${index + 1} of the prompt`;
-      if (typeof data !== "string")
-        throw new Error(`${name} needs the form { type: "image", data: base64, mimeType }.`);
-      return (await prepareImage(name, Buffer.from(data, "base64"), host.settings?.())).image;
-    }),
+    content.map((block) => (block?.type === "image" ? fit("The tool's image", block, host).catch(asNote) : block)),
   );
 }

@@ -149,8 +149,8 @@ export async function toMessage(
   }
   text = expand(session, text, options);
   if (!images?.length) return userMessage(text);
-  const { fitImages } = await import("./images.ts");
-  return userMessage(text, await fitImages(images, session.toolHost));
+  const { fitPromptImages } = await import("./images.ts");
+  return userMessage(text, await fitPromptImages(images, session.toolHost));
 }
 
 function expand({ resourceLoader }: AgentSession, text: string, options: PromptOptions): string {

@@ -242,3 +242,17 @@ test("closing during a tool call saves a session that resumes", async () => {
   expect((await resumed.prompt("go on")).text).toBe("Resumed.");
   expect(said(requests[1])).toEqual(["user: go", "assistant: ", "tool: stopped", "user: go on"]);
 });
+
+test("a typed result takes what its Zod schema takes", async () => {
+  // biome-ignore lint/complexity/noUselessEscapeInRegex: valid for Zod, but not as a Unicode pattern
+  const code = z.string().regex(/^\w\-\d$/);
+  const output = z.object({
+    mail: z.email(),
+    at: z.iso.datetime({ local: true }),
+    code,
+    word: z.string().regex(/^yes$/i),
+  });
+  const value = { mail: "a@example.com", at: "2020-01-01T06:15:00", code: "a-1", word: "YES" };
+  const { session } = await sdkSession(call("submit_result", value));
+  expect(await session.prompt("go", { output })).toEqual(value);
+});

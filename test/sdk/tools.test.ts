@@ -165,3 +165,40 @@ test("the store option keeps a session that one holder at a time continues", asy
   expect(said(requests[1])).toEqual(["user: one", "assistant: ok", "user: two"]);
   expect(existsSync(`${agentDir}/sessions`)).toBe(false);
 });
+
+test("a result that no provider would take, or no log could hold, does not spoil the session", async () => {
+  const details = { big: 1n };
+  details.self = details;
+  const customTools = [
+    tool("image", async () => ({ content: [{ type: "image", data: "AAAA", mimeType: "image/png" }] })),
+    tool("block", async () => ({ content: [{ type: "text", text: { not: "text" } }] })),
+    tool("cycle", async () => ({ ...text("fine"), details })),
+  ];
+  const script = [{ toolCalls: customTools.map(({ name }) => ({ name })) }, "ok"];
+  const { session, requests } = await sdkSession(script, { customTools });
+  expect(await session.prompt("go")).toMatchObject({ ok: true });
+  expect(said(requests[1]).slice(2)).toEqual([
+    expect.stringContaining("corrupt"),
+    expect.stringContaining("must return"),
+    "tool: fine",
+  ]);
+  expect(SessionManager.open(session.sessionFile).buildSessionContext().messages).toHaveLength(7);
+});
+
+test("a message queued while the store is being written is still answered", async () => {
+  const store = memoryStore();
+  const slow = {
+    ...store,
+    async lock(id) {
+      const writer = await store.lock(id);
+      async function append(records) {
+        await new Promise((resolve) => setImmediate(resolve));
+        if (records.some(({ message }) => message?.content[0]?.text === "first")) await session.followUp("more");
+        return writer.append(records);
+      }
+      return { ...writer, append };
+    },
+  };
+  const { session } = await sdkSession(["first", "second"], { store: slow });
+  expect((await session.prompt("go")).text).toBe("second");
+});

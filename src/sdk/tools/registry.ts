@@ -85,10 +85,13 @@ export class ToolRegistry {
   #bind(definition: SessionTool, runner: ExtensionRunner): AgentTool {
     return {
       ...definition,
-      execute: (callId, args, signal, onUpdate) =>
-        withToolHost(this.#host, () =>
-          definition.execute(callId, args, signal, onUpdate, runner.createToolContext(callId, signal)),
-        ),
+      execute: async (callId, args, signal, onUpdate) => {
+        const ctx = runner.createToolContext(callId, signal);
+        const result = await withToolHost(this.#host, () => definition.execute(callId, args, signal, onUpdate, ctx));
+        if (!Array.isArray(result?.content) || !result.content.some((block) => block?.type === "image")) return result;
+        const { fitResultImages } = await import("../images.ts");
+        return { ...result, content: await fitResultImages(result.content, this.#host) };
+      },
     };
   }
 

@@ -42,14 +42,16 @@ export async function drive(
     session.choice.record();
     let input = await runInput(session, prompt, session.queues.forNextPrompt.splice(0));
     options.onStart?.();
-    do {
+    for (let again = true; again; input = []) {
       const patch = session.prompt.patch();
       if (!input.length && !patch.length && session.agent.hasQueuedMessages()) await session.agent.continue();
       else await session.agent.prompt([...patch, ...input]);
-      input = [];
       session.queues.flushAsides();
-    } while (await hasMoreWork(session, run));
-    await session.log.flush();
+      again = await hasMoreWork(session, run);
+      await session.log.flush();
+      // Nothing is awaited from here until the session is idle, so no queued message can be stranded.
+      again ||= session.agent.hasQueuedMessages() && run.mayContinue();
+    }
   } catch (error) {
     run.ending = { reason: "error", error: messageOf(error) };
   }
@@ -114,7 +116,8 @@ export function customMessage({ customType, content, display, details }: CustomM
 async function hasMoreWork(session: Session, run: Run): Promise<boolean> {
   const { agent, compactor, hooks, retry } = session;
   const reply = run.lastReply;
-  if (run.signal.aborted || !reply || reply.stopReason === "aborted") return false;
+  if (reply?.stopReason === "aborted") run.interrupt();
+  if (run.signal.aborted || !reply) return false;
   if (!run.ending) {
     if (await retry.wait(run)) return true;
     retry.end(reply.errorMessage);
@@ -126,5 +129,5 @@ async function hasMoreWork(session: Session, run: Run): Promise<boolean> {
   if (agent.hasQueuedMessages() && run.mayContinue()) return true;
   if (run.signal.aborted || !hooks.has("agent_before_settle")) return false;
   const wanted = await crossBoundary(session, { type: "agent_before_settle" }, reply);
-  return (wanted || agent.hasQueuedMessages()) && run.mayContinue();
+  return wanted && run.mayContinue();
 }
