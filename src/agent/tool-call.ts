@@ -41,7 +41,7 @@ export async function admit(
     if (toolCall.argumentsError) return failed(toolCall, `The call did not run: ${toolCall.argumentsError}`);
     // The call stays in the conversation as the model made it, so a tool only ever gets a copy.
     const raw = tool.prepareArguments ? tool.prepareArguments(copyJson(toolCall.arguments)) : toolCall.arguments;
-    const args = validateToolArguments(tool, { arguments: raw });
+    const args = tool.skipValidation ? copyJson(raw) : validateToolArguments(tool, { arguments: raw });
     const verdict = await hooks.beforeToolCall?.({ assistantMessage, toolCall, args, context }, signal);
     if (!verdict?.block) return { toolCall, tool, args };
     const refusal = failed(toolCall, verdict.reason || "The call was blocked.");

@@ -43,6 +43,8 @@ export interface AgentTool<Schema extends object = any, Details = any> extends T
   outputSchema?: object;
   /** Mends raw arguments before they are validated. */
   prepareArguments?: (raw: unknown) => ToolArguments<Schema>;
+  /** `execute` checks its arguments itself, and `parameters` only describes them. */
+  skipValidation?: boolean;
   execute(
     callId: string,
     args: ToolArguments<Schema>,

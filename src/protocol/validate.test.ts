@@ -18,6 +18,7 @@ test.each([
   [{ type: ["number", "null"] }, "42", 42],
   [{ type: ["number", "null"] }, null, null],
   [{ type: "string" }, null, undefined],
+  [{ type: "string", pattern: "^a\\-b$" }, "a-b", "a-b"],
 ])("%j takes %j as %j", (schema, given, wanted) => {
   expect(check({ a: schema }, { a: given })).toEqual({ a: wanted });
 });

@@ -22,13 +22,24 @@ export function validateToolCall(tools: Tool[], call: ToolCall): any {
 export function schemaProblems(schema: object, value: unknown): string[] {
   if (plainlyValid(schema, value)) return [];
   const { Errors } = require("typebox/schema") as typeof import("typebox/schema");
-  const [valid, errors] = Errors(schema, value);
+  const [valid, errors] = Errors(JSON.parse(JSON.stringify(schema), revivePattern), value);
   if (valid) return [];
   const problems = errors.map(({ instancePath, message, params }) => {
     const allowed = "allowedValues" in params ? ` ${JSON.stringify(params.allowedValues)}` : "";
     return `${instancePath.slice(1).replaceAll("/", ".") || "(root)"}: ${message}${allowed}`;
   });
   return problems.length ? [...new Set(problems)].slice(0, MAX_PROBLEMS) : ["(root): must match the schema"];
+}
+
+/** Schemas from other languages hold patterns such as `\-`, which JavaScript takes only outside its Unicode mode. */
+function revivePattern(key: string, rule: unknown): unknown {
+  if (key !== "pattern" || typeof rule !== "string") return rule;
+  try {
+    RegExp(rule, "u");
+    return rule;
+  } catch {
+    return new RegExp(rule);
+  }
 }
 
 /**

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import * as rein from "../../dist/index.cjs";
+import * as rein from "../../dist/index.js";
 import { dependOnRein, TSC } from "../support/installed.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { NODE_24, PI_PACKAGE, world } from "../support/world.ts";

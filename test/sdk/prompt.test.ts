@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { z } from "zod";
-import { PromptError, SessionManager, Type } from "../../dist/index.cjs";
+import { PromptError, SessionManager, Type } from "../../dist/index.js";
 import { call } from "../support/world.ts";
 import { FAST_RETRY, gate, said, sdkSession, sdkWorld, silence, text, tool, toolNames } from "./support.ts";
 

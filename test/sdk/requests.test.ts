@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { SessionManager } from "../../dist/index.cjs";
+import { SessionManager } from "../../dist/index.js";
 import { call } from "../support/world.ts";
 import { FAST_RETRY, said, sdkSession } from "./support.ts";
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import * as sdk from "../../dist/index.cjs";
+import * as sdk from "../../dist/index.js";
 import { call, ROOT, world } from "../support/world.ts";
 import { said } from "./support.ts";
 

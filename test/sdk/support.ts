@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { createAgentSession, DefaultResourceLoader, defineTool } from "../../dist/index.cjs";
+import { createAgentSession, DefaultResourceLoader, defineTool } from "../../dist/index.js";
 import { world } from "../support/world.ts";
 
 /** A world, and `open(options)` for sessions in it that are closed when the test ends. */

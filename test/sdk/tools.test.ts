@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
-import { createLocalEnvironment, memoryStore, SessionManager } from "../../dist/index.cjs";
+import { createLocalEnvironment, memoryStore, SessionManager } from "../../dist/index.js";
 import { call } from "../support/world.ts";
 import { said, sdkSession, sdkWorld, text, tool, toolNames } from "./support.ts";
 

@@ -2,13 +2,14 @@ import { createSyntheticSourceInfo } from "../../config/resources/types.ts";
 import { DEFAULT_TOOL_NAMES } from "../../config/settings/tool-list.ts";
 import type { AnyToolDefinition } from "../../extensions/types/tool.ts";
 import { getCurrentTools } from "../../protocol/system.ts";
-import type { AgentTool } from "../../protocol/tools.ts";
+import type { AgentTool, AgentToolResult } from "../../protocol/tools.ts";
 import type { Session } from "../../session/session.ts";
 import type { SessionTool } from "../../session/tools/types.ts";
 import { createBuiltInTools } from "../../tools/builtin.ts";
 import { type ToolHost, withToolHost } from "../../tools/host.ts";
 import type { ExtensionRunner } from "../extensions/runner.ts";
 import { toDefinition } from "../short/simple-tool.ts";
+import { checkedResult } from "./results.ts";
 import { type Candidate, type Selection, selectTools, type ToolOptions } from "./selection.ts";
 
 /** Gathers a session's tools from Rein, extensions and the program, and decides which exist and which start active. */
@@ -87,10 +88,8 @@ export class ToolRegistry {
       ...definition,
       execute: async (callId, args, signal, onUpdate) => {
         const ctx = runner.createToolContext(callId, signal);
-        const result = await withToolHost(this.#host, () => definition.execute(callId, args, signal, onUpdate, ctx));
-        if (!Array.isArray(result?.content) || !result.content.some((block) => block?.type === "image")) return result;
-        const { fitResultImages } = await import("../images.ts");
-        return { ...result, content: await fitResultImages(result.content, this.#host) };
+        const call = (): Promise<AgentToolResult> => definition.execute(callId, args, signal, onUpdate, ctx);
+        return checkedResult(await withToolHost(this.#host, call), this.#host);
       },
     };
   }

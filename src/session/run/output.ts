@@ -57,6 +57,8 @@ export function outputGoal(schema: object): OutputGoal {
       label: "Result",
       description: "Give your final answer by calling this once, when the work is done. A plain reply is not read.",
       parameters: wrapped ? wrap(described) : described,
+      // A JSON Schema made from a Standard Schema may refuse what the original takes.
+      skipValidation: true,
       async execute(_id, args) {
         await accept(wrapped ? args.value : args);
         return { content: [{ type: "text", text: "Accepted." }], details: undefined, terminate: true };
