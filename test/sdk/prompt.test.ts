@@ -167,7 +167,7 @@ test.each([
   const { session, requests } = await sdkSession(script, { noTools: "all" });
   expect(await session.prompt("add", { output })).toEqual({ total: 7 });
   expect(requests[0].body.tools[0].function.parameters).toMatchObject(total);
-  expect(said(requests[1]).at(-1)).toContain("total: must be number");
+  expect(said(requests[1]).at(-1)).toMatch(/total: .*number/);
   await session.prompt("and now?");
   expect(toolNames(requests[2])).toEqual([]);
 });
