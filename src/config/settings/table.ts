@@ -84,7 +84,7 @@ export const DISPLAY = {
   "terminal.images": { values: ["kitty", "iterm2", "auto", false], default: "auto" },
   "terminal.trueColor": { type: "boolean", values: ["auto"], default: "auto" },
   "markdown.codeBlockIndent": { type: "string", default: "  " },
-  "markdown.mermaid": { values: ["off", "final", "streaming"], default: "streaming" },
+  "markdown.mermaid": { values: ["off", "final", "streaming"], default: "off", unsupported: true },
   "markdown.showLinkUrls": { type: "boolean", default: false },
   "notices.cacheMisses": { type: "boolean", default: false },
   "notices.cacheWarming": { type: "boolean", default: false, unsupported: true },
