@@ -42,8 +42,7 @@ async function examine(
     resourceLoaderOptions: { projectTrust: { approve }, additionalExtensionPaths: extension },
   });
   const loader = services.resourceLoader as DefaultResourceLoader;
-  await using session = (await createAgentSessionFromServices({ services, sessionManager: SessionManager.inMemory() }))
-    .session;
+  const { session } = await createAgentSessionFromServices({ services, sessionManager: SessionManager.inMemory() });
   const runner = session.extensionRunner;
   const loaded = loader.getExtensions();
   runner.bind({
@@ -81,6 +80,7 @@ async function examine(
     ...loaded.extensions.flatMap((one) => lintExtension(one).map((warning) => `${one.path} ${warning}`)),
     ...runner.getShortcutDiagnostics().map(({ path, message }) => `${path}: ${message}`),
   );
+  await session.close();
 }
 
 function costLines({ extension: { path, tools, commands }, milliseconds, tokens }: ExtensionCost): string[] {
