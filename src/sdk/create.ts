@@ -152,7 +152,7 @@ export async function createAgentSessionFromServices(
   return {
     session,
     extensionsResult: extensions,
-    modelFallbackMessage: model ? fallbackMessage : noModelMessage(models),
+    modelFallbackMessage: model ? fallbackMessage : `${fallbackMessage ?? ""}\n${noModelMessage(models)}`.trim(),
   };
 }
 

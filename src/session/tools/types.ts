@@ -9,13 +9,17 @@ export type ToolExposure = "direct" | "model-only" | "codemode" | "deferred" | "
 
 export type ToolNamespace = { name: string; aliases?: readonly string[]; description?: string; instructions?: string };
 
+/** A session's tools, as one that directs others sees them. */
 export interface ToolLoadout {
-  readonly declared: readonly AgentTool[];
-  readonly callable: readonly AgentTool[];
+  /** All that exist. */
   readonly registered: readonly AgentTool[];
-  getExposure(name: string): ToolExposure;
-  getNamespace(name: string): ToolNamespace | undefined;
-  getPromptGuidelines(name: string): readonly string[];
+  /** Those that the model is offered. */
+  readonly declared: readonly AgentTool[];
+  /** Those that other tools may call. */
+  readonly callable: readonly AgentTool[];
+  getNamespace(tool: string): ToolNamespace | undefined;
+  getExposure(tool: string): ToolExposure;
+  getPromptGuidelines(tool: string): readonly string[];
 }
 
 export interface ToolLoadoutChanges {
