@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { SessionManager } from "../../dist/index.js";
-import { call } from "../support/world.ts";
+import { call, world } from "../support/world.ts";
 import { FAST_RETRY, said, sdkSession } from "./support.ts";
 
 const SKILL = "---\nname: tidy\ndescription: Tidies up.\n---\nSweep the floor.";
@@ -192,4 +192,12 @@ test("a prompt sent from agent_settled starts when every handler has heard, and 
   const { session } = await sdkSession("ok", { extension });
   await session.prompt("go");
   expect(heard).toEqual(["start", "settled", "start", "settled"]);
+});
+
+test("the httpProxy setting carries the session's requests", async () => {
+  const proxy = await world("Through the proxy.");
+  const settings = { httpProxy: new URL(proxy.model.model.baseUrl).origin };
+  const { session, model } = await sdkSession("Direct.", {}, { settings });
+  expect((await session.prompt("go")).text).toBe("Through the proxy.");
+  expect(proxy.requests[0].path).toBe(`${model.model.baseUrl}/chat/completions`);
 });

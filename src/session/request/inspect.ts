@@ -33,7 +33,7 @@ export async function inspectRequest(session: Session, prompt?: UserMessage): Pr
   if (!model) throw new Error(noModelMessage(session.models));
   if (prompt && session.run) throw new Error("A prompt cannot be inspected while the model is working.");
   try {
-    const input = prompt ? await runInput(session, prompt, session.queues.forNextPrompt) : [];
+    const input = prompt ? await runInput(session, prompt) : [];
     const conversation = [...session.log.buildSessionContext().messages, ...session.prompt.patch(), ...input];
     const messages = toModelMessages(session, await transformContext(session, conversation));
     const parts = partsOf(messages);

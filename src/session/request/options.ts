@@ -5,12 +5,14 @@ import type { Session } from "../session.ts";
 export function requestOptions(session: Session, own: ModelRequestOptions = {}): ModelRequestOptions {
   const { settings, log } = session;
   const retry = settings.getProviderRetrySettings();
+  const proxy = settings.get("httpProxy");
   return {
     sessionId: log.getSessionId(),
     thinkingBudgets: settings.getThinkingBudgets(),
     ...retry,
     timeoutMs: retry.timeoutMs ?? settings.getHttpIdleTimeoutMs(),
     ...own,
+    ...(proxy && { env: { http_proxy: proxy, https_proxy: proxy, ...own.env } }),
     ...providerHooks(session, own),
   };
 }

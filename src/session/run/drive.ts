@@ -40,7 +40,8 @@ export async function drive(
     await session.settling;
     session.syncContext();
     session.choice.record();
-    let input = await runInput(session, prompt, session.queues.forNextPrompt.splice(0));
+    let input = await runInput(session, prompt);
+    session.queues.forNextPrompt.length = 0;
     options.onStart?.();
     for (let again = true; again; input = []) {
       const patch = session.prompt.patch();
@@ -82,14 +83,9 @@ async function settle(session: Session, run: Run): Promise<boolean> {
 }
 
 /** The messages that start a run, once `before_agent_start` handlers have had their say. */
-export async function runInput(
-  session: Session,
-  prompt: UserMessage | CustomMessage,
-  waiting: CustomMessage[],
-): Promise<AgentMessage[]> {
-  const { hooks, tools } = session;
-  const input: AgentMessage[] = [prompt, ...waiting];
-  if (!hooks.has("before_agent_start")) return input;
+export async function runInput(session: Session, prompt: UserMessage | CustomMessage): Promise<AgentMessage[]> {
+  const { hooks, tools, queues } = session;
+  if (!hooks.has("before_agent_start")) return [prompt, ...queues.forNextPrompt];
 
   const systemPromptOptions = session.prompt.baseOptions();
   session.prompt.override = systemPromptOptions;
@@ -105,7 +101,7 @@ export async function runInput(
     },
   });
   tools.activate(systemPromptOptions.selectedTools);
-  return [...input, ...(outcome?.messages ?? []).map(customMessage)];
+  return [prompt, ...queues.forNextPrompt, ...(outcome?.messages ?? []).map(customMessage)];
 }
 
 export function customMessage({ customType, content, display, details }: CustomMessageDraft): CustomMessage {
