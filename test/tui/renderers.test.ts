@@ -165,6 +165,15 @@ test("dragging copies text, across a scroll too; a double click copies a word; a
   expect([copied[1], opened]).toEqual(["src/a.ts", ["https://a.b/"]]);
 });
 
+test("whole lines are copied without their common margin", async () => {
+  const copySelection = vi.fn(async () => true);
+  const { tui, draw } = stage(TuiAltScreen, 20, 4, { copySelection });
+  tui.addChild(fixed(["   if a:", "       b()"]));
+  await draw();
+  await draw(mouse(0, 3, 0), mouse(32, 15, 1), mouse(0, 15, 1, true));
+  expect(copySelection).toHaveBeenCalledWith("if a:\n    b()");
+});
+
 test("search finds text far above, and Escape gives the keyboard back", async () => {
   const { draw, cell, screen } = transcript(500);
   await draw();

@@ -206,3 +206,26 @@ test("code that streams in is coloured as if it had come whole, through comments
   }
   expect(view.render(80)).toEqual(new views.AssistantMessageComponent(reply(text)).render(80));
 });
+
+test("the application's editor gives keys to their handlers, and shows a status in its rule", () => {
+  const editor = new views.CustomEditor(
+    { terminal: { rows: 24 } },
+    { borderColor: String },
+    new views.KeybindingsManager(),
+  );
+  const seen = [];
+  editor.onCtrlD = () => seen.push("exit");
+  editor.onEscape = () => seen.push("stop");
+  editor.onAction("app.message.followUp", () => seen.push(editor.getText()));
+  for (const key of ["a", "\x1b\r", "\x01", "\x04", "\x04", "\x1b"]) editor.handleInput(key);
+  expect(seen).toEqual(["a", "exit", "stop"]);
+  editor.setWorkingStatusIndicator({ getLine: () => "Working" });
+  expect(plain(editor, 20)).toMatch(/^── Working ─{9}\n/);
+});
+
+test("renderDiff gives an extension numbered lines without padding", () => {
+  const text = views.renderDiff(generateDiffString(BEFORE, AFTER).diff);
+  expect(stripTerminalSequences(text)).toBe(
+    "1   // top\n2 - const port = 80;\n2 + const port = 443;\n3   listen(port);",
+  );
+});

@@ -42,8 +42,6 @@ export interface ThemeOptions {
   appearance?: ThemeAppearance;
   /** Colours to draw faint. */
   dim?: readonly ThemeColor[];
-  /** Backgrounds of the exported page. */
-  exportColors?: Partial<Record<"pageBg" | "cardBg" | "infoBg", Color>>;
 }
 
 const GUESSES = { dark: { fg: "#dcdfe4", bg: "#16181d" }, light: { fg: "#24292f", bg: "#ffffff" } };
@@ -52,7 +50,6 @@ const GUESSES = { dark: { fg: "#dcdfe4", bg: "#16181d" }, light: { fg: "#24292f"
 export class Theme {
   readonly name?: string;
   readonly sourcePath?: string;
-  readonly exportColors: NonNullable<ThemeOptions["exportColors"]>;
   sourceInfo?: ThemeSource;
   /** What the terminal has told of its own colours, which stand for "" wherever a definite colour is needed. */
   terminalColors: TerminalColors = {};
@@ -75,7 +72,6 @@ export class Theme {
     this.name = options.name;
     this.sourcePath = options.sourcePath;
     this.sourceInfo = options.sourceInfo;
-    this.exportColors = options.exportColors ?? {};
   }
 
   /** The kind of background that the theme was made for. */

@@ -33,7 +33,7 @@ export function okhslColor(h: number, s: number, l: number): RgbColorValue {
 
 /** Reads `#0af`, `#00aaff`, `oklch(62% 0.1 200)`, `okhsl(250 60% 55%)` or a palette index. */
 export function parseColor(value: string | number): Color {
-  if (typeof value === "number") return indexedColor(value);
+  if (typeof value === "number" || /^\d+$/.test(value)) return indexedColor(Number(value));
   const text = value.trim().toLowerCase();
   if (/^#([\da-f]{3}){1,2}$/.test(text)) {
     const packed = Number.parseInt(text.length === 4 ? text.slice(1).replace(/./g, "$&$&") : text.slice(1), 16);

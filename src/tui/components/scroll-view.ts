@@ -35,8 +35,10 @@ export function comparePlaces(a: Place, b: Place): number {
 
 /** Plain containers are only lists, and are opened up so that their children can be laid out one by one. */
 function collectBlocks(component: Component, blocks: Component[]): Component[] {
-  if (!(component instanceof Container) || component.render !== Container.prototype.render) blocks.push(component);
-  else for (const child of component.children) collectBlocks(child, blocks);
+  const { render, handleMouse } = Container.prototype;
+  if (component instanceof Container && component.render === render && component.handleMouse === handleMouse) {
+    for (const child of component.children) collectBlocks(child, blocks);
+  } else blocks.push(component);
   return blocks;
 }
 

@@ -44,17 +44,26 @@ export class MarkdownDocument {
     const grew = source.length >= before.length && source.slice(0, before.length) === before;
     this.#source = source;
     if (!grew) this.#forget();
-    if (source.length < LONGEST_PLAIN && !MARKUP.test(source)) {
-      const lines = source
-        .trim()
-        .replace(/\n{3,}/g, "\n\n")
-        .split("\n");
-      return lines
-        .flatMap((line) => (line ? wrapTextWithAnsi(this.#look.prose(line), this.#width) : ""))
-        .map(this.#finish);
+    if (source.length < LONGEST_PLAIN && !MARKUP.test(source)) return this.#plain();
+    try {
+      if (!this.#extendFence(before.length)) this.#read();
+      return joinLines([this.#settled, ...this.#open.map((piece) => this.#linesOf(piece))]);
+    } catch (error) {
+      // Quotes or lists nested thousands deep exhaust the stack.
+      if (!(error instanceof RangeError)) throw error;
+      this.#forget();
+      return this.#plain();
     }
-    if (!this.#extendFence(before.length)) this.#read();
-    return joinLines([this.#settled, ...this.#open.map((piece) => this.#linesOf(piece))]);
+  }
+
+  #plain(): string[] {
+    const lines = this.#source
+      .trim()
+      .replace(/\n{3,}/g, "\n\n")
+      .split("\n");
+    return lines
+      .flatMap((line) => (line ? wrapTextWithAnsi(this.#look.prose(line), this.#width) : ""))
+      .map(this.#finish);
   }
 
   #forget(): void {

@@ -83,3 +83,7 @@ test("an open fence is not highlighted again from its start", () => {
   }
   expect(work).toBeLessThan(2 * text.length);
 });
+
+test("nesting too deep to parse is shown as plain text", () => {
+  expect(draw(`${">".repeat(20_000)} deep`)).toMatch(/>\ndeep$/);
+});

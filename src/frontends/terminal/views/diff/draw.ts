@@ -14,7 +14,7 @@ const SIGNS = { added: ["+", "toolDiffAdded"], removed: ["-", "toolDiffRemoved"]
 
 type DrawCell = (cell: Cell | undefined, number: number | undefined, width: number) => string[];
 
-/** Gives a function that draws a cell as rows of exactly the given width. Long lines wrap: nothing of a change is cut. */
+/** Gives a function that draws a cell as rows of exactly the given width. Long lines wrap. */
 function cellDrawer(cells: Cell[], mostRows: number): DrawCell {
   const highest = cells.reduce((most, { before = 0, after = 0 }) => Math.max(most, before, after), 0);
   const digits = highest ? String(highest).length : 0;
@@ -72,7 +72,8 @@ export function drawDiff(
   width: number,
   { language, rowsPerLine = Number.POSITIVE_INFINITY }: DiffLook,
 ): string[] {
-  const cells = cellsOf(rows, language);
+  const cut = rows.map((row) => ({ ...row, text: row.text.slice(0, rowsPerLine * width) }));
+  const cells = cellsOf(cut, language);
   const draw = cellDrawer(cells, rowsPerLine);
   if (width < SIDE_BY_SIDE_FROM || sides(cells).some((side) => side.length === 0)) {
     return cells.flatMap((cell) => draw(cell, cell.after ?? cell.before, width));
