@@ -7,12 +7,12 @@ export interface SessionHeader {
   type: "session";
   /** Absent in format 1. */
   version?: number;
+  /** The session that this one was forked from. */
+  parentSession?: string;
   id: string;
   timestamp: string;
   /** The folder in which the session began. */
   cwd: string;
-  /** The session that this one was forked from. */
-  parentSession?: string;
 }
 
 export interface SessionEntryBase {

@@ -29,9 +29,9 @@ function charsOf(message: AgentMessage): number {
   }
   if (typeof message.content === "string") return chars + message.content.length;
   for (const block of message.content ?? []) {
-    if (block.type === "text") chars += block.text.length;
+    if (block.type === "text") chars += block.text?.length ?? 0;
     if (block.type === "image") chars += IMAGE_CHARS;
-    if (block.type === "thinking") chars += block.thinking.length;
+    if (block.type === "thinking") chars += block.thinking?.length ?? 0;
     if (block.type === "toolCall") chars += block.name.length + JSON.stringify(block.arguments ?? {}).length;
   }
   return chars;
