@@ -1,4 +1,3 @@
-import { Marked } from "marked";
 import { printable } from "../../protocol/text.ts";
 import { escapeHtml, Html, html } from "./html.ts";
 
@@ -10,11 +9,12 @@ interface Highlighter {
 
 /** Longer texts stay plain: on some inputs grammars and Markdown take quadratic time. */
 const LONGEST_STYLED = 50_000;
+const MOST_MARKS = 1_000;
 
 /** `language` is a name or a file extension. */
 export function code(text: string, language = ""): Html {
   const hljs = require("highlight.js/lib/common") as Highlighter;
-  const styled = text.length <= LONGEST_STYLED && !/[^\n]{2000}/.test(text) && hljs.getLanguage(language);
+  const styled = text.length <= LONGEST_STYLED && !/^[^\n]{2000}/m.test(text) && hljs.getLanguage(language);
   return html`<pre><code>${styled ? new Html(hljs.highlight(printable(text), { language }).value) : text}</code></pre>`;
 }
 
@@ -29,7 +29,9 @@ const link = (href: string, label: Html): string =>
 
 /** HTML in the text is shown as text, and an image becomes a link, so opening the page fetches nothing. */
 export function markdown(text: string): Html {
-  if (text.length > LONGEST_STYLED) return code(text);
+  const tangled = text.split("\n\n").some((paragraph) => paragraph.split(/[*_]/).length > MOST_MARKS);
+  if (tangled || text.length > LONGEST_STYLED) return code(text);
+  const { Marked } = require("marked") as typeof import("marked");
   const parser = new Marked({
     breaks: true,
     // Without these two, marked passes on unescaped the text that follows a tag such as <code>.

@@ -13,6 +13,8 @@ import { type Html, html } from "./html.ts";
 export interface Calls {
   of: Map<ToolResultMessage, ToolCall>;
   answered: Set<ToolCall>;
+  /** The results whose text is highlighted. */
+  styled: Set<ToolResultMessage>;
 }
 
 const fold = (title: unknown, body: unknown, kind = "", open = false): Html =>
@@ -31,7 +33,7 @@ function images(content: string | Content[]): Html[] {
   );
 }
 
-function tool(call: ToolCall | undefined, result?: ToolResultMessage): Html {
+function tool(call: ToolCall | undefined, result?: ToolResultMessage, styled = false): Html {
   const name = call?.name ?? result?.toolName;
   const args = call?.arguments ?? {};
   const subject = [args.command, args.pattern, args.path].find((value) => typeof value === "string");
@@ -47,7 +49,7 @@ function tool(call: ToolCall | undefined, result?: ToolResultMessage): Html {
   const plainRead = name === "read" && !state;
   return fold(
     title,
-    [!plainRead && input, output(text, plainRead ? language : ""), images(result?.content ?? "")],
+    [!plainRead && input, output(text, plainRead && styled ? language : ""), images(result?.content ?? "")],
     result?.isError ? "tool failed" : "tool",
   );
 }
@@ -70,7 +72,7 @@ function body(message: AgentMessage, calls: Calls): unknown {
     case "assistant":
       return reply(message, calls);
     case "toolResult":
-      return tool(calls.of.get(message), message);
+      return tool(calls.of.get(message), message, calls.styled.has(message));
     case "system": {
       const text = [textOf(message.content), ...Object.values(message.sections ?? {})].filter(Boolean).join("\n\n");
       const tools = message.toolsAdded?.map(({ name, description }) => html`<p><b>${name}</b> ${description}</p>`);

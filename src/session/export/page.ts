@@ -12,8 +12,11 @@ import { type Calls, renderEntry } from "./entry.ts";
 import { Html, html } from "./html.ts";
 import { type OutlineRow, outline } from "./outline.ts";
 
+/** Highlighting every file that a very long session read would take most of the time, so only the latest get it. */
+const STYLED_RESULTS = 300;
+
 function pairCalls(rows: OutlineRow[]): Calls {
-  const calls: Calls = { of: new Map(), answered: new Set() };
+  const calls: Omit<Calls, "styled"> = { of: new Map(), answered: new Set() };
   const latest = new Map<string, ToolCall>();
   for (const { entry } of rows.map((row) => row.node)) {
     const message = entry.type === "message" ? entry.message : undefined;
@@ -25,7 +28,7 @@ function pairCalls(rows: OutlineRow[]): Calls {
     calls.of.set(message, call);
     calls.answered.add(call);
   }
-  return calls;
+  return { ...calls, styled: new Set([...calls.of.keys()].slice(-STYLED_RESULTS)) };
 }
 
 function facts(log: ReadonlySessionManager): Html[] {
