@@ -167,7 +167,7 @@ test("pi-web-access fetches a page and has the model answer from it", async () =
 }, 60_000);
 
 test("pi-mermaid draws a diagram of the reply", async () => {
-  const w = await withPackage("pi-mermaid", "```mermaid\ngraph LR\n  Seed --> Tree\n```");
+  const w = await withPackage("pi-mermaid", ["```mermaid\ngraph LR\n  Seed --> Tree\n```", "Drawn."]);
   const { session, errors } = await openSession(w, []);
   await session.prompt("draw");
   const message = session.messages.find(({ role }) => role === "custom");

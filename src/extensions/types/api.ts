@@ -31,6 +31,12 @@ export type ProjectTrustHandler = (
   ctx: ProjectTrustContext,
 ) => ProjectTrustEventResult | Promise<ProjectTrustEventResult>;
 
+type ExtensionHandlers = {
+  [Type in HookType]: Type extends "project_trust"
+    ? ProjectTrustHandler
+    : ExtensionHandler<HookEvent<Type>, HookResult<Type>>;
+};
+
 export interface CommandOptions {
   description?: string;
   getArgumentCompletions?: (prefix: string) => AutocompleteItem[] | null | Promise<AutocompleteItem[] | null>;
@@ -102,8 +108,7 @@ export interface ExtensionActions {
 /** What an extension's default export receives. */
 export interface ExtensionAPI extends ExtensionActions {
   /** Returns the function that removes the handler. */
-  on(type: "project_trust", handler: ProjectTrustHandler): () => void;
-  on<Type extends HookType>(type: Type, handler: ExtensionHandler<HookEvent<Type>, HookResult<Type>>): () => void;
+  on<Type extends HookType>(type: Type, handler: ExtensionHandlers[Type]): () => void;
 
   /** A tool with the name of a built-in one replaces it. */
   registerTool<Params extends TSchema = TSchema, Details = unknown, State = any>(
