@@ -2,6 +2,7 @@ import { createHash, createHmac } from "node:crypto";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratch, writeFiles } from "../support/scratch.ts";
+import { world } from "../support/world.ts";
 import { provider } from "./dialects.ts";
 import { ask, KEY, modelAt, serve } from "./server.ts";
 
@@ -70,7 +71,8 @@ test("Bedrock takes keys and region from a profile, and says when there are none
   expect((await as("absent")).errorMessage).toMatch(/^Bedrock has no usable AWS credentials.*AWS_PROFILE/);
 });
 
-test("Vertex trades a credential file for a token, once", async () => {
+/** The variables of a Google identity whose tokens come from a mock. */
+async function googleIdentity() {
   const tokens = await serve((_, response) => {
     response
       .writeHead(200, { "content-type": "application/json" })
@@ -91,7 +93,12 @@ test("Vertex trades a credential file for a token, once", async () => {
     GOOGLE_CLOUD_PROJECT: "p1",
     GOOGLE_CLOUD_LOCATION: "us-east5",
   };
-  const { model, requests } = await provider("google-vertex");
+  return { env, tokens, folder };
+}
+
+test("Vertex trades a credential file for a token, once", async () => {
+const { env, tokens, folder } = await googleIdentity();
+const { model, requests } = await provider("google-vertex");
   for (let round = 0; round < 2; round++)
     expect((await ask(model, { apiKey: undefined, env }).result()).errorMessage).toBeUndefined();
   expect(tokens.requests).toHaveLength(1);

@@ -22,10 +22,10 @@ async function expectFix(api, baseUrl, id) {
   const scripted = { api, baseUrl, apiKey: "mock-key", models: [{ id }] };
   const { rein, cwd } = await world([], {
     files,
-    settings: { defaultModel: id },
+    settings: { defaultModel: id, retry: { enabled: false } },
     agentFiles: { "models.json": { providers: { scripted } } },
   });
-  expect(await rein(["-p", "fix the failing test"])).toMatchObject({ code: 0, stdout: "Fixed.\n" });
+  expect(await rein(["-p", "fix the failing test"])).toMatchObject({ code: 0, stderr: "", stdout: "Fixed.\n" });
   expect(execFileSync(process.execPath, ["test.js"], { cwd, encoding: "utf8" })).toBe("all passed\n");
 }
 

@@ -50,6 +50,7 @@ export async function send(request: HttpRequest, options: StreamOptions, onCance
   const attempt = (): Promise<IncomingMessage> =>
     new Promise((resolve, reject) => {
       const outgoing = client.request({
+        protocol: url.protocol,
         host,
         port: url.port,
         path: url.pathname + url.search,
