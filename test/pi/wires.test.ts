@@ -14,7 +14,8 @@ test.each([
   const agentFiles = { "models.json": { providers: { scripted } } };
   const { rein, pi } = await world([], { files: { a: "text" }, settings: { defaultModel: model.id }, agentFiles });
 
-  for (const run of [rein, pi, rein]) expect(await run(["-c", "-p", "go"])).toMatchObject({ code: 0, stdout: "done\n" });
+  for (const run of [rein, pi, rein])
+    expect(await run(["-c", "-p", "go"])).toMatchObject({ code: 0, stdout: "done\n" });
   expect([requests[2], requests[4]].map((request) => request.text.match(signature).length)).toEqual([2, 4]);
   RULES[APIS[api]](requests[5].body);
 });

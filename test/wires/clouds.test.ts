@@ -97,8 +97,8 @@ async function googleIdentity() {
 }
 
 test("Vertex trades a credential file for a token, once", async () => {
-const { env, tokens, folder } = await googleIdentity();
-const { model, requests } = await provider("google-vertex");
+  const { env, tokens, folder } = await googleIdentity();
+  const { model, requests } = await provider("google-vertex");
   for (let round = 0; round < 2; round++)
     expect((await ask(model, { apiKey: undefined, env }).result()).errorMessage).toBeUndefined();
   expect(tokens.requests).toHaveLength(1);
@@ -163,4 +163,29 @@ test("Codex names the account in the token, and Rein as the caller", async () =>
   expect(headers).toMatchObject({ "chatgpt-account-id": "acct", originator: "rein" });
   expect([typeof body.instructions, body.max_output_tokens]).toEqual(["string", undefined]);
   expect((await destination("openai-codex-responses", fields)).errorMessage).toContain("/login");
+});
+
+async function commandOn(name, api, env, files) {
+  const { url, model, requests } = await provider(api);
+  const { rein } = await world([], {
+    files,
+    agentFiles: { "models.json": { providers: { [name]: { baseUrl: url } } } },
+  });
+  expect(await rein(["-p", "--model", `${name}/${model.id}`, "hi"], { env })).toMatchObject({
+    code: 0,
+    stderr: "",
+    stdout: "ok\n",
+  });
+  return requests[0];
+}
+
+test("the command signs for Bedrock with a profile", async () => {
+  const files = { keys: "[work]\naws_access_key_id = WORK\naws_secret_access_key = hush\n" };
+  const env = { AWS_PROFILE: "work", AWS_SHARED_CREDENTIALS_FILE: "keys", AWS_REGION: "eu-west-1" };
+  expectSigned(await commandOn("amazon-bedrock", "bedrock-converse-stream", env, files), "WORK", "hush", "eu-west-1");
+});
+
+test("the command gets a token for Vertex", async () => {
+  const { headers } = await commandOn("google-vertex", "google-vertex", (await googleIdentity()).env);
+  expect(headers.authorization).toBe("Bearer ya29.mock");
 });

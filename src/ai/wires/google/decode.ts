@@ -42,7 +42,7 @@ export function decoder(
     content?.parts?.forEach(readPart);
     if (!reason || reason === "FINISH_REASON_UNSPECIFIED") return;
     // Gemini itself ends a reply of calls with STOP; some compatible servers have a word for that.
-if (/^(STOP|FUNCTION_CALL|TOOL_CALLS?)$/.test(reason)) reply.stop("stop", reason);
+    if (/^(STOP|FUNCTION_CALL|TOOL_CALLS?)$/.test(reason)) reply.stop("stop", reason);
     else if (reason === "MAX_TOKENS" || reason === "CONTINUATION") reply.stop("length", reason);
     else if (REFUSALS.test(reason)) reply.refuse(reason, finishMessage);
     // A malformed call is bad luck in sampling, which another try usually mends.
