@@ -169,7 +169,9 @@ async function commandOn(name, api, env, files) {
   const { url, model, requests } = await provider(api);
   const { rein } = await world([], {
     files,
-    agentFiles: { "models.json": { providers: { [name]: { baseUrl: url } } } },
+    agentFiles: {
+      "models.json": { providers: { [name]: { baseUrl: url, models: [{ id: model.id, api, baseUrl: url }] } } },
+    },
   });
   expect(await rein(["-p", "--model", `${name}/${model.id}`, "hi"], { env })).toMatchObject({
     code: 0,

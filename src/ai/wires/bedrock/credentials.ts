@@ -1,3 +1,4 @@
+import { state as sdkState } from "@aws-sdk/core/client";
 import { defaultProvider } from "@aws-sdk/credential-provider-node";
 import { Sha256 } from "@smithy/core/checksum";
 import { loadSharedConfigFiles } from "@smithy/core/config";
@@ -39,6 +40,8 @@ async function credentialsOf(request: ModelRequest): Promise<Credentials> {
   } = request.options.env ?? {};
   if (accessKeyId && secretAccessKey) return { accessKeyId, secretAccessKey, sessionToken: AWS_SESSION_TOKEN };
   const source = { ...profileOf(request.options), clientConfig: { region: regionOf(request) } };
+  // SSO and assumed roles would print a notice about future releases of the SDK, of which this is a private copy.
+  sdkState.warningEmitted = true;
   const identity = JSON.stringify(source);
 
   const chain = chains.get(identity) ?? defaultProvider({ ...source, ignoreCache: true, logger: silent });
