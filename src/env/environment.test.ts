@@ -142,7 +142,7 @@ describe.each(Object.entries(kinds))("%s", (_name, create) => {
     });
   });
 
-  test("an abort ends the whole tree, and no earlier job", async () => {
+  test.skipIf(spawnSync("ps").error)("an abort ends the whole tree, and no earlier job", async () => {
     const { run, at } = using(create());
     await run("sleep 60 & echo $! > earlier");
     const control = new AbortController();

@@ -42,7 +42,7 @@ test("a server that keeps printing lets the call return, and lives on", async ()
   expect(later.text).toBe("alive\n");
 });
 
-test.each(["SIGINT", "SIGTERM", "SIGKILL"])(
+test.skipIf(spawnSync("ps").error).each(["SIGINT", "SIGTERM", "SIGKILL"])(
   "%s ends a command's whole tree, and the session resumes",
   async (signal) => {
     const place = await toolWorld();

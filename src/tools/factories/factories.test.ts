@@ -1,7 +1,7 @@
 import { linkSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Type } from "typebox";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { scratch } from "../../../test/support/scratch.ts";
 import { createLocalEnvironment } from "../../env/local.ts";
 import { executeBash } from "../builtin.ts";
@@ -72,6 +72,25 @@ test("operations stand in for the file system", async () => {
   expect(await use(createReadTool, { path: "a" })).toBe("two");
   expect([await use(createLsTool, {}), await use(createFindTool, { pattern: "*" })]).toEqual(["a\nsub/", "a"]);
   await expect(use(createReadTool, { path: "b" })).rejects.toThrow("does not exist");
+});
+
+test("a command has two minutes unless the model asks for more", async () => {
+  const started = vi.fn();
+  const exec = (_command, _cwd, { onData, signal }) =>
+    new Promise((_resolve, reject) => {
+      onData(Buffer.from("so far"));
+      signal.addEventListener("abort", () => reject(new Error("aborted")));
+      started();
+    });
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const tool = createBashTool("/", { operations: { exec } });
+  const results = Promise.all([textFrom(tool, { command: "a" }), textFrom(tool, { command: "b", timeout: 900 })]);
+  await vi.waitUntil(() => started.mock.calls.length === 2, { timeout: 20_000 });
+  await vi.runAllTimersAsync();
+  expect(await results).toEqual(
+    [120, 900].map((limit) => expect.stringContaining(`so far\n\nCommand timed out after ${limit} `)),
+  );
 });
 
 test("typebox sees which parameters are optional", () => {
