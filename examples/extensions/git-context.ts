@@ -6,7 +6,7 @@ const MAX_LINES = 40;
 
 export default function (rein: ExtensionAPI): void {
   async function git(...args: string[]): Promise<string> {
-    // A repository's own configuration can name a program for git to run; these two options keep it from running.
+    // This runs outside the sandbox, so git is told not to start a file monitor or a signing program.
     const safe = ["-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "--no-optional-locks"];
     const { stdout, code } = await rein.exec("git", [...safe, ...args], { timeout: 5000 });
     const lines = code === 0 ? stdout.trimEnd().split("\n") : [];

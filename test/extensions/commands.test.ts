@@ -57,6 +57,12 @@ test("a warm start does not load the transform", async () => {
   expect([(await run()).stderr, (await run()).stderr]).toEqual(["true\n", "false\n"]);
 });
 
+test("a cache that cannot be written stops nothing", async () => {
+  const w = await world("Hello.", { files: { "mine.ts": TOOL, "a-file": "" } });
+  const env = { REIN_CACHE_DIR: join(w.cwd, "a-file/cache") };
+  expect(await w.rein(["-e", "mine.ts", "-p", "hi"], { env })).toMatchObject({ code: 0, stdout: "Hello.\n" });
+});
+
 test("`pi` in a child process is Rein", async () => {
   const source = `import { execSync } from "node:child_process";
     export default () => console.error(String(execSync("pi --version")).trim())`;

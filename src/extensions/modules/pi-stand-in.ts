@@ -21,7 +21,12 @@ export function piPackageDir(name: string, root: string = standInDir()): string 
 /** Extensions spawn with `process.env`, so this is the one place where a child can learn of the stand-in. */
 export function exposePiStandIn(): void {
   const root = standInDir();
-  if (!existsSync(root)) create(root);
+  try {
+    if (!existsSync(root)) create(root);
+  } catch {
+    // Few extensions need the stand-in, so a cache that cannot be written must not keep the others from loading.
+    return;
+  }
   const bin = join(root, "bin");
   const rest = process.env.PATH?.split(delimiter).filter((folder) => folder !== bin) ?? [];
   process.env.PATH = [bin, ...rest].join(delimiter);

@@ -2,6 +2,7 @@ import { isContextOverflow } from "../../ai/failure.ts";
 import type { CompactionReason, CompactionResult } from "../../protocol/events.ts";
 import type { AssistantMessage } from "../../protocol/messages.ts";
 import type { Model } from "../../protocol/model.ts";
+import type { SessionTreeEvent } from "../hooks/session-events.ts";
 import type { CompactionOutcome } from "./compact.ts";
 import type { CompactionHost } from "./host.ts";
 import type { NavigateOptions, NavigateResult } from "./navigate.ts";
@@ -88,10 +89,16 @@ export class Compactor {
     throw outcome.kind === "failed" ? outcome.error : new Error("Nothing to compact.");
   }
 
-  navigate(targetId: string, options: NavigateOptions = {}): Promise<NavigateResult> {
-    return this.#alone(undefined, async (signal) =>
-      (await import("./navigate.ts")).navigateTree(this.#host, targetId, options, signal),
+  async navigate(targetId: string, options: NavigateOptions = {}): Promise<NavigateResult> {
+    let event: SessionTreeEvent | undefined;
+    const result = await this.#alone(undefined, async (signal) =>
+      (await import("./navigate.ts")).navigateTree(this.#host, targetId, options, signal, (moved) => {
+        event = moved;
+      }),
     );
+    // Handlers find the session idle, so that they can prompt or compact.
+    if (event) await this.#host.hooks.emit(event);
+    return result;
   }
 
   /** Nothing but failures has followed the last recovery. */

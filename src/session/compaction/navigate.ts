@@ -1,7 +1,7 @@
 import type { SessionReader } from "../../log/session-reader.ts";
 import type { BranchSummaryEntry, SessionEntry } from "../../protocol/entries.ts";
 import { textOf } from "../../protocol/text.ts";
-import type { BranchSummaryChoices } from "../hooks/session-events.ts";
+import type { BranchSummaryChoices, SessionTreeEvent } from "../hooks/session-events.ts";
 import type { CompactionHost } from "./host.ts";
 import { withSummarizer } from "./session-summarizer.ts";
 import { writeBranchSummary } from "./summaries.ts";
@@ -46,6 +46,7 @@ export async function navigateTree(
   targetId: string,
   options: NavigateOptions,
   signal: AbortSignal,
+  moved: (event: SessionTreeEvent) => void,
 ): Promise<NavigateResult> {
   const { log, hooks } = host;
   const target = log.getEntry(targetId);
@@ -90,7 +91,7 @@ export async function navigateTree(
   const label = answer?.label ?? asked.label;
   if (label) log.appendLabelChange(summaryEntry?.id ?? targetId, label);
   host.contextChanged();
-  await hooks.emit({
+  moved({
     type: "session_tree",
     newLeafId: log.getLeafId(),
     oldLeafId,

@@ -4,7 +4,6 @@ import type { ProjectedSessionEntry } from "../../log/context.ts";
 import type { ContextEditEntry } from "../../protocol/entries.ts";
 import type {
   AgentMessage,
-  Content,
   CustomMessage,
   ImageContent,
   Message,
@@ -33,13 +32,7 @@ export type AgentSettledEvent = { type: "agent_settled"; aborted: boolean };
 export type TurnStartEvent = { type: "turn_start"; turnIndex: number; timestamp: number };
 
 export type CustomEntryDraft = { type: "custom"; customType: string; data?: unknown };
-export type CustomMessageEntryDraft = {
-  type: "custom_message";
-  customType: string;
-  content: string | Content[];
-  display: boolean;
-  details?: unknown;
-};
+export type CustomMessageEntryDraft = CustomMessageDraft & { type: "custom_message" };
 export type ContextEditEntryDraft = {
   type: "context_edit";
   targetId: string;
