@@ -1,0 +1,90 @@
+import { field, flag, image, listOf, oneOf, optional, text, type ValuesOf } from "../../protocol/commands.ts";
+import { type PromptDisposition, type PromptOptions, submit } from "../../sdk/prompting.ts";
+import type { Budget } from "../../session/run/budget.ts";
+import type { PromptResult } from "../../session/run/run.ts";
+import type { BashResult } from "../../tools/types.ts";
+import { type CommandContext, command, hostCommand } from "./row.ts";
+
+const message = { message: text("What the user says"), images: optional(listOf(image(), "Attached images")) };
+const limit = (description: string): object => ({ description, type: "number" });
+const promptFields = {
+  ...message,
+  streamingBehavior: optional(oneOf(["steer", "followUp"], "How to join a run in progress")),
+  budget: optional(
+    field<Budget>("Limits for this prompt", {
+      type: "object",
+      properties: { maxTurns: limit("Replies"), maxCost: limit("US dollars"), maxTimeMs: limit("Milliseconds") },
+    }),
+  ),
+  output: optional(field<object>("The JSON Schema of the answer, which comes back as `value`", { type: "object" })),
+  wait: optional(flag("Respond with the result once the run has settled. The default with `budget` or `output`")),
+};
+
+/** The result is there only for a prompt that waits. */
+export type PromptData = { disposition: PromptDisposition } & Partial<PromptResult> & { value?: unknown };
+
+export const promptCommands = {
+  prompt: command("Send a prompt, or run a slash command", promptFields, prompt),
+  steer: command(
+    "Queue a message that the model sees after its current tool calls",
+    message,
+    async ({ message, images }, { session }) => ({
+      disposition: await session.steer(message, images, { source: "rpc" }),
+    }),
+  ),
+  follow_up: command(
+    "Queue a message for when the model would stop",
+    message,
+    async ({ message, images }, { session }) => ({
+      disposition: await session.followUp(message, images, { source: "rpc" }),
+    }),
+  ),
+  abort: command("Stop the run, and respond once the session is idle", {}, (_, { session }) => session.abort()),
+  abort_retry: command("Give up the retry that is being waited for", {}, (_, { session }) => session.abortRetry()),
+  clear_queue: command("Take back the queued messages", {}, (_, { session }) => session.clearQueue()),
+  compact: command(
+    "Replace the older part of the context with a summary",
+    { customInstructions: optional(text("What the summary should keep")) },
+    ({ customInstructions }, { session }) => session.compact(customInstructions),
+  ),
+  bash: hostCommand(
+    "Run a command of the user's own, outside the sandbox. The model sees it with the next prompt",
+    { command: text("A shell command"), excludeFromContext: optional(flag("Keep it from the model")) },
+    userBash,
+  ),
+  abort_bash: hostCommand("Stop the user's commands", {}, (_, { session }) => session.abortBash()),
+};
+
+async function prompt(
+  values: ValuesOf<typeof promptFields>,
+  { session, accepted }: CommandContext,
+): Promise<PromptData> {
+  const { message, images, streamingBehavior, budget, output, wait = Boolean(budget || output) } = values;
+  const goal = output && (await import("../../session/run/output.ts")).outputGoal(output);
+  let disposition: PromptDisposition = "started";
+  const preflightResult: PromptOptions["preflightResult"] = (outcome) => {
+    disposition = outcome;
+    if (!wait) accepted({ disposition });
+  };
+  const result = await submit(
+    session,
+    message,
+    { images, streamingBehavior, budget, source: "rpc", preflightResult },
+    goal,
+  );
+  return { disposition, ...result, ...goal?.reached };
+}
+
+async function userBash(
+  { command, excludeFromContext = false }: { command: string; excludeFromContext?: boolean },
+  { session, id }: CommandContext,
+): Promise<BashResult> {
+  const { hooks, cwd } = session;
+  const taken = hooks.has("user_bash")
+    ? await hooks.emit({ type: "user_bash", command, excludeFromContext, cwd })
+    : undefined;
+  const options = { id, excludeFromContext: excludeFromContext || undefined };
+  if (!taken?.result) return session.executeBash(command, undefined, { ...options, operations: taken?.operations });
+  session.recordBashResult(command, taken.result, options);
+  return taken.result;
+}

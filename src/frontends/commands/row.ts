@@ -1,0 +1,33 @@
+import { type Fields, type ObjectSchema, objectSchema, type ValuesOf } from "../../protocol/commands.ts";
+import type { AgentSession } from "../../sdk/agent-session.ts";
+import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
+
+export interface CommandContext {
+  runtime: AgentSessionRuntime;
+  session: AgentSession;
+  /** The sender's name for this command. */
+  id?: string;
+  /** Answers now, for a command whose work goes on afterwards. */
+  accepted(data: unknown): void;
+}
+
+export interface CommandRow<Values = any, Data = unknown> {
+  description: string;
+  /** The JSON Schema of the fields beside `type` and `id`. */
+  schema: ObjectSchema;
+  /** It takes or reveals a path of the host, writes settings, runs outside the sandbox or switches sessions. */
+  touchesHost: boolean;
+  run(values: Values, context: CommandContext): Data;
+}
+
+function rowMaker(touchesHost: boolean) {
+  return <Of extends Fields, Data>(
+    description: string,
+    fields: Of,
+    run: (values: ValuesOf<Of>, context: CommandContext) => Data,
+  ): CommandRow<ValuesOf<Of>, Data> => ({ description, schema: objectSchema(fields), touchesHost, run });
+}
+
+/** A command that stays within its session. */
+export const command = rowMaker(false);
+export const hostCommand = rowMaker(true);
