@@ -20,7 +20,7 @@ const GROUP = "\0group:";
 /** A module that exports a whole group under one name, which keeps it apart from what chunks export to each other. */
 export const groupEntry = (path) => GROUP + path;
 
-/** Points the source's own `import()` of a public entry at its facade. */
+/** Points the source's own `import()` of a public entry, and its imports of the package by name, at the facade. */
 export function facadeImports(facades) {
   const prefix = "\0facade:";
   return {
@@ -28,6 +28,8 @@ export function facadeImports(facades) {
     async resolveId(specifier, importer, { kind }) {
       if (specifier.startsWith(GROUP)) return specifier;
       if (importer?.startsWith(prefix)) return { id: specifier, external: true };
+      const [own, subpath = "index"] = /^rein-agent(?:\/(\w+))?$/.exec(specifier) ?? [];
+      if (own) return { id: `./${subpath}.cjs`, external: true };
       if (kind !== "dynamic-import" || !specifier.startsWith(".")) return null;
       const path = join(importer, "..", specifier);
       const facade = facades.find((facade) => facade.path === path);

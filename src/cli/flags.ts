@@ -85,6 +85,7 @@ export const FLAG_GROUPS = {
     systemPrompt: text("TEXT|FILE", "Replace the system prompt"),
     appendSystemPrompt: repeated("TEXT|FILE", "Add to the system prompt"),
     extension: repeated("PATH", "Load an extension, a package or builtin:NAME", "e"),
+    with: list("FEATURES", "Switch features on for this run, such as todo,ask; --plan starts with a plan"),
     skill: repeated("PATH", "Load a skill, or a folder of them"),
     promptTemplate: repeated("PATH", "Load a prompt template, or a folder of them"),
     theme: repeated("PATH", "Load a theme, or a folder of them"),

@@ -1,3 +1,4 @@
+import { BUILT_IN } from "../../bundled/features.ts";
 import { RESOURCE_TYPES } from "../../config/resources/types.ts";
 import { resolveEverything } from "../../extensions/packages/resolve.ts";
 import { report } from "../../frontends/output.ts";
@@ -9,9 +10,6 @@ const USAGE = `rein config [set NAME=VALUE...] [-l]
 Alone, it lets you switch extensions, skills, prompts and themes on and off; without a terminal it lists them.
 "set" saves a provider's key, such as ANTHROPIC_API_KEY, or a setting, such as compaction.enabled.
 An empty value removes a setting. With -l, a key is kept for this project, outside the repository.`;
-
-/** The names of the extensions that ship with Rein. */
-const BUILT_IN: string[] = [];
 
 export async function run(args: string[]): Promise<number> {
   const invocation = readInvocation(args, USAGE, { local: LOCAL });

@@ -1,4 +1,5 @@
 import { parseArgs } from "node:util";
+import { BUILT_IN } from "../../bundled/features.ts";
 import { KeybindingsManager } from "../../config/theme/keybindings.ts";
 import { getAgentDir } from "../../disk/paths.ts";
 import { VERSION } from "../../disk/version.ts";
@@ -39,7 +40,11 @@ async function examine(
 ): Promise<void> {
   const services = await createAgentSessionServices({
     cwd: process.cwd(),
-    resourceLoaderOptions: { projectTrust: { approve }, additionalExtensionPaths: extension },
+    resourceLoaderOptions: {
+      projectTrust: { approve },
+      additionalExtensionPaths: extension,
+      extensionFactories: BUILT_IN,
+    },
   });
   const loader = services.resourceLoader as DefaultResourceLoader;
   const { session } = await createAgentSessionFromServices({ services, sessionManager: SessionManager.inMemory() });
@@ -67,6 +72,12 @@ async function examine(
     list(
       "Templates",
       loader.getPromptTemplates().map(({ name }) => `/${name}`),
+    ),
+    list(
+      "Features that are off",
+      BUILT_IN.map(({ name }) => name).filter(
+        (name) => !loaded.extensions.some(({ path }) => path === `builtin:${name}`),
+      ),
     ),
     costs.length ? "Extensions, with start-up time and estimated prompt tokens:" : "Extensions: none",
     ...costs.flatMap(costLines),

@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path";
-import type { Place } from "../../config/resources/discover.ts";
+import type { Builtin, Place } from "../../config/resources/discover.ts";
 import { RESOURCE_TYPES, type ResolvedResource, type ResourceType } from "../../config/resources/types.ts";
 import { theme } from "../../config/theme/active.ts";
 import { type PackageScope, resolveEverything } from "../../extensions/packages/resolve.ts";
@@ -31,7 +31,7 @@ async function showScope(
   tui: TuiMainScreen,
   place: Place,
   scope: PackageScope,
-  builtins: string[],
+  builtins: Builtin[],
 ): Promise<"leave" | "switch"> {
   const resolved = await resolveEverything({ ...place, trusted: scope === "project" }, builtins);
   const rows = RESOURCE_TYPES.flatMap((type) => resolved[type].map((resource) => ({ type, resource })));
@@ -64,7 +64,7 @@ async function showScope(
 }
 
 /** Lets the user switch resources on and off. Each change is saved as it is made. */
-export async function pickResources(place: Place, first: PackageScope, builtins: string[]): Promise<void> {
+export async function pickResources(place: Place, first: PackageScope, builtins: Builtin[]): Promise<void> {
   const tui = new TuiMainScreen(new ProcessTerminal());
   let scope = first;
   tui.start();

@@ -1,3 +1,4 @@
+import { BUILT_IN } from "../../bundled/features.ts";
 import { SettingsManager } from "../../config/settings/manager.ts";
 import type { TrustRequest } from "../../config/trust/settle.ts";
 import { getAgentDir, resolvePath } from "../../disk/paths.ts";
@@ -32,7 +33,8 @@ export async function loadServices(
     settingsManager,
     resourceLoaderOptions: {
       projectTrust: { approve: approval(args), ...dialog },
-      additionalExtensionPaths: absolute(args.extension),
+      additionalExtensionPaths: [...(absolute(args.extension) ?? []), ...featuresAskedFor(args)],
+      extensionFactories: BUILT_IN,
       additionalSkillPaths: absolute(args.skill),
       additionalPromptTemplatePaths: absolute(args.promptTemplate),
       additionalThemePaths: absolute(args.theme),
@@ -57,6 +59,12 @@ export async function loadServices(
   const problems = [...loader.getProblems(), ...(services.modelRuntime.getError()?.split("\n") ?? [])];
   services.diagnostics.push(...problems.map((message) => ({ type: "warning" as const, message })));
   return services;
+}
+
+/** `--plan` stays the flag of an extension, so that an installed one may claim it. */
+function featuresAskedFor(args: Args): string[] {
+  const names = [...(args.with ?? []), ...(args.extensionFlags.has("plan") ? ["plan"] : [])];
+  return names.map((name) => `builtin:${name.toLowerCase()}`);
 }
 
 /** Only now is it known which of these flags take a value, and so which words are prompts. */

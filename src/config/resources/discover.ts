@@ -31,7 +31,7 @@ export function scopesOf({ trusted }: Place): ("project" | "user")[] {
 }
 
 /** One of the resource lists in a scope's settings. */
-export function listIn<N extends ResourceType | "packages">(
+export function listIn<N extends ResourceType | "packages" | "rein.features">(
   place: Place,
   scope: "user" | "project",
   name: N,
@@ -78,15 +78,31 @@ export function discoverResources(place: Place, diagnostics: ResourceDiagnostic[
   return byType((type) => scopesOf(place).flatMap((scope) => discoverIn(place, scope, type, diagnostics)));
 }
 
-/** Extensions that ship with the program. They are on unless settings say `-builtin:NAME`. */
-export function builtinResources(place: Place, names: string[]): ResolvedResource[] {
-  const lists = scopesOf(place).map((scope) => listIn(place, scope, "extensions"));
-  return names.map((name) => {
+/** An extension that ships with the program. */
+export interface Builtin {
+  name: string;
+  /** Whether it is on where settings do not say. Without this, it is. */
+  isOnByDefault?(place: Pick<Place, "cwd" | "agentDir" | "trusted">): boolean;
+}
+
+/** Settings switch one with `NAME` or `-NAME` in `rein.features`, or as pi does, with `-builtin:NAME` in `extensions`. */
+export function builtinResources(place: Place, builtins: Builtin[]): ResolvedResource[] {
+  return builtins.map(({ name, isOnByDefault }) => {
     const path = BUILTIN_PREFIX + name;
-    const enabled = lists.map((list) => verdict(path, list, place.agentDir)).find((said) => said !== undefined) ?? true;
+    const verdicts = scopesOf(place).flatMap((scope) => [
+      listIn(place, scope, "rein.features")
+        .filter((entry) => featureName(entry) === name)
+        .map((entry) => !entry.startsWith("-"))
+        .at(-1),
+      verdict(path, listIn(place, scope, "extensions"), place.agentDir),
+    ]);
+    const enabled = verdicts.find((said) => said !== undefined) ?? isOnByDefault?.(place) ?? true;
     return { path, enabled, metadata: { source: "builtin", scope: "user", origin: "top-level" } };
   });
 }
+
+/** The name in an entry of `rein.features`. */
+export const featureName = (entry: string): string => entry.replace(/^[+-]/, "").trim().toLowerCase();
 
 /** Of several mentions of one file, by whatever link, the first decides. */
 export function firstMentions(resources: ResolvedResource[]): ResolvedResource[] {

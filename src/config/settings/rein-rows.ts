@@ -6,6 +6,7 @@ import type { Row } from "./row.ts";
  */
 export const REIN_ROWS = {
   "rein.compactionModel": { type: "string", project: true },
+  "rein.features": { type: "strings", project: true },
   "rein.localModel": { type: "string", project: false },
   "rein.oauth": { type: "object", project: false },
   "rein.installScripts": { type: "boolean", default: false, project: false },

@@ -1,1 +1,1 @@
-export {};
+export { type FeatureName, features } from "../../bundled/features.ts";

@@ -67,7 +67,10 @@ export class DefaultPackageManager {
 
   /** Every resource in folders, settings and packages, switched on or not. */
   resolve(onMissing?: PackageContext["onMissing"]): Promise<ResolvedPaths> {
-    return resolveEverything({ ...this.#context, onMissing }, this.#builtins);
+    return resolveEverything(
+      { ...this.#context, onMissing },
+      this.#builtins.map((name) => ({ name })),
+    );
   }
 
   /** The resources of sources that are not in settings. */

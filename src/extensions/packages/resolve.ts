@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import {
+  type Builtin,
   builtinResources,
   discoverResources,
   firstMentions,
@@ -127,7 +128,7 @@ export interface ResolvedPaths extends ResourcePaths {
 }
 
 /** Every resource in folders, settings and packages, switched on or not. */
-export async function resolveEverything(context: PackageContext, builtins: string[]): Promise<ResolvedPaths> {
+export async function resolveEverything(context: PackageContext, builtins: Builtin[]): Promise<ResolvedPaths> {
   const diagnostics: ResourceDiagnostic[] = [];
   const own = discoverResources(context, diagnostics);
   const packaged = await resolvePackages(context, diagnostics);

@@ -1,5 +1,5 @@
 import { isAbsolute, relative } from "node:path";
-import { BUILTIN_PREFIX, type Place, scopeFolder } from "../../config/resources/discover.ts";
+import { BUILTIN_PREFIX, featureName, type Place, scopeFolder } from "../../config/resources/discover.ts";
 import { isSwitch, matchesExactly, withSlashes } from "../../config/resources/patterns.ts";
 import type { ResolvedResource, ResourceType } from "../../config/resources/types.ts";
 import { identityOfEntry, type PackageScope } from "./resolve.ts";
@@ -14,6 +14,13 @@ export function setResourceEnabled(
   enabled: boolean,
 ): void {
   const layer = scope === "user" ? "global" : scope;
+  if (path.startsWith(BUILTIN_PREFIX)) {
+    // Kept out of `extensions`, which pi reads too: it does not know Rein's features.
+    const name = path.slice(BUILTIN_PREFIX.length);
+    const others = (list: string[]): string[] => list.filter((entry) => featureName(entry) !== name);
+    place.settings.update("rein.features", (list = []) => [...others(list), enabled ? name : `-${name}`], layer);
+    return;
+  }
   const base = scopeFolder(place, scope);
   const isInherited = metadata.scope !== scope;
   const from = metadata.baseDir ?? base;
@@ -23,7 +30,7 @@ export function setResourceEnabled(
     (enabled ? "+" : "-") + entry,
   ];
   if (metadata.origin !== "package") {
-    const entry = isInherited || path.startsWith(BUILTIN_PREFIX) ? path : shortPath;
+    const entry = isInherited ? path : shortPath;
     // A list's switches act on its own resources only, so it has to name an inherited one first.
     const named = (list: string[]): string[] =>
       isInherited && isAbsolute(path) ? [...new Set([...list, path])] : list;

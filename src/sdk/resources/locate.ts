@@ -3,6 +3,7 @@ import {
   builtinResources,
   discoverResources,
   enabledSources,
+  featureName,
   listIn,
   type Place,
   resourcesAt,
@@ -31,22 +32,27 @@ export async function locate(place: Place, options: DefaultResourceLoaderOptions
   const context = { ...place, output: options.packageCommandOutput, onProgress: options.onPackageProgress };
   const packages = (): Promise<typeof import("../../extensions/packages/resolve.ts")> =>
     import("../../extensions/packages/resolve.ts");
-  const builtins = (options.extensionFactories ?? []).flatMap((one) =>
-    "builtin" in one && one.builtin ? one.name : [],
-  );
+  const builtins = (options.extensionFactories ?? []).flatMap((one) => ("builtin" in one && one.builtin ? one : []));
+  const names = builtins.map(({ name }) => name);
+  const unknown = (name: string): string => `Rein has no feature "${name}". It has: ${names.join(", ") || "none"}.`;
+  for (const entry of names.length ? scopesOf(place).flatMap((scope) => listIn(place, scope, "rein.features")) : []) {
+    if (!names.includes(featureName(entry))) {
+      diagnostics.push({ type: "warning", path: "rein.features", message: unknown(entry) });
+    }
+  }
 
   const named: Partial<ResourcePaths>[] = [];
   for (const path of options.additionalExtensionPaths ?? []) {
     try {
       if (!path.startsWith(BUILTIN_PREFIX))
         named.push(await (await packages()).resolveForRun(context, path, diagnostics));
-      else if (builtins.includes(path.slice(BUILTIN_PREFIX.length))) {
+      else if (names.includes(path.slice(BUILTIN_PREFIX.length))) {
         named.push({
           extensions: [
             { path, enabled: true, metadata: { source: "builtin", scope: "temporary", origin: "top-level" } },
           ],
         });
-      } else throw new Error(`Rein has no such built-in extension. It has: ${builtins.join(", ") || "none"}.`);
+      } else throw new Error(unknown(path.slice(BUILTIN_PREFIX.length)));
     } catch (error) {
       errors.push({ path, error: messageOf(error) });
     }

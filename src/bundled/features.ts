@@ -1,0 +1,37 @@
+// Every start reads this table, so it imports nothing of a feature's until that feature is on.
+import type { Builtin } from "../config/resources/discover.ts";
+import type { ExtensionFactory } from "../extensions/types/api.ts";
+import type { InlineExtension } from "../extensions/types/loaded.ts";
+
+export interface Feature extends Pick<Builtin, "isOnByDefault"> {
+  summary: string;
+  /** What it adds to each request, roughly. A test holds this to the truth. */
+  tokens: number;
+  load(): Promise<{ default: ExtensionFactory }>;
+}
+
+const TABLE = {
+  todo: { summary: "A live list of the steps of a task", tokens: 130, load: () => import("./todo.ts") },
+} satisfies Record<string, Feature>;
+
+export type FeatureName = keyof typeof TABLE;
+export const FEATURES: Record<FeatureName, Feature> = TABLE;
+
+function extensionOf(name: string, { load }: Feature): Exclude<InlineExtension, ExtensionFactory> {
+  return { name, replaceable: true, factory: async (rein) => (await load()).default(rein) };
+}
+
+/** The features as the command has them: off until a flag or a setting says otherwise. */
+export const BUILT_IN = Object.entries(FEATURES).map(([name, feature]) => ({
+  ...extensionOf(name, feature),
+  builtin: true,
+  isOnByDefault: feature.isOnByDefault ?? ((): boolean => false),
+}));
+
+/** The named features, switched on, for the `extensionFactories` of a resource loader. */
+export function features(...names: FeatureName[]): InlineExtension[] {
+  return names.map((name) => {
+    if (Object.hasOwn(FEATURES, name)) return extensionOf(name, FEATURES[name]);
+    throw new Error(`Rein has no feature "${name}". It has: ${Object.keys(FEATURES).join(", ")}.`);
+  });
+}
