@@ -1,4 +1,5 @@
-import type { AgentToolResult, CustomEntry, ExtensionContext } from "rein-agent";
+import type { CustomEntry, ExtensionContext } from "rein-agent";
+import type { AgentToolResult } from "rein-agent/agent";
 
 /** What the last `rein.appendEntry(customType, data)` on the current branch stored. */
 export function lastStored<Data>({ sessionManager }: ExtensionContext, customType: string): Data | undefined {
