@@ -9,6 +9,7 @@ import { exposePiStandIn } from "./modules/pi-stand-in.ts";
 import { resolveFile } from "./modules/resolve.ts";
 import { SourceError } from "./modules/transform.ts";
 import type { ExtensionRuntime } from "./runtime.ts";
+import { unlessStalled } from "./stall.ts";
 import type { Extension, ExtensionSource } from "./types/loaded.ts";
 
 export interface LoadContext {
@@ -23,8 +24,8 @@ export async function instantiate(source: ExtensionSource, { cwd, bus, runtime }
   const extension = emptyExtension(source);
   const graph = new ModuleGraph();
   try {
-    const factory = source.factory ?? (await importFactory(extension, graph));
-    await factory(createApi(extension, runtime, bus, cwd));
+    const factory = source.factory ?? (await unlessStalled(importFactory(extension, graph)));
+    await unlessStalled(Promise.resolve(factory(createApi(extension, runtime, bus, cwd))));
     return Object.assign(extension, { factory, loadTime: (process.uptime() - started) * 1000 });
   } catch (error) {
     discard(extension, runtime);

@@ -57,6 +57,21 @@ test("a warm start does not load the transform", async () => {
   expect([(await run()).stderr, (await run()).stderr]).toEqual(["true\n", "false\n"]);
 });
 
+test("extensions that never finish loading are errors, not a silent exit", async () => {
+  const files = {
+    "a.ts": "export default () => new Promise(() => {})",
+    "b.ts": "export default await new Promise(() => {})",
+  };
+  const { code, stderr } = await (await world([], { files })).rein(["-e", "a.ts", "-e", "b.ts", "-p", "hi"]);
+  expect(code).toBe(1);
+  expect(stderr).toMatch(/a\.ts.*never finishes.*b\.ts.*never finishes/s);
+});
+
+test("doctor fails where there is no model", async () => {
+  const w = await world([], { agentFiles: { "models.json": { providers: {} }, "settings.json": {} } });
+  expect(await w.rein(["doctor"])).toMatchObject({ code: 1, stdout: expect.stringMatching(/error: .*model/i) });
+});
+
 test("a cache that cannot be written stops nothing", async () => {
   const w = await world("Hello.", { files: { "mine.ts": TOOL, "a-file": "" } });
   const env = { REIN_CACHE_DIR: join(w.cwd, "a-file/cache") };

@@ -47,7 +47,10 @@ async function examine(
     },
   });
   const loader = services.resourceLoader as DefaultResourceLoader;
-  const { session } = await createAgentSessionFromServices({ services, sessionManager: SessionManager.inMemory() });
+  const { session, modelFallbackMessage } = await createAgentSessionFromServices({
+    services,
+    sessionManager: SessionManager.inMemory(),
+  });
   const runner = session.extensionRunner;
   const loaded = loader.getExtensions();
   runner.bind({
@@ -82,6 +85,7 @@ async function examine(
     costs.length ? "Extensions, with start-up time and estimated prompt tokens:" : "Extensions: none",
     ...costs.flatMap(costLines),
   );
+  if (modelFallbackMessage) (model ? warnings : errors).push(modelFallbackMessage);
   errors.push(
     ...loaded.errors.map(({ path, error }) => `${path} failed to load: ${error}`),
     ...(services.modelRuntime.getError()?.split("\n") ?? []),

@@ -23,9 +23,10 @@ export async function measureExtensions(session: AgentSession, extensions: Exten
     await emitTo(session, extension, { type: "session_start", reason: "startup" });
     costs.push({ extension, milliseconds: (extension.loadTime ?? 0) + performance.now() - started, tokens: 0 });
   }
+  // Tools are counted first, since one that needs a user interface may switch itself off before a run here.
+  for (const cost of costs) cost.tokens = toolCharacters(session, cost.extension) / CHARS_PER_TOKEN;
   for (const cost of costs) {
-    const characters = (await addedBeforeRun(session, cost.extension)) + toolCharacters(session, cost.extension);
-    cost.tokens = Math.round(characters / CHARS_PER_TOKEN);
+    cost.tokens = Math.round(cost.tokens + (await addedBeforeRun(session, cost.extension)) / CHARS_PER_TOKEN);
   }
   return costs;
 }
@@ -51,7 +52,7 @@ async function addedBeforeRun(session: AgentSession, extension: Extension): Prom
     },
   });
   const messages = outcome?.messages.map(({ content }) => textOf(content ?? "")) ?? [];
-  return session.systemPrompt.length - before + messages.join("").length;
+  return Math.max(0, session.systemPrompt.length - before) + messages.join("").length;
 }
 
 /** Emits an event to one extension alone. */

@@ -33,11 +33,7 @@ export type TurnStartEvent = { type: "turn_start"; turnIndex: number; timestamp:
 
 export type CustomEntryDraft = { type: "custom"; customType: string; data?: unknown };
 export type CustomMessageEntryDraft = CustomMessageDraft & { type: "custom_message" };
-export type ContextEditEntryDraft = {
-  type: "context_edit";
-  targetId: string;
-  replacement: ContextEditEntry["replacement"];
-};
+export type ContextEditEntryDraft = Pick<ContextEditEntry, "type" | "targetId" | "replacement">;
 export interface CompactionEntryDraft {
   type: "compaction";
   summary: string;
