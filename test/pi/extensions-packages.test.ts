@@ -16,7 +16,13 @@ const canIsolate = spawnSync("bwrap", [...ISOLATION, "true"]).status === 0;
 
 /** Several of the packages need the Node that pi needs. */
 function run(w, args, { program = REIN, isolated = false } = {}) {
-  const env = { PATH: dirname(NODE_24) + delimiter + w.env.PATH, TMPDIR: w.home, PI_LENS_DISABLE_LSP_INSTALL: "1" };
+  const env = {
+    PATH: dirname(NODE_24) + delimiter + w.env.PATH,
+    TMPDIR: w.home,
+    PI_LENS_DISABLE_LSP_INSTALL: "1",
+    npm_config_offline: "true",
+    PIP_NO_INDEX: "1",
+  };
   const argv = [...(isolated ? ["bwrap", ...ISOLATION] : []), NODE_24, program, ...args];
   return w.launch(argv[0], argv.slice(1), { env }).done;
 }
