@@ -7,7 +7,7 @@ export type * from "../../extensions/types/loaded.ts";
 export type * from "../../extensions/types/render.ts";
 export type * from "../../extensions/types/tool.ts";
 export type { JsonAgentSessionEvent } from "../../frontends/json-events.ts";
-export type { ToolExecutionMode } from "../../protocol/tools.ts";
+export type { AgentToolResult, AgentToolUpdateCallback, ToolExecutionMode } from "../../protocol/tools.ts";
 export { ExtensionRunner } from "../../sdk/extensions/runner.ts";
 export * from "../../sdk/extensions/wrap.ts";
 export type { ExtensionError, ExtensionEvent, SessionEvent } from "../../session/hooks/events.ts";

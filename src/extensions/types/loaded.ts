@@ -12,9 +12,17 @@ interface Listing {
   replaceable?: boolean;
 }
 
-/** An extension that a program supplies. With `builtin`, settings and flags know it as `builtin:<name>`. */
-export type InlineExtension =
-  ExtensionFactory | (Listing & { name: string; factory: ExtensionFactory; builtin?: boolean });
+interface NamedExtension extends Listing {
+  name: string;
+  factory: ExtensionFactory;
+  /** Settings and flags know it as `builtin:<name>`. */
+  builtin?: boolean;
+  /** With `builtin`: whether it is on where settings do not say. */
+  isOnByDefault?(place: { cwd: string; agentDir: string; trusted: boolean }): boolean;
+}
+
+/** An extension that a program supplies. */
+export type InlineExtension = ExtensionFactory | NamedExtension;
 
 /** What to load: the file or folder at `path`, or `factory` under that name. */
 export interface ExtensionSource extends Listing {
