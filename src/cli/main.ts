@@ -31,6 +31,7 @@ async function dispatch(words: string[]): Promise<number> {
   }
   if (args.help || args.export || args.listModels !== undefined)
     return (await import("./modes/inform.ts")).inform(args);
+  if (args.mode === "rpc") return (await import("./modes/rpc.ts")).rpc(args);
   return print(args);
 }
 

@@ -53,6 +53,8 @@ export interface ProcessOptions {
 export interface ExecOptions extends ProcessOptions {
   /** Standard output and standard error, in the order written. */
   onData(chunk: Buffer): void;
+  /** Gives a promise while the output's reader is behind. The command is held back until then, where it can be. */
+  behind?(): Promise<void> | undefined;
   signal?: AbortSignal;
   /** The program that takes `-c command`. By default, bash. */
   shell?: string;

@@ -9,6 +9,7 @@ import type {
   SendUserMessageOptions,
 } from "../extensions/types/context.ts";
 import type { LoadExtensionsResult } from "../extensions/types/loaded.ts";
+import type { AnyToolDefinition } from "../extensions/types/tool.ts";
 import { exportToJsonl } from "../log/jsonl/export.ts";
 import type { AgentSessionEvent, AgentSessionEventListener, CompactionResult } from "../protocol/events.ts";
 import type { Content, ImageContent } from "../protocol/messages.ts";
@@ -202,6 +203,11 @@ export class AgentSession extends SessionView implements AsyncDisposable {
   /** Takes up the tools that extensions have registered since. */
   refreshTools(): void {
     this.#tools.refresh(this.extensionRunner);
+  }
+
+  /** Adds tools to a session that exists already, in place of those that the last call gave. */
+  supplyTools(tools: readonly AnyToolDefinition[]): void {
+    this.#tools.supply(tools, this.extensionRunner);
   }
 
   executeNestedTool(

@@ -9,6 +9,8 @@ export interface UserCommandOptions {
   /** Comes back on `bash_execution_update` events. */
   id?: string;
   operations?: BashOperations;
+  /** Gives a promise while the output's reader is behind, which holds the command back. */
+  behind?(): Promise<void> | undefined;
 }
 
 /** Commands that the user runs, not the model. Each is recorded, so that the model sees it with the next request. */
@@ -33,6 +35,7 @@ export class UserCommands {
       const result = await executeBash(command, this.#host, {
         signal: controller.signal,
         operations: options.operations,
+        behind: options.behind,
         onChunk: (delta) => {
           onChunk?.(delta);
           this.#session.emit({ type: "bash_execution_update", id: options.id, delta });

@@ -92,6 +92,7 @@ export interface BashOperations {
 export interface ExecuteBashOptions {
   /** Gets the output as it comes, without escape codes. */
   onChunk?: (chunk: string) => void;
+  behind?(): Promise<void> | undefined;
   signal?: AbortSignal;
   /** Runs the command in place of the host's environment. */
   operations?: BashOperations;

@@ -5,7 +5,7 @@ import { SUPERVISOR } from "./supervisor.ts";
 /** A long-lived bash that runs one command at a time. Forking it costs a fraction of forking Node. */
 export interface ResidentShell {
   readonly alive: boolean;
-  run(script: string, options: Pick<ExecOptions, "onData" | "signal">): Promise<number>;
+  run(script: string, options: Pick<ExecOptions, "onData" | "behind" | "signal">): Promise<number>;
   close(): void;
 }
 
@@ -36,7 +36,7 @@ export function residentShell(child: Child): ResidentShell {
     child.stdin.end();
   }
 
-  const run: ResidentShell["run"] = (script, { onData, signal }) =>
+  const run: ResidentShell["run"] = (script, { onData, behind, signal }) =>
     new Promise((resolve, reject) => {
       const mark = `rein-${Math.random().toString(36).slice(2)}${Date.now().toString(36)}`;
       let begun = false;
@@ -62,7 +62,12 @@ export function residentShell(child: Child): ResidentShell {
       current = {
         fail: (error) => settle(() => reject(error)),
         receive: betweenMarks(mark, {
-          onData,
+          onData(chunk) {
+            onData(chunk);
+            const caughtUp = behind?.();
+            if (caughtUp) child.stdout.pause();
+            caughtUp?.then(() => child.stdout.resume());
+          },
           onBegin() {
             begun = true;
             if (signal?.aborted) stop();

@@ -77,13 +77,13 @@ async function prompt(
 
 async function userBash(
   { command, excludeFromContext = false }: { command: string; excludeFromContext?: boolean },
-  { session, id }: CommandContext,
+  { session, id, behind }: CommandContext,
 ): Promise<BashResult> {
   const { hooks, cwd } = session;
   const taken = hooks.has("user_bash")
     ? await hooks.emit({ type: "user_bash", command, excludeFromContext, cwd })
     : undefined;
-  const options = { id, excludeFromContext: excludeFromContext || undefined };
+  const options = { id, behind, excludeFromContext: excludeFromContext || undefined };
   if (!taken?.result) return session.executeBash(command, undefined, { ...options, operations: taken?.operations });
   session.recordBashResult(command, taken.result, options);
   return taken.result;

@@ -7,6 +7,8 @@ export interface CommandContext {
   session: AgentSession;
   /** The sender's name for this command. */
   id?: string;
+  /** Gives a promise while the sender is behind with its reading. */
+  behind?(): Promise<void> | undefined;
   /** Answers now, for a command whose work goes on afterwards. */
   accepted(data: unknown): void;
 }

@@ -43,7 +43,7 @@ export function toDefinition(tool: ToolDefinition<any, any, any> | SimpleTool): 
   };
 }
 
-function asResult(value: unknown): AgentToolResult {
+export function asResult(value: unknown): AgentToolResult {
   const text = typeof value === "string" ? value : (JSON.stringify(value) ?? "Done.");
   return { content: [{ type: "text", text }], details: value };
 }

@@ -12,6 +12,13 @@ import { toDefinition } from "../short/simple-tool.ts";
 import { checkedResult } from "./results.ts";
 import { type Candidate, type Selection, selectTools, type ToolOptions } from "./selection.ts";
 
+const candidate =
+  (source: string) =>
+  (definition: SessionTool): Candidate => ({
+    definition,
+    sourceInfo: createSyntheticSourceInfo(`<${source}:${definition.name}>`, { source }),
+  });
+
 /** Gathers a session's tools from Rein, extensions and the program, and decides which exist and which start active. */
 export class ToolRegistry {
   readonly #session: Session;
@@ -19,18 +26,13 @@ export class ToolRegistry {
   readonly #selection: Selection;
   readonly #builtIn: Candidate[];
   readonly #own: Candidate[];
+  #supplied: Candidate[] = [];
   #defaults: string[];
   /** Tools to switch on, and to leave off, when they appear. An MCP server's may come late. */
   #wanted: string[];
   #unwanted: string[];
 
   constructor(session: Session, host: ToolHost, options: ToolOptions) {
-    const candidate =
-      (source: string) =>
-      (definition: SessionTool): Candidate => ({
-        definition,
-        sourceInfo: createSyntheticSourceInfo(`<${source}:${definition.name}>`, { source }),
-      });
     const objects = options.tools?.filter((tool) => typeof tool !== "string") ?? [];
     this.#session = session;
     this.#host = host;
@@ -48,7 +50,9 @@ export class ToolRegistry {
   /** Later sources replace earlier ones of the same name. */
   refresh(runner: ExtensionRunner): void {
     const { exists, isListed } = this.#selection;
-    const candidates = [...this.#builtIn, ...runner.getAllRegisteredTools(), ...this.#own].filter(exists);
+    const candidates = [...this.#builtIn, ...runner.getAllRegisteredTools(), ...this.#own, ...this.#supplied].filter(
+      exists,
+    );
     const entries = candidates.map((candidate) => {
       const { name, exposure = "direct", defaultActive = true } = candidate.definition;
       const offered = defaultActive && (exposure === "direct" || exposure === "model-only");
@@ -61,6 +65,16 @@ export class ToolRegistry {
     const rank = (name: string): number =>
       this.#wanted.includes(name) ? this.#wanted.indexOf(name) : this.#wanted.length;
     this.#session.tools.register(entries.sort((a, b) => rank(a.definition.name) - rank(b.definition.name)));
+  }
+
+  supply(tools: readonly AnyToolDefinition[], runner: ExtensionRunner): void {
+    const supplied = tools.map(candidate("sdk"));
+    const barred = supplied.find((tool) => !this.#selection.exists(tool))?.definition.name;
+    if (barred)
+      throw new Error(`The tool "${barred}" is ruled out by --tools, --no-tools or --exclude-tools. Allow it there.`);
+    this.#supplied = supplied;
+    this.refresh(runner);
+    this.#session.tools.activate([...this.#session.tools.activeNames, ...tools.map(({ name }) => name)]);
   }
 
   /** Takes up the tools that the current branch was last offered, so that its requests go on as they were. */

@@ -13,10 +13,11 @@ interface RunOptions {
   seconds?: number;
   signal?: AbortSignal;
   onData?(chunk: Buffer): void;
+  behind?(): Promise<void> | undefined;
 }
 
 export async function runCommand(command: string, host: ToolHost, options: RunOptions): Promise<Ending> {
-  const { capture, seconds, signal, onData } = options;
+  const { capture, seconds, signal, onData, behind } = options;
   const { commandPrefix, shellPath } = host.settings?.() ?? {};
   if (signal?.aborted) return { stopped: "abort" };
   const control = new AbortController();
@@ -30,6 +31,7 @@ export async function runCommand(command: string, host: ToolHost, options: RunOp
       env: host.variables?.(),
       shell: shellPath,
       signal: control.signal,
+      behind,
       onData(chunk) {
         capture.add(chunk);
         onData?.(chunk);

@@ -13,12 +13,12 @@ const UNFINISHED = /(?:\x1b(?:\[[0-?]{0,64}|\][^\x07\x1b\n]{0,2048}|[ -/])?|\r)$
 export async function runUserCommand(
   command: string,
   host: ToolHost,
-  { onChunk, signal, operations }: ExecuteBashOptions,
+  { onChunk, behind, signal, operations }: ExecuteBashOptions,
 ): Promise<BashResult> {
   const capture = new Capture();
   const environment = operations ? withBashOperations(host.environment, operations) : host.environment;
   const onData = onChunk && harmlessChunks(onChunk);
-  const ending = await runCommand(command, { ...host, environment }, { capture, signal, onData });
+  const ending = await runCommand(command, { ...host, environment }, { capture, signal, onData, behind });
   const text = capture.text();
   const { content, truncated } = truncateTail(text);
   return {

@@ -1,0 +1,131 @@
+// Tools and hooks that live in the client. They carry over to each session that replaces the current one.
+import type { ToolDefinition } from "../../extensions/types/tool.ts";
+import { field, group, listOf, oneOf, optional, text } from "../../protocol/commands.ts";
+import type { Content } from "../../protocol/messages.ts";
+import type { AgentSession } from "../../sdk/agent-session.ts";
+import { type CommandRow, command } from "../commands/row.ts";
+
+/** The hooks whose answer changes something. What the others tell, the events tell too. */
+export const CLIENT_HOOKS = [
+  "input",
+  "before_agent_start",
+  "context",
+  "before_provider_request",
+  "message_end",
+  "tool_call",
+  "tool_result",
+  "turn_end",
+  "agent_before_settle",
+  "user_bash",
+  "session_before_switch",
+  "session_before_fork",
+  "session_before_compact",
+  "session_before_tree",
+] as const;
+
+export type ClientHook = (typeof CLIENT_HOOKS)[number];
+export type ToolDeclaration = { name: string; description: string; parameters?: object };
+export type ClientRequest =
+  { type: "tool_request"; toolCallId: string; toolName: string; args: any } | { type: "hook_request"; event: any };
+
+/** Resolves to the client's response, or to nothing if the signal fires first or the client leaves. */
+type Ask = (request: ClientRequest, signal: AbortSignal | undefined) => Promise<any>;
+
+export interface Supplied {
+  commands: {
+    set_tools: CommandRow<{ tools: ToolDeclaration[] }, void>;
+    set_hooks: CommandRow<{ events: ClientHook[] }, void>;
+  };
+  install(session: AgentSession): void;
+}
+
+const declaration = group(
+  {
+    name: text("Up to 64 letters, digits, _ and -"),
+    description: text("What the model is told"),
+    parameters: optional(field<object>("The JSON Schema of the arguments", { type: "object" })),
+  },
+  "A tool",
+);
+
+export function suppliedByClient(ask: Ask): Supplied {
+  let tools: ToolDefinition[] = [];
+  let hooks: ClientHook[] = [];
+  let removers: (() => void)[] = [];
+
+  function installHooks(session: AgentSession): void {
+    for (const remove of removers) remove();
+    removers = hooks.map((type) => session.hooks.on(type, (event) => askHook(ask, session, event), "the RPC client"));
+  }
+
+  return {
+    install(session) {
+      if (tools.length) session.supplyTools(tools);
+      installHooks(session);
+    },
+    commands: {
+      set_tools: command(
+        "Offer the model tools that the client runs",
+        { tools: listOf(declaration, "They replace those set before") },
+        (values, { session }) => {
+          const next = values.tools.map((tool) => remoteTool(ask, tool));
+          session.supplyTools(next);
+          tools = next;
+        },
+      ),
+      set_hooks: command(
+        "Have the client asked at these hooks",
+        { events: listOf(oneOf(CLIENT_HOOKS, "A hook"), "They replace those set before") },
+        ({ events }, { session }) => {
+          hooks = [...new Set(events)];
+          installHooks(session);
+        },
+      ),
+    },
+  };
+}
+
+function remoteTool(ask: Ask, declared: ToolDeclaration): ToolDefinition<any> {
+  const { name, description, parameters = { type: "object", properties: {} } } = declared;
+  if (!/^[\w-]{1,64}$/.test(name))
+    throw new Error(`Providers refuse the tool name "${name}". Use up to 64 letters, digits, _ and -.`);
+  return {
+    name,
+    label: name,
+    description,
+    parameters,
+    async execute(toolCallId, args, signal) {
+      const response = await ask({ type: "tool_request", toolCallId, toolName: name, args }, signal);
+      if (!response) throw new Error("The call was aborted.");
+      if (response.error != null) throw new Error(String(response.error));
+      return { content: toBlocks(response.content), details: response.details };
+    },
+  };
+}
+
+function toBlocks(content: unknown): Content[] {
+  if (typeof content === "string") return [{ type: "text", text: content }];
+  const isBlock = (block: any): boolean =>
+    block?.type === "image" ? typeof block.data === "string" : block?.type === "text" && typeof block.text === "string";
+  if (Array.isArray(content) && content.every(isBlock)) return content;
+  throw new Error("The client's `content` must be a string, or a list of text and image blocks.");
+}
+
+async function askHook(ask: Ask, session: AgentSession, event: any): Promise<any> {
+  const { signal = session.agent.signal, ...fields } = event;
+  // Hooks that come after an abort, such as the one for the aborted call's result, are still the client's to see.
+  const response = await ask({ type: "hook_request", event: fields }, signal?.aborted ? undefined : signal);
+  // A guard that has not answered has not agreed.
+  if (!response && event.type === "tool_call") return { block: true, reason: "The call was aborted." };
+  if (!response && event.type === "tool_result") return { content: toBlocks("The call was aborted."), isError: true };
+  if (response?.error != null) throw new Error(String(response.error));
+
+  const result = response?.result;
+  if (event.type === "tool_result" && result?.content != null) return { ...result, content: toBlocks(result.content) };
+  // An extension changes a call's arguments in place, which another process cannot.
+  if (event.type === "tool_call" && result?.input) {
+    for (const name of Object.keys(event.input)) delete event.input[name];
+    Object.assign(event.input, result.input);
+  }
+  return result;
+}
