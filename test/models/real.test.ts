@@ -8,13 +8,15 @@ import { jsonLines, world } from "../support/world.ts";
 const { REIN_TEST_GGUF: GGUF, REIN_TEST_SERVER_GGUF: SERVER_GGUF = GGUF, REIN_TEST_LLAMA_SERVER: SERVER } = process.env;
 const TIMEOUT = 900_000;
 const files = { "notes.txt": "The password is marzipan.\n" };
-const TASK = ["--mode", "json", "--tools", "read", "--system-prompt", "You are a helpful agent."];
-const PROMPT = "Read the file notes.txt and tell me the password.";
+const TASK = ["--mode", "json", "--max-turns", "3", "--tools", "read", "--system-prompt", "You are a helpful agent."];
+// A model this small invents a path unless it is given the arguments.
+const PROMPT = 'Call read with {"path": "notes.txt"}, then tell me the password that is in the file.';
 
 function expectToolCallAndAnswer({ code, stdout, stderr }) {
   expect(code, stderr).toBe(0);
   const events = jsonLines(stdout);
-  expect(events.find(({ type }) => type === "tool_execution_end")).toMatchObject({ toolName: "read", isError: false });
+  const { toolName, result } = events.find(({ type }) => type === "tool_execution_end");
+  expect([toolName, result.content[0].text]).toEqual(["read", files["notes.txt"]]);
   const deltas = events.filter((event) => event.assistantMessageEvent?.type === "text_delta");
   expect(deltas.length).toBeGreaterThan(1);
   expect(deltas.map((event) => event.assistantMessageEvent.delta).join("")).toMatch(/marzipan/i);
