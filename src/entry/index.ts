@@ -7,5 +7,6 @@ export * from "./groups/log.ts";
 export * from "./groups/config.ts";
 export * from "./groups/extensions.ts";
 export * from "./groups/terminal.ts";
+export * from "./groups/interactive.ts";
 export * from "./groups/rpc.ts";
 export * from "./groups/bundled.ts";

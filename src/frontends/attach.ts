@@ -2,17 +2,20 @@ import type { AgentSession } from "../sdk/agent-session.ts";
 import type { ExtensionBindings } from "../sdk/extensions/context.ts";
 import type { AgentSessionRuntime } from "../sdk/runtime.ts";
 
+/** What a front end gives to a session's extensions. It may bring its own version of any command action. */
+export interface Connection extends Omit<ExtensionBindings, "commandContextActions"> {
+  commandContextActions?: Partial<ExtensionBindings["commandContextActions"]>;
+}
+
 /**
  * Connects a front end to the runtime's session, and to each one that replaces it. `connect` subscribes to the session
  * and says what its extensions get; they start after it.
  */
-export function attach(
-  runtime: AgentSessionRuntime,
-  connect: (session: AgentSession) => ExtensionBindings,
-): Promise<void> {
+export function attach(runtime: AgentSessionRuntime, connect: (session: AgentSession) => Connection): Promise<void> {
   function bind(session: AgentSession): Promise<void> {
     const bindings = connect(session);
     return session.bindExtensions({
+      ...bindings,
       commandContextActions: {
         waitForIdle: () => session.waitForIdle(),
         newSession: (options) => runtime.newSession(options),
@@ -20,8 +23,8 @@ export function attach(
         switchSession: (path, options) => runtime.switchSession(path, options),
         navigateTree: (targetId, options) => session.navigateTree(targetId, options),
         reload: () => session.reload(),
+        ...bindings.commandContextActions,
       },
-      ...bindings,
     });
   }
   runtime.setRebindSession(bind);

@@ -89,7 +89,7 @@ export const DISPLAY = {
   "notices.cacheMisses": { type: "boolean", default: false },
   "notices.cacheWarming": { type: "boolean", default: false, unsupported: true },
   "notices.compactionCosts": { type: "boolean", default: false },
-  "notices.reasoningDrops": { type: "boolean", default: false },
+  "notices.reasoningDrops": { type: "boolean", default: false, unsupported: true },
   "warnings.anthropicExtraUsage": { type: "boolean", default: true },
   collapseChangelog: { type: "boolean", default: false },
   enableAnalytics: { type: "boolean", default: false, unsupported: true },

@@ -1,0 +1,1 @@
+export { InteractiveMode, type InteractiveModeOptions } from "../../frontends/terminal/interactive-mode.ts";

@@ -1,0 +1,107 @@
+import type { Progress } from "../../ai/local/model.ts";
+import { printable } from "../../protocol/text.ts";
+import type { WorkingIndicatorOptions } from "../../session/hooks/ui.ts";
+import { Loader } from "../../tui/components/loader.ts";
+import type { Component } from "../../tui/contract.ts";
+import { truncateToWidth } from "../../tui/text/slice.ts";
+import type { App } from "./app.ts";
+import type { CustomEditor } from "./views/custom-editor.ts";
+import { keyText } from "./views/hints.ts";
+import { fg, painter } from "./views/themes.ts";
+
+/** How extensions want the working line to look. */
+interface Look {
+  message?: string;
+  hidden?: boolean;
+  indicator?: WorkingIndicatorOptions;
+}
+
+/** The line that says what Rein is busy with. It sits in the editor's top rule, or above an editor that has none. */
+export class Activity implements Component {
+  readonly #app: App;
+  #look: Look = {};
+  #spinner?: Loader;
+  #since = 0;
+  #step?: () => string;
+
+  constructor(app: App) {
+    this.#app = app;
+  }
+
+  /** Shows a step, such as a retry; without one, plain work. The clock keeps running if it already does. */
+  begin(step?: () => string): void {
+    const { screen, settings } = this.#app;
+    this.#step = step;
+    if (this.#spinner) return;
+    this.#since = performance.now();
+    this.#spinner = new Loader(screen.tui, painter("accent"), () => this.#message(), "", this.#look.indicator);
+    screen.tui.terminal.setProgress(settings.get("terminal.showTerminalProgress"));
+    this.place();
+  }
+
+  /** Goes back to plain work within a run, and to nothing outside one. */
+  endStep(): void {
+    if (this.#app.session.isStreaming) this.#step = undefined;
+    else this.end();
+  }
+
+  end(): void {
+    this.#spinner?.stop();
+    this.#spinner = undefined;
+    this.#app.screen.tui.terminal.setProgress(false);
+    this.place();
+  }
+
+  async during<Result>(label: string, work: Promise<Result>): Promise<Result> {
+    this.begin(() => label);
+    return work.finally(() => this.endStep());
+  }
+
+  showRetry({ attempt, maxAttempts, delayMs }: Record<"attempt" | "maxAttempts" | "delayMs", number>): void {
+    const due = performance.now() + delayMs;
+    const seconds = (): number => Math.max(0, Math.ceil((due - performance.now()) / 1000));
+    this.begin(() => fg("warning", `Retrying in ${seconds()}s (${attempt}/${maxAttempts})`));
+  }
+
+  showDownload({ message, done = 0, total }: Progress): void {
+    const share = total ? `${Math.floor((100 * done) / total)}% ` : "";
+    if (this.#spinner) this.#step = () => share + printable(message);
+  }
+
+  /** Without changes, the look goes back to Rein's own. */
+  restyle(changes?: Look): void {
+    const before = this.#look.indicator;
+    this.#look = changes ? { ...this.#look, ...changes } : {};
+    if (before !== this.#look.indicator) this.#spinner?.setIndicator(this.#look.indicator);
+    this.place();
+  }
+
+  /** Tells the present editor whether to draw the line. */
+  place(): void {
+    this.#embedding?.setWorkingStatusIndicator(this.#shown);
+    this.#app.screen.tui.requestRender();
+  }
+
+  invalidate(): void {}
+
+  render(width: number): string[] {
+    const shown = !this.#embedding && this.#shown;
+    return shown ? [truncateToWidth(` ${shown.getLine()}`, width, "…")] : [];
+  }
+
+  get #shown(): Loader | undefined {
+    return this.#look.hidden && !this.#step ? undefined : this.#spinner;
+  }
+
+  get #embedding(): CustomEditor | undefined {
+    const editor = this.#app.screen.editor as CustomEditor;
+    return editor.embedWorkingStatus ? editor : undefined;
+  }
+
+  #message(): string {
+    const seconds = Math.floor((performance.now() - this.#since) / 1000);
+    const clock = seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
+    const stop = this.#app.session.isIdle ? "" : ` · ${keyText("app.interrupt")} stops`;
+    return fg("muted", this.#step?.() ?? this.#look.message ?? "Working") + fg("dim", ` · ${clock}${stop}`);
+  }
+}

@@ -1,0 +1,160 @@
+import { basename } from "node:path";
+import type { SettingsManager } from "../../config/settings/manager.ts";
+import { setRegisteredThemes } from "../../config/theme/active.ts";
+import { messageOf } from "../../protocol/text.ts";
+import type { AgentSession } from "../../sdk/agent-session.ts";
+import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
+import type { Budget } from "../../session/run/budget.ts";
+import { attach, type Connection } from "../attach.ts";
+import { Activity } from "./activity.ts";
+import { TerminalUi } from "./extensions/ui-port.ts";
+import { Footer } from "./footer/footer.ts";
+import { Composer } from "./input/composer.ts";
+import { Outbox } from "./input/outbox.ts";
+import type { Screen } from "./screen.ts";
+import { feed } from "./transcript/feed.ts";
+import type { Tone } from "./transcript/notice.ts";
+import { Transcript } from "./transcript/transcript.ts";
+
+export interface AppOptions {
+  /** Lists everything that was loaded, whatever `quietStartup` says. */
+  verbose?: boolean;
+  /** For each prompt. */
+  budget?: Budget;
+}
+
+/** The parts of the terminal application, tied to whichever session the runtime holds. Commands act on this. */
+export class App {
+  readonly runtime: AgentSessionRuntime;
+  readonly screen: Screen;
+  readonly options: AppOptions;
+  readonly transcript: Transcript;
+  readonly activity: Activity;
+  readonly footer: Footer;
+  readonly outbox: Outbox;
+  readonly composer: Composer;
+  readonly ui: TerminalUi;
+  /** Resolves to the exit code once the user, an extension or a signal asks to quit. */
+  readonly quitting: Promise<number>;
+  quit!: (exitCode?: number) => void;
+
+  constructor(runtime: AgentSessionRuntime, screen: Screen, options: AppOptions) {
+    this.runtime = runtime;
+    this.screen = screen;
+    this.options = options;
+    this.quitting = new Promise((resolve) => {
+      this.quit = (exitCode = 0) => resolve(exitCode);
+    });
+    this.transcript = new Transcript(this);
+    this.activity = new Activity(this);
+    this.footer = new Footer(this);
+    this.outbox = new Outbox(this);
+    this.composer = new Composer(this);
+    this.ui = new TerminalUi(this);
+    screen.progress.children = [this.outbox, this.activity];
+  }
+
+  get session(): AgentSession {
+    return this.runtime.session;
+  }
+
+  get settings(): SettingsManager {
+    return this.session.settingsManager;
+  }
+
+  /** Shows the session and starts its extensions; the same then happens for each session that replaces it. */
+  attach(): Promise<void> {
+    this.runtime.setBeforeSessionInvalidate(() => this.ui.reset());
+    return attach(this.runtime, (session) => this.#connect(session));
+  }
+
+  /** Adds a line of plain text to the transcript. */
+  say(text: string, tone: Tone = "info"): void {
+    this.transcript.say(text, tone);
+  }
+
+  /** Does something for the user. A failure becomes a sentence on the screen. */
+  async attempt(work: () => unknown): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      this.say(messageOf(error), "error");
+    }
+    this.refresh();
+  }
+
+  /** Brings the footer and the editor's rule up to date with the session. */
+  refresh(): void {
+    this.footer.invalidate();
+    this.composer.paintBorder();
+    this.screen.tui.requestRender();
+  }
+
+  applySettings(): void {
+    this.screen.applySettings(this.settings);
+    this.composer.applySettings();
+    this.transcript.applySettings();
+  }
+
+  showTitle(): void {
+    const { sessionName, cwd } = this.session;
+    this.screen.tui.terminal.setTitle(["rein", sessionName, basename(cwd)].filter(Boolean).join(" - "));
+  }
+
+  async reload(): Promise<void> {
+    const { session } = this;
+    if (!session.isIdle) throw new Error("Rein cannot reload while it is working. Wait, or stop it first.");
+    await session.reload({
+      beforeSessionStart: () => {
+        this.screen.keys.reload();
+        this.ui.reset();
+        this.#present();
+      },
+    });
+    await session.modelRuntime.refresh();
+    const loader = session.resourceLoader as { getProblems?(): string[] };
+    for (const problem of [...(loader.getProblems?.() ?? []), session.modelRuntime.getError()]) {
+      if (problem) this.say(problem, "warning");
+    }
+  }
+
+  #connect(session: AgentSession): Connection {
+    this.footer.follow(session);
+    this.composer.recall(session.messages);
+    this.#present();
+    const { modelFallbackMessage } = this.runtime;
+    if (modelFallbackMessage && session.model) this.say(modelFallbackMessage, "warning");
+    for (const { type, message } of this.runtime.takeUnreportedDiagnostics()) this.say(message, type);
+
+    session.subscribe(feed(this));
+    session.sessionManager.onWarning((message) => this.say(message, "warning"));
+    session.modelRuntime.onProgress = (progress) => this.activity.showDownload(progress);
+    session.hooks.on("session_tree", () => this.transcript.redraw());
+    session.hooks.on("model_select", () => this.refresh());
+    return {
+      mode: "tui",
+      uiContext: this.ui,
+      abortHandler: () => this.outbox.stop(),
+      shutdownHandler: () => void session.waitForIdle().then(() => this.quit()),
+      onError: ({ extensionPath, event, error }) => {
+        // A failed load is among the problems that a reload lists.
+        if (event !== "load") this.say(`${extensionPath} failed in ${event}: ${error}`, "error");
+      },
+      commandContextActions: { reload: () => this.reload() },
+    };
+  }
+
+  /** Takes up the session's settings and resources, which are new after a switch and after a reload. */
+  #present(): void {
+    const { screen, session } = this;
+    setRegisteredThemes(session.resourceLoader.getThemes().themes);
+    const themeProblem = screen.applyTheme(this.settings);
+    this.applySettings();
+    this.ui.setHeader(undefined);
+    this.transcript.redraw();
+    this.showTitle();
+    const problems = [themeProblem, screen.keys.getLoadError(), ...this.composer.takeUpExtensions()];
+    for (const problem of problems) if (problem) this.say(problem, "warning");
+    this.refresh();
+  }
+}

@@ -1,0 +1,78 @@
+import type { ThemeColor } from "../../../config/theme/tokens.ts";
+import type { RequestPart } from "../../../session/request/inspect.ts";
+import { wrapTextWithAnsi } from "../../../tui/text/wrap.ts";
+import type { App } from "../app.ts";
+import { definitions, oneLine, tokens } from "../format.ts";
+import { bold, fg } from "../views/themes.ts";
+
+interface Share {
+  name: string;
+  /** Differs too, for a screen without colours. */
+  cell: string;
+  color: ThemeColor;
+  size: number;
+  parts?: RequestPart[];
+}
+
+const isRole = (role: string) => (part: RequestPart) => part.kind === "messages" && part.name === role;
+
+const GROUPS: (Omit<Share, "size"> & { takes(part: RequestPart): boolean })[] = [
+  { name: "System prompt", cell: "▣", color: "customMessageLabel", takes: ({ kind }) => kind === "prompt" },
+  { name: "Tool definitions", cell: "▤", color: "mdLink", takes: ({ kind }) => kind === "tool" },
+  { name: "Your messages", cell: "●", color: "accent", takes: isRole("user") },
+  { name: "Replies", cell: "■", color: "success", takes: isRole("assistant") },
+  { name: "Tool results", cell: "◆", color: "warning", takes: isRole("toolResult") },
+];
+const PICTURE_ROWS = 5;
+const NAMED_PARTS = 4;
+
+/** `/context`: the window as a field of cells, and what they stand for. */
+export async function showContext(app: App): Promise<void> {
+  const { session, settings } = app;
+  const { model, parts, tokens: estimate } = await session.inspectRequest();
+  const window = model.contextWindow;
+  // The provider's count of the whole is better than any estimate; the parts are scaled to it.
+  const used = (session.getLastAssistantText() && session.getContextUsage()?.tokens) || estimate;
+  const scale = used / Math.max(1, estimate);
+  const shares: Share[] = GROUPS.map((group) => {
+    const own = parts.filter(group.takes).map((part) => ({ ...part, tokens: Math.round(part.tokens * scale) }));
+    return { ...group, parts: own, size: own.reduce((sum, part) => sum + part.tokens, 0) };
+  });
+  const { enabled, reserveTokens } = settings.getCompactionSettings(model);
+  const reserve = enabled ? Math.max(0, Math.min(reserveTokens, window - used)) : 0;
+  shares.push(
+    { name: "Free", cell: "·", color: "dim", size: Math.max(0, window - used - reserve) },
+    { name: "Kept for the reply", cell: "×", color: "dim", size: reserve },
+  );
+  const shown = shares.filter(({ size }) => size > 0);
+  const summary = `${tokens(used)} of ${tokens(window)} tokens (${percent(used, window)}) · ${oneLine(model.id)}`;
+  app.transcript.report((width) => [
+    ...wrapTextWithAnsi(`${fg("accent", bold("Context"))} ${fg("muted", summary)}`, width),
+    "",
+    ...picture(shown, Math.max(2, Math.min(40, width >> 1))),
+    "",
+    ...definitions(
+      shown.map((share) => legend(share, window, width)),
+      Math.max(width, 42),
+    ),
+  ]);
+}
+
+const percent = (part: number, whole: number): string => `${((100 * part) / whole).toFixed(1)}%`;
+
+/** Whatever is there at all gets a cell, at the cost of the largest share. */
+function picture(shares: Share[], columns: number): string[] {
+  const [count, total] = [columns * PICTURE_ROWS, shares.reduce((sum, { size }) => sum + size, 0)];
+  const counts = shares.map(({ size }) => Math.max(1, Math.round((count * size) / total)));
+  const most = Math.max(...counts);
+  counts[counts.indexOf(most)] = Math.max(1, most + count - counts.reduce((sum, cells) => sum + cells, 0));
+  const cells = shares.flatMap(({ cell, color }, index) => Array(counts[index]).fill(fg(color, cell)));
+  return Array.from({ length: PICTURE_ROWS }, (_, row) => cells.slice(row * columns, (row + 1) * columns).join(" "));
+}
+
+function legend({ name, cell, color, size, parts = [] }: Share, window: number, width: number): [string, string] {
+  const largest = parts.length > 1 && width >= 70 ? parts.toSorted((a, b) => b.tokens - a.tokens) : [];
+  const detail = largest.slice(0, NAMED_PARTS).map((part) => `${oneLine(part.name)} ${tokens(part.tokens)}`);
+  const figures = `${tokens(size).padStart(6)} ${percent(size, window).padStart(6)}`;
+  return [`${fg(color, cell)} ${name}`, `${fg("muted", figures)}  ${fg("dim", detail.join(", "))}`];
+}

@@ -1,0 +1,137 @@
+import { exactMatches, modelsAreEqual, partialMatches, referenceOf, splitThinking } from "../../../ai/models/match.ts";
+import { resolveCliModel, type ScopedModel } from "../../../ai/models/resolve.ts";
+import type { Model, ThinkingLevel } from "../../../protocol/model.ts";
+import type { AutocompleteItem } from "../../../tui/complete/provider.ts";
+import { fuzzyFilter } from "../../../tui/text/fuzzy.ts";
+import type { App } from "../app.ts";
+import { type PickerKey, pick } from "../dialogs/picker.ts";
+import { oneLine, tokens } from "../format.ts";
+import { warnOfExtraUsage } from "../start/steps.ts";
+
+export const tick = (isOn: boolean): string => (isOn ? "✓ " : "  ");
+
+export function searchModels(models: readonly Model[], query: string): Model[] {
+  return fuzzyFilter(
+    [...models],
+    query,
+    ({ id, provider, label = "" }) => `${id} ${provider} ${label}`,
+    ({ rank = 0 }) => rank,
+  );
+}
+
+function price({ cost: { input, output } }: Model): string {
+  const dollars = (rate: number): string => `$${Number(rate.toFixed(2))}`;
+  return input || output ? `${dollars(input)}/${dollars(output)}` : "";
+}
+
+export function modelCells(model: Model, isTicked: boolean): string[] {
+  return [
+    tick(isTicked) + oneLine(model.id),
+    tokens(model.contextWindow).padStart(4),
+    price(model),
+    oneLine(model.provider),
+  ];
+}
+
+function describe(model: Model): string {
+  const facts = [
+    oneLine(model.label ?? model.name),
+    `${tokens(model.contextWindow)} context`,
+    price(model) ? `${price(model)} per million tokens in/out` : "no price listed",
+    model.reasoning && "thinks",
+    model.input.includes("image") && "reads images",
+  ];
+  return facts.filter(Boolean).join(" · ");
+}
+
+export async function switchModel(app: App, { model, thinkingLevel }: ScopedModel, persist: boolean): Promise<void> {
+  await app.session.setModel(model, { persist });
+  if (thinkingLevel) app.session.setThinkingLevel(thinkingLevel);
+  app.transcript.status(`Model: ${referenceOf(model)}${persist ? ", also for new sessions" : ""}`);
+  warnOfExtraUsage(app);
+}
+
+/** A match is clear if it is exact, or if all that match are versions of one model, of which the newest is taken. */
+function clearMatch(app: App, typed: string, available: readonly Model[]): ScopedModel | undefined {
+  const { modelRuntime, model: current } = app.session;
+  const { name } = splitThinking(typed);
+  const exact = exactMatches(name, available);
+  const matches = exact.length > 0 ? exact : partialMatches(name, available);
+  const nearby = matches.filter(({ provider }) => provider === current?.provider);
+  const families = new Set((nearby.length > 0 ? nearby : matches).map(({ id }) => id.replace(/latest|[^a-z]/gi, "")));
+  if (families.size > 1) return undefined;
+  const cliProvider = nearby[0]?.provider;
+  const { model, thinkingLevel, warning } = resolveCliModel({ cliModel: typed, cliProvider, modelRuntime });
+  if (!model || !modelRuntime.hasConfiguredAuth(model.provider)) return undefined;
+  if (warning) app.say(warning, "warning");
+  return { model, thinkingLevel };
+}
+
+/** Chooses as Enter does, and makes the choice the default too. */
+function saveKey<Item>(action: string, onSave: () => void): PickerKey<Item> {
+  return {
+    action,
+    hint: "make default",
+    run(item, picker) {
+      if (item === undefined) return;
+      onSave();
+      picker.close(item);
+    },
+  };
+}
+
+export async function chooseModel(app: App, typed: string): Promise<void> {
+  const { session, screen } = app;
+  const available = await session.modelRuntime.getAvailable();
+  const match = typed ? clearMatch(app, typed, available) : undefined;
+  if (match) return switchModel(app, match, false);
+  if (available.length === 0) return (await import("../start/first-run.ts")).setUp(app);
+
+  const isCurrent = (model: Model): boolean => modelsAreEqual(model, session.model);
+  const inScope = (model: Model): boolean => session.scopedModels.some((scoped) => modelsAreEqual(scoped.model, model));
+  const weight = (model: Model): number => (isCurrent(model) ? 0 : inScope(model) ? 1 : 2);
+  const models = available.toSorted((a, b) => weight(a) - weight(b));
+  let persist = false;
+  const model = await pick<Model>(screen, {
+    title: "Model",
+    query: typed,
+    items: (query) => searchModels(models, query),
+    cells: (model) => modelCells(model, isCurrent(model)),
+    about: describe,
+    empty: "No model matches. /login adds a provider.",
+    keys: [saveKey("app.models.save", () => (persist = true))],
+  });
+  if (model) await switchModel(app, { model }, persist);
+}
+
+export async function completeModel({ session }: App, typed: string): Promise<AutocompleteItem[]> {
+  return searchModels(await session.modelRuntime.getAvailable(), typed).map((model) => ({
+    value: referenceOf(model),
+    label: oneLine(model.id),
+    description: oneLine(model.provider),
+  }));
+}
+
+export async function chooseThinking(app: App, typed: string): Promise<void> {
+  const { session } = app;
+  const levels = session.getAvailableThinkingLevels();
+  if (!session.supportsThinking()) return app.transcript.status("This model does not think.");
+  let persist = false;
+  const level = typed
+    ? levels.find((level) => level === typed.toLowerCase())
+    : await pick<ThinkingLevel>(app.screen, {
+        title: "Thinking level",
+        items: levels,
+        cells: (level) => [tick(level === session.thinkingLevel) + level],
+        startAt: (level) => level === session.thinkingLevel,
+        keys: [saveKey("app.thinking.save", () => (persist = true))],
+      });
+  if (typed && !level) throw new Error(`This model has no thinking level "${typed}". Use ${levels.join(", ")}.`);
+  if (!level) return;
+  session.setThinkingLevel(level, { persist });
+  app.transcript.status(`Thinking: ${level}${persist ? ", also for new sessions" : ""}`);
+}
+
+export function completeThinking({ session }: App, typed: string): AutocompleteItem[] {
+  return fuzzyFilter(session.getAvailableThinkingLevels(), typed, String).map((value) => ({ value, label: value }));
+}

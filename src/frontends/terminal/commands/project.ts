@@ -1,0 +1,29 @@
+import { ProjectTrustStore } from "../../../config/trust/store.ts";
+import type { App } from "../app.ts";
+import { chooseTrust, lastingOptions } from "../dialogs/trust.ts";
+import { shortPath } from "../format.ts";
+import { fg } from "../views/themes.ts";
+
+export async function reload(app: App): Promise<void> {
+  await app.activity.during("Reloading", app.reload());
+  app.say("Reloaded settings, keys, extensions, skills, prompts, themes and context files.");
+}
+
+export async function trust(app: App): Promise<void> {
+  const { session, settings, runtime } = app;
+  const { cwd } = session;
+  const store = new ProjectTrustStore(runtime.services.agentDir);
+  const saved = store.getEntry(cwd);
+  const word = (trusted: boolean): string => (trusted ? "trusted" : "not trusted");
+  const note = [
+    `Now: ${word(settings.isProjectTrusted())}`,
+    `Saved: ${saved ? `${word(saved.decision)}, for ${shortPath(saved.path)}` : "no decision"}`,
+  ].join("\n");
+  const answer = await chooseTrust(app.screen, `Trust ${shortPath(cwd)}?`, fg("muted", note), lastingOptions(cwd));
+  if (!answer) return;
+  // The project's own decision would win over one for its parent.
+  const path = answer.folder ?? cwd;
+  store.setMany([...(path === cwd ? [] : [{ path: cwd, decision: null }]), { path, decision: answer.trusted }]);
+  const isChange = answer.trusted !== settings.isProjectTrusted();
+  app.say(`Saved: ${shortPath(path)} is ${word(answer.trusted)}.${isChange ? " It holds from the next start." : ""}`);
+}

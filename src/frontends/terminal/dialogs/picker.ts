@@ -1,0 +1,210 @@
+import { activeTheme } from "../../../config/theme/active.ts";
+import { messageOf, printable } from "../../../protocol/text.ts";
+import { Input } from "../../../tui/components/input.ts";
+import { ListCursor } from "../../../tui/components/list-cursor.ts";
+import type { Component, TuiMouseEvent, TuiMouseEventResult } from "../../../tui/contract.ts";
+import { pastedText, typedText } from "../../../tui/input/keys.ts";
+import { stripTerminalSequences } from "../../../tui/text/ansi.ts";
+import { fuzzyFilter } from "../../../tui/text/fuzzy.ts";
+import { truncateToWidth } from "../../../tui/text/slice.ts";
+import { wrapTextWithAnsi } from "../../../tui/text/wrap.ts";
+import type { Screen } from "../screen.ts";
+import { bold, fg, painter } from "../views/themes.ts";
+import { alignColumns } from "./columns.ts";
+import { framed, heading, hint, hintLines } from "./frame.ts";
+
+export interface PickerKey<Item> {
+  /** An action of keybindings.json. */
+  action: string;
+  hint?: string;
+  /** Whether the key is meant for this action now; otherwise it edits the search. */
+  when?(query: string): boolean;
+  /** Afterwards the list is read again. */
+  run(item: Item | undefined, picker: Picker<Item>): unknown;
+}
+
+/** All texts may be styled, so a caller makes other people's text harmless first. */
+export interface PickerOptions<Item> {
+  title: string | (() => string);
+  note?: string;
+  /** A list is searched fuzzily by its first two cells. A function does its own searching. */
+  items: Item[] | ((query: string) => Item[]);
+  /** The item's name, then any further columns. */
+  cells(item: Item): string[];
+  /** Shown under the list, for the selected item. */
+  about?(item: Item): string;
+  /** What the search starts with; `false` for a short list that has none. */
+  query?: string | false;
+  startAt?(item: Item): boolean;
+  onMove?(item: Item): void;
+  /** They come before the usual keys, so one for `tui.select.confirm` keeps the picker open. */
+  keys?: PickerKey<Item>[];
+  empty?: string;
+  signal?: AbortSignal;
+}
+
+const MOST_ROWS = 14;
+/** An Enter this soon after a letter ends a sentence that was meant for the editor. */
+const STILL_TYPING_MS = 700;
+
+/** Lets the user choose from a list, searching as they type. Gives `undefined` if they cancel. */
+export function pick<Item>(screen: Screen, options: PickerOptions<Item>): Promise<Item | undefined> {
+  return screen.stage.ask<Item>((done) => new Picker(screen, options, done), options.signal);
+}
+
+export class Picker<Item> implements Component {
+  readonly capturesViewportInput = true;
+  readonly close: (item?: Item) => void;
+  readonly #screen: Screen;
+  readonly #options: PickerOptions<Item>;
+  readonly #search?: Input;
+  #list = new ListCursor<Item>([], 1);
+  #rows = 1;
+  /** The list keeps its height while a search shortens it, so that the search line stays where it is. */
+  #longest = 1;
+  #listTop = 0;
+  #headingTop = 0;
+  #typedAt = Number.NEGATIVE_INFINITY;
+  #problem = "";
+
+  constructor(screen: Screen, options: PickerOptions<Item>, close: (item?: Item) => void) {
+    this.#screen = screen;
+    this.#options = options;
+    this.close = close;
+    if (options.query !== false) {
+      this.#search = new Input({ prompt: "› ", placeholder: "type to search", placeholderStyle: painter("dim") });
+      this.#search.setValue(options.query ?? "");
+    }
+    this.#read();
+    if (options.startAt && !options.query) this.moveTo(options.startAt);
+  }
+
+  set focused(focused: boolean) {
+    if (this.#search) this.#search.focused = focused;
+  }
+
+  get items(): Item[] {
+    return this.#list.items;
+  }
+
+  moveTo(wanted: (item: Item) => boolean): void {
+    const index = this.items.findIndex(wanted);
+    if (index >= 0) this.#list.select(index);
+  }
+
+  invalidate(): void {}
+
+  handleInput(data: string): void {
+    const { keys } = this.#screen;
+    const { item } = this.#list;
+    const query = this.#search?.getValue() ?? "";
+    this.#problem = "";
+    const own = this.#options.keys?.find(({ action, when }) => keys.matches(data, action) && (when?.(query) ?? true));
+    if (own) void this.#run(own);
+    else if (keys.matches(data, "tui.select.cancel")) this.close();
+    else if (!this.#search && this.#handleWithoutSearch(data)) return;
+    else if (keys.matches(data, "tui.select.confirm")) {
+      if (item !== undefined) this.close(item);
+    } else if (!this.#list.handleKey(data) && this.#search) {
+      this.#search.handleInput(data);
+      if (this.#search.getValue() !== query) this.#read();
+    }
+    if (this.#list.item !== item && this.#list.item !== undefined) this.#options.onMove?.(this.#list.item);
+  }
+
+  handleMouse(event: TuiMouseEvent): TuiMouseEventResult | undefined {
+    const outcome = this.#list.handleMouse(event, this.#listTop);
+    if (outcome === "chosen") this.handleInput("\r");
+    return outcome && { handled: true };
+  }
+
+  render(width: number): string[] {
+    const { title, note, about, keys = [], empty = "Nothing matches." } = this.#options;
+    const { item } = this.#list;
+    const own = keys.map(({ action, hint: text }) => (text ? hint(action, text) : ""));
+    const choose = keys.some(({ action }) => action === "tui.select.confirm")
+      ? ""
+      : hint("tui.select.confirm", "choose");
+    const hints = hintLines([choose, ...own, hint("tui.select.cancel", "close")], width);
+    const text = this.#problem || (item !== undefined && about?.(item)) || "";
+    const [first = "", second = ""] = wrapTextWithAnsi(fg("muted", text), Math.max(1, width - 2));
+    const below = about || this.#problem ? ["", first, second] : [""];
+    const search = this.#search?.render(width - 2) ?? [];
+
+    const room = this.#screen.tui.terminal.rows - 7 - hints.length - below.length - search.length;
+    const head = this.#fitHeading(heading(typeof title === "string" ? title : title(), note, width), room);
+    this.#resize(Math.max(2, Math.min(MOST_ROWS, this.#longest, room - head.length)));
+    const rows = item === undefined ? [fg("muted", `  ${empty}`)] : this.#listLines(width - 2);
+    while (rows.length < Math.min(this.#rows, this.#longest)) rows.push("");
+    if (this.#list.position) head[0] += fg("dim", this.#list.position);
+    this.#listTop = 2 + head.length + search.length;
+    return framed([...head, ...search, "", ...rows, ...below, ...hints], width);
+  }
+
+  #listLines(width: number): string[] {
+    const { visible, first, index, items } = this.#list;
+    const { cells } = this.#options;
+    const sample = items.length <= 200 ? items.map(cells) : [];
+    return alignColumns(visible.map(cells), sample, width - 2).map(([name = "", rest = ""], row) => {
+      if (first + row !== index) return `  ${name}${fg("dim", rest)}`;
+      const line = `${fg("accent", `→ ${bold(name)}`)}${fg("muted", rest)}`;
+      return activeTheme().bg("selectedBg", truncateToWidth(line, width, "…", true));
+    });
+  }
+
+  /** A question too long for the screen is paged, so that the user can read all that they agree to. */
+  #fitHeading(lines: string[], room: number): string[] {
+    const height = Math.max(2, room - Math.min(3, this.#longest));
+    if (lines.length <= height) return lines;
+    this.#headingTop = Math.max(0, Math.min(this.#headingTop, lines.length - height + 1));
+    const shown = lines.slice(this.#headingTop, this.#headingTop + height - 1);
+    return [...shown, hint("tui.select.pageDown", `for more of these ${lines.length} lines`)];
+  }
+
+  /** A question may open while the user is writing. Their letters stay in the editor, and their Enter answers nothing. */
+  #handleWithoutSearch(data: string): boolean {
+    const { keys, editor } = this.#screen;
+    const wasTyping = performance.now() - this.#typedAt < STILL_TYPING_MS;
+    const letter = typedText(data) ?? pastedText(data);
+    const page = keys.find(data, { "tui.select.pageUp": -5, "tui.select.pageDown": 5 });
+    this.#typedAt = Number.NEGATIVE_INFINITY;
+    if (page) this.#headingTop += page;
+    else if (!wasTyping && (letter === "j" || letter === "k"))
+      this.#list.select(this.#list.index + (letter === "j" ? 1 : -1));
+    else if (letter) {
+      editor.handleInput(data);
+      this.#typedAt = performance.now();
+    } else return wasTyping && keys.matches(data, "tui.select.confirm");
+    return true;
+  }
+
+  async #run({ run }: PickerKey<Item>): Promise<void> {
+    try {
+      const work = run(this.#list.item, this);
+      if (work instanceof Promise) await work;
+    } catch (error) {
+      this.#problem = fg("error", printable(messageOf(error)));
+    }
+    const { item, index } = this.#list;
+    this.#read();
+    this.#list.select(index);
+    this.moveTo((other) => other === item);
+    this.#screen.tui.requestRender();
+  }
+
+  #read(): void {
+    const { items, cells } = this.#options;
+    const query = this.#search?.getValue() ?? "";
+    const searched = (item: Item): string => stripTerminalSequences(cells(item).slice(0, 2).join(" "));
+    this.#list.reset(Array.isArray(items) ? fuzzyFilter(items, query, searched) : items(query));
+    this.#longest = Math.max(this.#longest, this.items.length);
+  }
+
+  #resize(rows: number): void {
+    if (rows === this.#rows) return;
+    const { items, index } = this.#list;
+    this.#rows = rows;
+    this.#list = new ListCursor(items, rows);
+    this.#list.select(index);
+  }
+}

@@ -1,0 +1,185 @@
+import { getAvailableThemesWithPaths, getThemeByName, setTheme, theme } from "../../../config/theme/active.ts";
+import type { Theme } from "../../../config/theme/theme.ts";
+import type * as Ui from "../../../session/hooks/ui.ts";
+import { Text } from "../../../tui/components/text.ts";
+import type { App } from "../app.ts";
+import { Header } from "../header.ts";
+import type { Tone } from "../transcript/notice.ts";
+import { fg } from "../views/themes.ts";
+import { Slots } from "./slots.ts";
+
+const WIDGET_ROWS = 10;
+
+const questions = () => import("../dialogs/questions.ts");
+
+/** `ctx.ui` in the terminal. */
+export class TerminalUi implements Ui.UiPort {
+  readonly theme: Theme = theme;
+  readonly #app: App;
+  readonly #slots = new Slots();
+  readonly #listening: (() => void)[] = [];
+
+  constructor(app: App) {
+    this.#app = app;
+  }
+
+  /** Takes away all that extensions have set up, before they are replaced. */
+  reset(): void {
+    const { screen, footer, composer, activity, transcript } = this.#app;
+    screen.stage.dismissAll();
+    for (const stop of this.#listening.splice(0)) stop();
+    for (const key of this.#slots.keys) void this.#app.attempt(() => this.#slots.empty(key));
+    footer.statuses.clear();
+    this.setFooter(undefined);
+    if (composer.factory) composer.setEditor(undefined);
+    composer.wrapCompletion();
+    activity.restyle();
+    activity.end();
+    transcript.setThinkingLabel(undefined);
+  }
+
+  async select(title: string, options: string[], dialog?: Ui.ExtensionUIDialogOptions): Promise<string | undefined> {
+    return (await questions()).select(this.#app.screen, title, options, dialog);
+  }
+
+  async confirm(title: string, message: string, dialog?: Ui.ExtensionUIDialogOptions): Promise<boolean> {
+    return (await questions()).confirm(this.#app.screen, title, message, dialog);
+  }
+
+  async input(title: string, placeholder?: string, dialog?: Ui.ExtensionUIDialogOptions): Promise<string | undefined> {
+    return (await questions()).input(this.#app.screen, title, { ...dialog, placeholder });
+  }
+
+  async editor(title: string, prefill?: string): Promise<string | undefined> {
+    return (await import("../dialogs/long-text.ts")).editText(this.#app, title, prefill);
+  }
+
+  async custom<T>(factory: Ui.DialogFactory<T>, options?: Ui.CustomDialogOptions): Promise<T> {
+    return (await import("./custom.ts")).showCustom(this.#app.screen, factory, options);
+  }
+
+  notify(message: string, type: Tone = "info"): void {
+    this.#app.transcript.sayStyled(String(message), type);
+  }
+
+  setStatus(key: string, text: string | undefined): void {
+    if (text) this.#app.footer.statuses.set(key, String(text));
+    else this.#app.footer.statuses.delete(key);
+    this.#app.refresh();
+  }
+
+  setTitle(title: string): void {
+    this.#app.screen.tui.terminal.setTitle(title);
+  }
+
+  setWidget(key: string, content?: string[] | Ui.ComponentFactory, options?: Ui.ExtensionWidgetOptions): void {
+    const { screen } = this.#app;
+    const place = options?.placement === "belowEditor" ? screen.belowEditor : screen.aboveEditor;
+    const component = Array.isArray(content) ? textWidget(content) : content?.(screen.tui, theme);
+    if (component) this.#slots.fill(`the widget ${key}`, place, component);
+    else this.#slots.empty(`the widget ${key}`);
+    screen.tui.requestRender();
+  }
+
+  setHeader(factory: Ui.ComponentFactory | undefined): void {
+    const { screen, transcript } = this.#app;
+    const component = factory?.(screen.tui, theme);
+    this.#slots.empty("the header");
+    screen.header.children = component ? [] : [new Header(this.#app)];
+    if (component) this.#slots.fill("the header", screen.header, component);
+    transcript.setExpanded(transcript.expanded);
+  }
+
+  setFooter(factory: Ui.FooterFactory | undefined): void {
+    const { screen, footer } = this.#app;
+    const component = factory?.(screen.tui, theme, footer);
+    this.#slots.empty("the footer");
+    screen.footer.children = component ? [] : [footer];
+    if (component) this.#slots.fill("the footer", screen.footer, component);
+    this.#app.refresh();
+  }
+
+  setWorkingMessage(message?: string): void {
+    this.#app.activity.restyle({ message });
+  }
+
+  setWorkingVisible(visible: boolean): void {
+    this.#app.activity.restyle({ hidden: !visible });
+  }
+
+  setWorkingIndicator(indicator?: Ui.WorkingIndicatorOptions): void {
+    this.#app.activity.restyle({ indicator });
+  }
+
+  setHiddenThinkingLabel(label?: string): void {
+    this.#app.transcript.setThinkingLabel(label);
+  }
+
+  getToolsExpanded(): boolean {
+    return this.#app.transcript.expanded;
+  }
+
+  setToolsExpanded(expanded: boolean): void {
+    this.#app.transcript.setExpanded(expanded);
+  }
+
+  getEditorText(): string {
+    return this.#app.composer.text;
+  }
+
+  setEditorText(text: string): void {
+    this.#app.composer.text = text;
+  }
+
+  pasteToEditor(text: string): void {
+    this.#app.composer.editor.handleInput(`\x1b[200~${text}\x1b[201~`);
+    this.#app.screen.tui.requestRender();
+  }
+
+  getEditorComponent(): Ui.EditorFactory | undefined {
+    return this.#app.composer.factory;
+  }
+
+  setEditorComponent(factory: Ui.EditorFactory | undefined): void {
+    this.#app.composer.setEditor(factory);
+  }
+
+  addAutocompleteProvider(factory: Ui.AutocompleteProviderFactory): void {
+    this.#app.composer.wrapCompletion(factory);
+  }
+
+  onTerminalInput(handler: Ui.TerminalInputHandler): () => void {
+    const stop = this.#app.screen.tui.addInputListener((data) => {
+      try {
+        return handler(data);
+      } catch (error) {
+        return void this.#app.attempt(() => Promise.reject(error));
+      }
+    });
+    this.#listening.push(stop);
+    return stop;
+  }
+
+  getAllThemes(): { name: string; path: string | undefined }[] {
+    return getAvailableThemesWithPaths();
+  }
+
+  getTheme(name: string): Theme | undefined {
+    return getThemeByName(name);
+  }
+
+  /** A name is also saved as the user's theme, as in pi. */
+  setTheme(choice: string | Theme): { success: boolean; error?: string } {
+    const { screen, settings } = this.#app;
+    const outcome = setTheme(choice, true);
+    if (!outcome.success || typeof choice !== "string") return outcome;
+    screen.themeOverride = undefined;
+    if (settings.get("theme") !== choice) settings.set("theme", choice);
+    return outcome;
+  }
+}
+
+function textWidget(lines: string[]): Text {
+  const more = lines.length > WIDGET_ROWS ? [fg("dim", `… ${lines.length - WIDGET_ROWS} more`)] : [];
+  return new Text([...lines.slice(0, WIDGET_ROWS), ...more].join("\n"), 1, 0);
+}

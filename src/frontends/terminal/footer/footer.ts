@@ -1,0 +1,91 @@
+import { sumUsage, usageOf } from "../../../log/totals.ts";
+import type { Usage } from "../../../protocol/messages.ts";
+import type { AgentSession } from "../../../sdk/agent-session.ts";
+import type { ReadonlyFooterDataProvider } from "../../../session/hooks/ui.ts";
+import { Cached } from "../../../tui/components/cached.ts";
+import { truncateToWidth } from "../../../tui/text/slice.ts";
+import { spaces, visibleWidth } from "../../../tui/text/width.ts";
+import type { App } from "../app.ts";
+import { flow } from "../format.ts";
+import { fg } from "../views/themes.ts";
+import { Branch } from "./branch.ts";
+import { FOOTER_ROWS, type FooterFacts, type FooterItem } from "./items.ts";
+
+/** A compacted session's totals need its whole file, so they wait until the first frame is out. */
+const TOTALS_DELAY_MS = 300;
+
+/** Lays out the footer's items and the extensions' statuses. It is also the data that a replacement footer gets. */
+export class Footer extends Cached implements ReadonlyFooterDataProvider {
+  readonly statuses: Map<string, string> = new Map();
+  readonly #app: App;
+  readonly #branch = new Branch();
+  #totals?: { entries: number; usage: Usage };
+  #delay?: NodeJS.Timeout;
+
+  constructor(app: App) {
+    super();
+    this.#app = app;
+    app.screen.footer.children = [this];
+    this.#branch.listeners.add(() => app.refresh());
+  }
+
+  follow(session: AgentSession): void {
+    this.dispose();
+    this.#branch.follow(session.cwd);
+    session.subscribe(({ type }) => type === "agent_settled" && this.#branch.check());
+    const count = (): void => {
+      this.#totals = { entries: 0, usage: sumUsage([]) };
+      this.#app.refresh();
+    };
+    this.#totals = undefined;
+    if (session.sessionManager.buildContextEntries()[0]?.type !== "compaction") count();
+    else this.#delay = setTimeout(count, TOTALS_DELAY_MS).unref();
+  }
+
+  dispose(): void {
+    clearTimeout(this.#delay);
+    this.#branch.stop();
+  }
+
+  getGitBranch = (): string | null => this.#branch.name;
+
+  getExtensionStatuses = (): ReadonlyMap<string, string> => this.statuses;
+
+  getAvailableProviderCount = (): number =>
+    new Set(this.#app.session.modelRuntime.getAvailableSnapshot().map(({ provider }) => provider)).size;
+
+  onBranchChange = (listener: () => void): (() => void) => {
+    this.#branch.listeners.add(listener);
+    return () => void this.#branch.listeners.delete(listener);
+  };
+
+  protected layOut(columns: number): readonly string[] {
+    const width = Math.max(1, columns - 2);
+    const facts: FooterFacts = { session: this.#app.session, branch: this.#branch.name, usage: this.#usage(), width };
+    const separator = fg("dim", " · ");
+    const lay = (items: FooterItem[]): string[] =>
+      flow(
+        items.map((item) => item(facts) || ""),
+        separator,
+        width,
+      );
+    const rows = FOOTER_ROWS.flatMap((row) => {
+      const [left, right] = [lay(row.left), lay(row.right)];
+      const [end = "", start = ""] = [left.at(-1), right[0]];
+      const gap = width - visibleWidth(end) - visibleWidth(start);
+      return gap < 2 ? [...left, ...right] : [...left.slice(0, -1), end + spaces(gap) + start, ...right.slice(1)];
+    });
+    const statuses = [...this.statuses]
+      .sort(([a], [b]) => (a < b ? -1 : 1))
+      .map(([, text]) => text.replace(/\s+/g, " "));
+    return [...rows, ...flow(statuses, separator, width)].map((line) => ` ${truncateToWidth(line, width, "…")}`);
+  }
+
+  #usage(): Usage {
+    if (!this.#totals) return sumUsage([]);
+    const entries = this.#app.session.sessionManager.getEntries();
+    const usage = sumUsage([this.#totals.usage, ...entries.slice(this.#totals.entries).map(usageOf)]);
+    this.#totals = { entries: entries.length, usage };
+    return usage;
+  }
+}

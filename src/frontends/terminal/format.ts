@@ -1,0 +1,52 @@
+import { sep } from "node:path";
+import { homeDir } from "../../disk/paths.ts";
+import { printable } from "../../protocol/text.ts";
+import { spaces, visibleWidth } from "../../tui/text/width.ts";
+import { wrapTextWithAnsi } from "../../tui/text/wrap.ts";
+
+/** A path as a user would type it: from `cwd` or from `~` where it lies below one. */
+export function shortPath(path: string, cwd?: string): string {
+  if (cwd && path.startsWith(cwd + sep)) return printable(path.slice(cwd.length + 1));
+  return printable((path + sep).startsWith(homeDir() + sep) ? `~${path.slice(homeDir().length)}` : path);
+}
+
+/** 950, 12.3k, 200k, 1M. */
+export function tokens(count: number): string {
+  const [size, unit] = count >= 999_500 ? [1e6, "M"] : count >= 1000 ? [1e3, "k"] : [1, ""];
+  return Number((count / size).toFixed(count / size < 100 ? 1 : 0)) + unit;
+}
+
+export function dollars(amount: number): string {
+  return `$${amount.toFixed(amount > 0 && amount < 1 ? 3 : 2)}`;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** The start of someone's text, as one harmless line. */
+export function oneLine(text: string, most = 300): string {
+  return printable(text.trimStart().slice(0, most).replace(/\s+/g, " ").trimEnd());
+}
+
+/** Joins parts into as few lines as hold them, and never breaks one. */
+export function flow(parts: string[], separator: string, width: number): string[] {
+  const lines: string[] = [];
+  for (const part of parts.filter(Boolean)) {
+    const joined = lines.at(-1) + separator + part;
+    if (lines.length > 0 && visibleWidth(joined) <= width) lines[lines.length - 1] = joined;
+    else lines.push(part);
+  }
+  return lines;
+}
+
+/** Terms and their meanings in two columns. A term that would take over half the width gets a line of its own. */
+export function definitions(rows: [term: string, meaning: string][], width: number): string[] {
+  const column = 2 + Math.max(0, ...rows.map(([term]) => visibleWidth(term)).filter((size) => size < width / 2));
+  return rows.flatMap(([term, meaning]) => {
+    const lines = wrapTextWithAnsi(meaning, Math.max(1, width - column));
+    const gap = column - visibleWidth(term);
+    if (gap < 2) return [...wrapTextWithAnsi(term, width), ...lines.map((line) => spaces(column) + line)];
+    return lines.map((line, index) => (index ? spaces(column) : term + spaces(gap)) + line);
+  });
+}

@@ -1,0 +1,146 @@
+import type { ImageContent } from "../../../protocol/messages.ts";
+import { messageOf } from "../../../protocol/text.ts";
+import type { Delivery } from "../../../session/queues.ts";
+import type { PromptResult } from "../../../session/run/run.ts";
+import type { Component } from "../../../tui/contract.ts";
+import { truncateToWidth } from "../../../tui/text/slice.ts";
+import type { App } from "../app.ts";
+import { findCommand } from "../commands/find.ts";
+import { oneLine } from "../format.ts";
+import { keyHint } from "../views/hints.ts";
+import { fg } from "../views/themes.ts";
+
+interface Letter {
+  text: string;
+  delivery: Delivery;
+  images?: ImageContent[];
+  /** It came from the command line, so it waits for the answer before it. */
+  waits?: boolean;
+}
+
+const SHOWN_ROWS = 5;
+
+/** Sends what the user submits, in order, and shows what is still waiting here or in the session's queues. */
+export class Outbox implements Component {
+  readonly #app: App;
+  /** Held during start-up, a command or a compaction. */
+  readonly #held: Letter[] = [];
+  #busy = true;
+
+  constructor(app: App) {
+    this.#app = app;
+  }
+
+  /** Starts sending, with the command line's prompts first. */
+  open(prompts: string[], images?: ImageContent[]): void {
+    const letters = prompts.map((text, index): Letter => {
+      return { text, delivery: "followUp", images: index ? undefined : images, waits: true };
+    });
+    this.#held.unshift(...letters);
+    this.#busy = false;
+    void this.#pump();
+  }
+
+  post(text: string, delivery: Delivery): void {
+    this.#held.push({ text, delivery, images: this.#app.composer.imagesIn(text) });
+    void this.#pump();
+  }
+
+  /** Puts every waiting message back into the editor. Returns how many there were. */
+  takeBack(): number {
+    const { steering, followUp } = this.#app.session.clearQueue();
+    const texts = [...steering, ...followUp, ...this.#held.splice(0).map(({ text }) => text)];
+    this.#app.composer.giveBack(texts);
+    return texts.length;
+  }
+
+  /** Stops whatever is running, and loses nothing that was waiting for it. */
+  stop(): void {
+    const { session } = this.#app;
+    this.takeBack();
+    session.abortBash();
+    void session.abort();
+  }
+
+  /** For a command that ends the run. What was typed after the command still follows it. */
+  stopRun(): void {
+    const later = this.#held.splice(0);
+    this.stop();
+    this.#held.push(...later);
+  }
+
+  invalidate(): void {}
+
+  render(width: number): string[] {
+    const { session } = this.#app;
+    if (session.pendingMessageCount + this.#held.length === 0) return [];
+    const row = (label: string) => (text: string) => `${fg("accent", `↳ ${label}`)} ${fg("muted", oneLine(text))}`;
+    const rows = [
+      ...session.getSteeringMessages().map(row("Steering:")),
+      ...session.getFollowUpMessages().map(row("Follow-up:")),
+      ...this.#held.map(({ text }) => row("Waiting:")(text)),
+    ];
+    const more = rows.length > SHOWN_ROWS ? fg("dim", `${rows.length - SHOWN_ROWS} more · `) : "";
+    const hint = `  ${more}${keyHint("app.message.dequeue", "to edit")}`;
+    return [...rows.slice(0, SHOWN_ROWS), hint].map((line) => truncateToWidth(` ${line}`, width, "…"));
+  }
+
+  async #pump(): Promise<void> {
+    if (this.#busy) return;
+    this.#busy = true;
+    const app = this.#app;
+    while (this.#held[0]) {
+      const { session } = app;
+      // The session queues messages only within a run.
+      if (this.#held[0].waits || (session.isCompacting && !session.isStreaming)) await session.waitForIdle();
+      const letter = this.#held.shift();
+      if (letter) await app.attempt(() => this.#deliver(letter));
+    }
+    this.#busy = false;
+  }
+
+  /** Resolves once the next letter may follow, which is long before a prompt is answered. */
+  async #deliver(letter: Letter): Promise<unknown> {
+    const app = this.#app;
+    const { text } = letter;
+    if (/^!!?\s*[^\s!]/.test(text) && !letter.waits) {
+      const { runShellCommand } = await import("./shell-command.ts");
+      return void app.attempt(() => runShellCommand(app, text));
+    }
+    const command = findCommand(app, text);
+    if (command) return command();
+    if (!app.session.model) await (await import("../start/first-run.ts")).setUp(app);
+    if (!app.session.model) return app.composer.giveBack([text]);
+    return new Promise((accepted) => void this.#prompt(letter, accepted).then(accepted));
+  }
+
+  async #prompt({ text, delivery, images }: Letter, preflightResult: (disposition: string) => void): Promise<void> {
+    const app = this.#app;
+    const { session, options } = app;
+    let lastError: string | undefined;
+    const unsubscribe = session.subscribe((event) => {
+      if (event.type !== "message_end" || event.message.role !== "assistant") return;
+      lastError = event.message.stopReason === "length" ? "cut" : event.message.errorMessage;
+    });
+    try {
+      const { budget } = options;
+      this.#conclude(
+        await session.prompt(text, { images, budget, streamingBehavior: delivery, preflightResult }),
+        lastError,
+      );
+    } catch (error) {
+      app.say(messageOf(error), "error");
+      app.composer.giveBack([text]);
+    }
+    unsubscribe();
+  }
+
+  /** A reply that failed shows its own error, so only other ends are spoken of. */
+  #conclude({ ok, reason, error = "" }: PromptResult, replyError: string | undefined): void {
+    const app = this.#app;
+    if (ok || reason === "aborted") return;
+    if (reason === "budget") app.say(error, "warning");
+    else if (replyError !== "cut" && replyError !== error) app.say(error, "error");
+    if (app.session.isIdle) this.takeBack();
+  }
+}

@@ -1,0 +1,91 @@
+import { existsSync } from "node:fs";
+import type { ImageContent } from "../../protocol/messages.ts";
+import { printable } from "../../protocol/text.ts";
+import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
+import type { AgentSessionRuntimeDiagnostic } from "../../sdk/services.ts";
+import { onStopSignal } from "../signals.ts";
+import { App, type AppOptions } from "./app.ts";
+import { Screen, type ScreenOptions } from "./screen.ts";
+import { captureConsole } from "./start/console.ts";
+import { START_STEPS } from "./start/steps.ts";
+import { fg } from "./views/themes.ts";
+
+export interface InteractiveModeOptions extends ScreenOptions, AppOptions {
+  initialMessage?: string;
+  initialImages?: ImageContent[];
+  /** Further prompts, each sent when the one before has been answered. */
+  initialMessages?: string[];
+  /** Shown at the start, after the runtime's own. */
+  startupDiagnostics?: AgentSessionRuntimeDiagnostic[];
+  modelFallbackMessage?: string;
+  /** Starts by signing in to a provider. */
+  signIn?: boolean;
+}
+
+/** The terminal application, on a runtime of your own. */
+export class InteractiveMode {
+  readonly #app: App;
+  readonly #options: InteractiveModeOptions;
+  #started?: Promise<void>;
+
+  constructor(runtime: AgentSessionRuntime, options: InteractiveModeOptions = {}, screen?: Screen) {
+    runtime.modelFallbackMessage ??= options.modelFallbackMessage;
+    runtime.diagnostics = [...runtime.diagnostics, ...(options.startupDiagnostics ?? [])];
+    this.#app = new App(runtime, screen ?? new Screen(runtime.session.settingsManager, options), options);
+    this.#options = options;
+  }
+
+  /** Takes the terminal over and starts the extensions. `run` does this too. */
+  init(): Promise<void> {
+    this.#app.screen.start();
+    this.#started ??= this.#app.attach();
+    return this.#started;
+  }
+
+  /** Runs until the user quits, disposes of the runtime, and resolves to the exit code. */
+  async run(): Promise<number> {
+    const app = this.#app;
+    onStopSignal(app.quit);
+    const releaseConsole = captureConsole(app);
+    try {
+      return await Promise.race([app.quitting, this.#begin().then(() => app.quitting)]);
+    } finally {
+      releaseConsole();
+      await this.#end();
+    }
+  }
+
+  /** Makes `run` end, as `/quit` does. */
+  stop(): void {
+    this.#app.quit();
+  }
+
+  async #begin(): Promise<void> {
+    const app = this.#app;
+    await this.init();
+    for (const step of START_STEPS) await app.attempt(() => step(app, this.#options));
+    const { initialMessage, initialImages, initialMessages = [] } = this.#options;
+    app.outbox.open(
+      initialMessage === undefined ? initialMessages : [initialMessage, ...initialMessages],
+      initialImages,
+    );
+  }
+
+  async #end(): Promise<void> {
+    const { screen, session, settings, runtime, outbox, activity, footer } = this.#app;
+    outbox.stop();
+    screen.stage.dismissAll({ forGood: true });
+    activity.end();
+    footer.dispose();
+    await screen.tui.terminal.drainInput();
+    const printTranscript = settings.get("fullscreenExitOutput") === "transcript";
+    screen.stop({ printTranscript: printTranscript && screen.transcript.children.length > 0 });
+    await runtime.dispose();
+
+    const file = session.sessionFile;
+    if (!file || !existsSync(file)) return;
+    const isNearby = session.sessionManager.usesDefaultSessionDir() && session.cwd === process.cwd();
+    const command = printable(`rein --session ${isNearby ? session.sessionId : JSON.stringify(file)}`);
+    screen.tui.terminal.write(`\r\n${fg("muted", "To resume this session:")} ${command}\r\n`);
+  }
+}
