@@ -61,3 +61,21 @@ test("a project's key is used there, stays out of it, and can be removed", async
   await rein(["auth", "logout", "groq"]);
   expect(await key()).toBe("everywhere\n");
 });
+
+test("a client id is set from the command line, and never by a project", async () => {
+  const { settings } = await oauthServer();
+  delete settings.rein.oauth["openai-codex"].clientId;
+  const { rein } = await world([], { settings });
+  const login = ["auth", "login", "openai-codex", "--no-browser"];
+  const assignment = "rein.oauth.openai-codex.clientId=my-client";
+  expect((await rein(login)).stderr).toContain("rein config set rein.oauth.openai-codex.clientId=");
+  expect((await rein(["config", "set", "-l", assignment])).code).toBe(1);
+  await rein(["config", "set", assignment]);
+  expect(await rein(login)).toMatchObject({ code: 0, stdout: "Signed in to openai-codex.\n" });
+});
+
+test("--models takes a model that no list holds", async () => {
+  const { rein, requests } = await world("ok");
+  await rein(["--models", "scripted/unlisted", "-p", "hi"]);
+  expect(requests[0].body.model).toBe("unlisted");
+});

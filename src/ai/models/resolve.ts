@@ -96,7 +96,9 @@ function search(
       if (best.length === 1) return { model: best[0], thinkingLevel };
       if (best.length > 1) {
         const choices = best.map(referenceOf).join(", ");
-        return { error: `"${name}" is offered by several providers: ${choices}. Name one, or add --provider.` };
+        const hasKey = best.some(({ provider }) => runtime.hasConfiguredAuth(provider));
+        const advice = `Name one, or add --provider.${hasKey ? "" : " None has a stored key; see `rein auth`."}`;
+        return { error: `"${name}" is offered by several providers: ${choices}. ${advice}` };
       }
     }
   }

@@ -1,11 +1,13 @@
 import { join } from "node:path";
 import { saveKeyVariable } from "../../ai/auth/save-key.ts";
 import { scopeFolder } from "../../config/resources/discover.ts";
-import { isUnsupported } from "../../config/settings/layer.ts";
+import { isUnsupported, withValue } from "../../config/settings/layer.ts";
 import { accepted, type Row } from "../../config/settings/row.ts";
 import { rowOf, SETTINGS, type SettingName } from "../../config/settings/table.ts";
 import { parseJson } from "../../disk/json-file.ts";
 import { type Invocation, openPackages, say } from "./command.ts";
+
+const OAUTH_FIELD = /^rein\.oauth\.([a-z][a-z-]*)\.(clientId|authorizeUrl|deviceUrl|tokenUrl|redirectUri|scope)$/;
 
 /** A value as it is typed in a shell: a list may have commas alone, and lists and objects may be JSON. */
 function typedValue(name: string, row: Row, text: string): unknown {
@@ -19,7 +21,8 @@ export async function assign(invocation: Invocation, name: string, text: string)
   const { local } = invocation.flags;
   const savedKey = await saveKeyVariable(name, text, { project: local ? process.cwd() : undefined });
   if (savedKey) return say(savedKey);
-  const row = rowOf(name);
+  const [, provider, field] = OAUTH_FIELD.exec(name) ?? [];
+  const row: Row | undefined = field ? { type: "string" } : rowOf(name);
   if (!row) {
     const meant = Object.keys(SETTINGS).find((known) => `.${known}`.toLowerCase().endsWith(`.${name.toLowerCase()}`));
     const hint = meant
@@ -32,7 +35,10 @@ export async function assign(invocation: Invocation, name: string, text: string)
   if (checked !== undefined && isUnsupported(row, checked))
     throw new Error(`${name}=${text} is not supported by Rein.`);
   const { place } = await openPackages(invocation);
-  place.settings.set(name as SettingName, value as never, local ? "project" : "global");
+  const scope = local ? "project" : "global";
+  if (provider && field)
+    place.settings.update("rein.oauth", (all) => withValue(all ?? {}, [provider, field], value), scope);
+  else place.settings.set(name as SettingName, value as never, scope);
   await place.settings.save();
   const file = join(scopeFolder(place, local ? "project" : "user"), "settings.json");
   say(value === undefined ? `Removed ${name} from ${file}` : `Saved ${name} in ${file}`);

@@ -21,10 +21,12 @@ export async function chooseModel(args: Args, services: AgentSessionServices): P
   const choice: ModelChoice = { model, thinkingLevel: args.thinking ?? thinkingLevel };
   const patterns = args.models ?? settingsManager.getEnabledModels();
   if (patterns?.length) {
-    const { resolveModelScopeFromModels } = await import("../../ai/models/scope.ts");
+    const { resolveModelScopeFromModels, resolveModelScopeWithDiagnostics } = await import("../../ai/models/scope.ts");
     // A key on the command line may be for a provider that has no other.
-    const candidates = args.apiKey && !model ? modelRuntime.getModels() : await modelRuntime.getAvailable();
-    const scope = resolveModelScopeFromModels(patterns, candidates);
+    const scope =
+      args.apiKey && !model
+        ? resolveModelScopeFromModels(patterns, modelRuntime.getModels())
+        : await resolveModelScopeWithDiagnostics(patterns, modelRuntime);
     diagnostics.push(...scope.diagnostics);
     choice.scopedModels = scope.scopedModels;
   }
