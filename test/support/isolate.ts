@@ -14,6 +14,7 @@ Object.assign(process.env, {
   USERPROFILE: home,
   AWS_EC2_METADATA_DISABLED: "true",
   METADATA_SERVER_DETECTION: "none",
+  REIN_LOCAL_SERVERS: "",
 });
 afterAll(() => rmSync(home, { recursive: true, force: true }));
 

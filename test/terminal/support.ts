@@ -1,0 +1,57 @@
+import { KEYS, terminal } from "../support/terminal.ts";
+import { REIN, world } from "../support/world.ts";
+
+export { KEYS };
+
+/** Starts the built command for a `world`, in a pseudo-terminal. */
+export function open(place, args = [], { columns = 80, rows = 30, env, cwd = place.cwd } = {}) {
+  const screen = terminal(process.execPath, [REIN, ...args], { columns, rows, cwd, env: { ...place.env, ...env } });
+  const send = (text) => screen.type(text, KEYS.enter);
+  return {
+    ...place,
+    ...screen,
+    send,
+    /** Sends a line, and waits for what it should bring. */
+    run(text, wanted) {
+      send(text);
+      return screen.waitFor(wanted);
+    },
+    /** Presses keys, and waits for what they should bring. */
+    press(keys, wanted) {
+      screen.type(keys);
+      return screen.waitFor(wanted);
+    },
+    /** Waits until a text is on the screen and Rein has nothing more to do. */
+    settled: (text) => screen.waitFor((shown) => shown.includes(text) && !/ · \d+s/.test(shown)),
+    /** Closes a dialog with Escape. */
+    escape() {
+      screen.type(KEYS.escape);
+      return screen.waitFor((shown) => !/escape (close|cancel)/.test(shown));
+    },
+  };
+}
+
+/** A new `world` with the terminal application running in it. It resolves once `ready` is on the screen. */
+export async function app(script = [], { args, columns, rows, env, ready = / of 200k/, ...options } = {}) {
+  const running = open(await world(script, options), args, { columns, rows, env });
+  if (ready) await running.waitFor(ready);
+  return running;
+}
+
+/** A reply that the model holds back until `release` is called. */
+export function held(reply) {
+  let release = () => {};
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+  return Object.assign(() => released.then(() => reply), { release });
+}
+
+/** What the user said in a request to the scripted model. */
+export const promptsOf = ({ body }) =>
+  body.messages
+    .filter(({ role }) => role === "user")
+    .map(({ content }) => (typeof content === "string" ? content : content.map(({ text }) => text ?? "").join("")));
+
+/** The text between the editor's rules. */
+export const editorOf = (screen) => screen.split(/^─.*$/m).at(-2)?.trim();
