@@ -11,7 +11,33 @@ export interface Feature extends Pick<Builtin, "isOnByDefault"> {
 }
 
 const TABLE = {
-  todo: { summary: "A live list of the steps of a task", tokens: 130, load: () => import("./todo.ts") },
+  ask: {
+    summary: "The model asks you a question, with choices or free text",
+    tokens: 70,
+    load: () => import("./ask.ts"),
+  },
+  todo: { summary: "A live list of the steps of a task", tokens: 100, load: () => import("./todo.ts") },
+  subagents: {
+    summary: "The model hands tasks to child sessions, which work in parallel",
+    tokens: 130,
+    load: () => import("./subagents/subagents.ts"),
+  },
+  jobs: {
+    summary: "The model starts, reads and stops background commands",
+    tokens: 110,
+    load: () => import("./jobs.ts"),
+  },
+  diagnostics: {
+    summary: "After an edit, the model hears of new errors from the language server",
+    tokens: 0,
+    load: () => import("./diagnostics/diagnostics.ts"),
+  },
+  browser: {
+    summary: "The model drives a browser, through the agent-browser command",
+    tokens: 100,
+    load: () => import("./browser.ts"),
+  },
+  confirm: { summary: "Rein asks before a risky command", tokens: 0, load: () => import("./confirm.ts") },
 } satisfies Record<string, Feature>;
 
 export type FeatureName = keyof typeof TABLE;

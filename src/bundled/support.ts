@@ -1,5 +1,5 @@
-import type { CustomEntry, ExtensionContext } from "rein-agent";
-import type { AgentToolResult } from "rein-agent/agent";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { AgentToolResult, CustomEntry, ExtensionContext } from "rein-agent";
 
 /** What the last `rein.appendEntry(customType, data)` on the current branch stored. */
 export function lastStored<Data>({ sessionManager }: ExtensionContext, customType: string): Data | undefined {
@@ -16,3 +16,13 @@ export function textResult<Details = undefined>(text: string, details?: Details)
 
 /** A model's or a program's text, made fit for one row of the screen. */
 export const oneLine = (text: string): string => text.replace(/[\p{Cc}\s]+/gu, " ").trim();
+
+export const textOf = (content: readonly { type: string; text?: string }[]): string =>
+  content.flatMap(({ type, text }) => (type === "text" && text ? text : [])).join("\n");
+
+/** Waits for `work`, for `ms` at most, or until `signal` aborts. In the last two cases it gives `undefined`. */
+export async function within<T>(ms: number, work: Promise<T>, signal?: AbortSignal): Promise<T | undefined> {
+  const settled = new AbortController();
+  const timeUp = sleep(ms, undefined, { signal: AbortSignal.any([settled.signal, ...(signal ? [signal] : [])]) });
+  return Promise.race([work, timeUp.catch(() => undefined)]).finally(() => settled.abort());
+}

@@ -1,7 +1,7 @@
 // The list is stored in the session's own entries, so it follows the branch and outlives a reload or a restart.
 import { type ExtensionAPI, type ExtensionContext, type Static, StringEnum, type Theme, Type } from "rein-agent";
 import { Text } from "rein-agent/tui";
-import { lastStored, oneLine, textResult } from "./support.ts";
+import { lastStored, oneLine, textOf, textResult } from "./support.ts";
 
 const Item = Type.Object({ text: Type.String(), status: StringEnum(["pending", "doing", "done"] as const) });
 type Item = Static<typeof Item>;
@@ -25,8 +25,8 @@ export default function todo(rein: ExtensionAPI): void {
       return textResult(progress(items), { items });
     },
     renderCall: (_args, theme) => new Text(theme.fg("toolTitle", theme.bold("todo")), 0, 0),
-    renderResult({ details, content: [first] }, { expanded }, theme) {
-      const summary = theme.fg("muted", first?.type === "text" ? first.text : "");
+    renderResult({ details, content }, { expanded }, theme) {
+      const summary = theme.fg("muted", textOf(content));
       const rows = expanded ? (details?.items ?? []).map((item) => row(item, theme)) : [];
       return new Text([summary, ...rows].join("\n"), 0, 0);
     },

@@ -7,6 +7,8 @@ import type { Row } from "./row.ts";
 export const REIN_ROWS = {
   "rein.compactionModel": { type: "string", project: true },
   "rein.features": { type: "strings", project: true },
+  "rein.languageServers": { type: "object", project: true },
+  "rein.diagnosticsTimeoutMs": { type: "count", project: true },
   "rein.localModel": { type: "string", project: false },
   "rein.oauth": { type: "object", project: false },
   "rein.installScripts": { type: "boolean", default: false, project: false },

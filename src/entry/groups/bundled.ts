@@ -1,1 +1,2 @@
 export { type FeatureName, features } from "../../bundled/features.ts";
+export { resolvePath } from "../../disk/paths.ts";

@@ -1,6 +1,7 @@
 import type { AgentToolCallOutcome } from "../../agent/types.ts";
 import type { ModelRegistry } from "../../ai/models/registry.ts";
 import type { ScopedModel } from "../../ai/models/resolve.ts";
+import type { Environment } from "../../env/environment.ts";
 import type { ReadonlySessionManager, SessionManager } from "../../log/session-manager.ts";
 import type { CompactionResult } from "../../protocol/events.ts";
 import type { Content } from "../../protocol/messages.ts";
@@ -10,6 +11,7 @@ import type { CustomMessageDraft } from "../../session/hooks/run-events.ts";
 import type { BranchSummaryChoices } from "../../session/hooks/session-events.ts";
 import type { UiPort } from "../../session/hooks/ui.ts";
 import type { BuildSystemPromptOptions } from "../../session/prompt/options.ts";
+import type { ToolHost } from "../../tools/host.ts";
 
 export type ExtensionMode = "tui" | "rpc" | "json" | "print";
 
@@ -29,6 +31,8 @@ export interface ExtensionContext {
   /** Whether someone can answer a dialog. */
   hasUI: boolean;
   cwd: string;
+  /** The files and processes that the tools see: inside the sandbox, or on the remote machine. */
+  environment: Environment;
   sessionManager: ReadonlySessionManager;
   modelRegistry: ModelRegistry;
   model: Model | undefined;
@@ -53,7 +57,12 @@ export interface ProjectTrustContext extends Pick<ExtensionContext, "cwd" | "mod
   ui: Pick<UiPort, "select" | "confirm" | "input" | "notify">;
 }
 
-export type ExecuteToolOptions = { signal?: AbortSignal; onUpdate?: AgentToolUpdateCallback };
+export interface ExecuteToolOptions {
+  signal?: AbortSignal;
+  onUpdate?: AgentToolUpdateCallback;
+  /** The session whose model makes the call, if it is another. `write` then asks what that model has read. */
+  onBehalfOf?: { readonly toolHost: ToolHost };
+}
 
 export interface ExtensionToolContext extends ExtensionContext {
   /** What `executeTool` can call. */

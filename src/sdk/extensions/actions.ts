@@ -12,7 +12,10 @@ export function actionsOn(session: AgentSession): ExtensionActions {
     sendMessage: (message, options) => detach("send_message", session.sendCustomMessage(message, options)),
     sendUserMessage: (content, options) => detach("send_user_message", session.sendUserMessage(content, options)),
     appendEntry: (customType, data) => session.appendCustomEntry(customType, data),
-    appendUsage: ({ kind, provider, model, usage, note }) => void log.appendUsage(kind, provider, model, usage, note),
+    appendUsage({ kind, provider, model, usage, note }) {
+      log.appendUsage(kind, provider, model, usage, note);
+      session.core.run?.charge(usage);
+    },
     getSessionName: () => log.getSessionName(),
     setSessionName: (name) => session.setSessionName(name),
     setLabel: (entryId, label) => void log.appendLabelChange(entryId, label),

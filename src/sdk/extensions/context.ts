@@ -44,6 +44,9 @@ export function createContext({ session, runtime, bindings, ui }: ContextSource)
     get cwd() {
       return live(session).cwd;
     },
+    get environment() {
+      return live(session).environment;
+    },
     get sessionManager() {
       return live(session).sessionManager;
     },

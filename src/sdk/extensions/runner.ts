@@ -13,6 +13,7 @@ import { noUi } from "../../session/hooks/no-ui.ts";
 import type { HookOutcome } from "../../session/hooks/rules.ts";
 import type { UiPort } from "../../session/hooks/ui.ts";
 import type { AgentSession } from "../agent-session.ts";
+import { withConversation } from "../tools/host.ts";
 import { actionsOn } from "./actions.ts";
 import { type ContextSource, commandActions, createContext, type ExtensionBindings, extendContext } from "./context.ts";
 import { announcingPrompts } from "./prompts.ts";
@@ -122,7 +123,9 @@ export class ExtensionRunner extends ExtensionRegistry {
         return session.getCallableTools();
       },
       executeTool: (name, args, options) =>
-        session.executeNestedTool(callId, name, args, { ...options, signal: options?.signal ?? signal }),
+        withConversation(options?.onBehalfOf?.toolHost.conversation, () =>
+          session.executeNestedTool(callId, name, args, { ...options, signal: options?.signal ?? signal }),
+        ),
     } satisfies Omit<ExtensionToolContext, keyof ExtensionContext>);
   }
 

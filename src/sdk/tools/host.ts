@@ -1,14 +1,30 @@
+import type { AsyncLocalStorage } from "node:async_hooks";
 import type { Environment } from "../../env/environment.ts";
 import type { Session } from "../../session/session.ts";
 import type { Conversation, ToolHost } from "../../tools/host.ts";
 
+let callers: AsyncLocalStorage<Conversation> | undefined;
+
+/** Runs a call that another session's model made, so that each model is held to the files that it has seen itself. */
+export function withConversation<T>(conversation: Conversation | undefined, call: () => T): T {
+  if (!conversation) return call();
+  callers ??= new (process.getBuiltinModule("node:async_hooks").AsyncLocalStorage)();
+  return callers.run(conversation, call);
+}
+
 /** A session, as the built-in tools see it. */
 export function toolHost(session: Session, environment: Environment): ToolHost {
   const { cwd, log, settings, choice } = session;
+  let own = currentBranch(session);
   return {
     cwd,
     environment,
-    conversation: currentBranch(session),
+    get conversation() {
+      return callers?.getStore() ?? own;
+    },
+    set conversation(branch) {
+      own = branch;
+    },
     variables: () => ({
       PI_SESSION_ID: log.getSessionId(),
       PI_SESSION_FILE: log.getSessionFile(),

@@ -28,8 +28,9 @@ export function applyBudget(
   { maxTurns = Infinity, maxCost = Infinity, maxTimeMs = Infinity }: Budget,
 ): () => void {
   const stopped = (limit: string): string => `Stopped at the limit of ${limit}. The session can be continued.`;
-  run.exhausted = () => {
-    if (run.turns >= maxTurns) return stopped(maxTurns === 1 ? "1 turn" : `${maxTurns} turns`);
+  run.exhausted = () =>
+    run.turns >= maxTurns ? stopped(maxTurns === 1 ? "1 turn" : `${maxTurns} turns`) : run.overspent();
+  run.overspent = () => {
     const spent = run.usage.cost.total;
     return spent >= maxCost ? stopped(`$${maxCost}, with $${Number(spent.toPrecision(4))} spent`) : undefined;
   };

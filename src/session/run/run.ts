@@ -27,6 +27,8 @@ export class Run {
   readonly checks: TurnCheck[] = [];
   /** Asked before each further request. It gives the reason not to make one. */
   exhausted: () => string | undefined = () => undefined;
+  /** The part of `exhausted` that is about cost. */
+  overspent: () => string | undefined = () => undefined;
   /** For the model, at the start of the next turn. */
   readonly notes: AgentMessage[] = [];
   turns = 0;
@@ -70,6 +72,13 @@ export class Run {
 
   spend(usage: Usage | undefined): void {
     if (usage) this.usage = sumUsage([this.usage, usage]);
+  }
+
+  /** Counts a request that was made elsewhere. Whoever made it does not ask `mayContinue`, so it is interrupted. */
+  charge(usage: Usage): void {
+    this.spend(usage);
+    const limit = this.overspent();
+    if (limit) this.interrupt("budget", limit);
   }
 
   result(): PromptResult {

@@ -1,0 +1,68 @@
+import type { ExtensionContext } from "rein-agent";
+import { oneLine, within } from "../support.ts";
+import { type LanguageServer, type Problem, startServer } from "./client.ts";
+
+export interface Checker {
+  name: string;
+  /** Gives none where the server is not installed or has failed. */
+  newProblems(path: string, before: string, after: string, ctx: ExtensionContext): Promise<Problem[]>;
+  stop(): Promise<void>;
+}
+
+const NOT_INSTALLED = 127;
+const MOST_STARTS = 3;
+/** Far past the time limit of an edit: a server may need this long to load a large project, but not longer. */
+const STUCK_MS = 60_000;
+
+/** One language server, started at the first edit that it can check, and again if it ends. */
+export function createChecker(name: string, command: string): Checker {
+  let server: Promise<LanguageServer> | undefined;
+  let starts = 0;
+  let queue: Promise<unknown> = Promise.resolve();
+
+  async function compare(path: string, before: string, after: string, ctx: ExtensionContext): Promise<Problem[]> {
+    if (!server && starts++ >= MOST_STARTS) return [];
+    server ??= startServer(command, ctx.environment, ctx.cwd);
+    const { check, ended, stop } = await server;
+    const comparing = (async () => added(before ? await check(path, before) : [], await check(path, after)))();
+    const problems = await within(STUCK_MS, Promise.race([comparing, ended.then(() => undefined)])).catch(
+      () => undefined,
+    );
+    if (problems) return problems;
+
+    // One that is ending by itself gets a moment to say why.
+    const outcome = await within(200, ended);
+    stop();
+    if (!server) return [];
+    server = undefined;
+    if (outcome?.code === NOT_INSTALLED) starts = MOST_STARTS;
+    else ctx.ui.notify(`The language server ${name} failed. ${oneLine(outcome?.complaint ?? "")}`, "warning");
+    return [];
+  }
+
+  return {
+    name,
+    newProblems(...args) {
+      const result = queue.then(() => compare(...args));
+      queue = result.catch(() => {});
+      return result;
+    },
+    async stop() {
+      const running = server;
+      [server, starts] = [undefined, MOST_STARTS];
+      (await running?.catch(() => undefined))?.stop();
+    },
+  };
+}
+
+/** Lines move with an edit, so a problem is known by its words. Of several alike, the later ones count as new. */
+function added(before: Problem[], after: Problem[]): Problem[] {
+  const key = ({ code, message }: Problem): string => `${code} ${message}`;
+  const known = new Map<string, number>();
+  for (const problem of before) known.set(key(problem), (known.get(key(problem)) ?? 0) + 1);
+  return after.filter((problem) => {
+    const left = known.get(key(problem)) ?? 0;
+    known.set(key(problem), left - 1);
+    return left <= 0;
+  });
+}

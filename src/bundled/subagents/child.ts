@@ -1,0 +1,93 @@
+import { join } from "node:path";
+import {
+  type AgentSession,
+  type BuildSystemPromptOptions,
+  createAgentSession,
+  createExtensionRuntime,
+  type ExtensionToolContext,
+  type ResourceLoader,
+  resolveCliModel,
+  SessionManager,
+  type Settings,
+  SettingsManager,
+} from "rein-agent";
+import type { AgentTool } from "rein-agent/agent";
+
+/** These speak to the user, or for the parent's whole session. */
+const PARENT_ONLY = ["subagent", "ask", "todo", "submit_plan"];
+const ROLE =
+  "Another agent gave you this task, and nobody can answer questions. It sees only your last message, so put all that it needs there.";
+
+export interface ChildOptions {
+  model?: string;
+  tools?: string[];
+  /** The names of the parent's active tools. */
+  active: string[];
+  prompt: Partial<BuildSystemPromptOptions>;
+  settings: Settings;
+}
+
+/** A session with its own context and log, which acts only through its parent's tools. */
+export async function createChild(ctx: ExtensionToolContext, options: ChildOptions): Promise<AgentSession> {
+  const { cwd, sessionManager: parent } = ctx;
+  const modelRuntime = ctx.modelRegistry.runtime;
+  const chosen = options.model ? resolveCliModel({ cliModel: options.model, modelRuntime }) : ctx;
+  if ("error" in chosen && chosen.error) throw new Error(chosen.error);
+
+  const offered = ctx.tools.filter(({ name }) => !PARENT_ONLY.includes(name));
+  const names = options.tools ?? options.active;
+  const missing = options.tools?.filter((name) => !offered.some((tool) => tool.name === name));
+  if (missing?.length) {
+    throw new Error(
+      `A subagent cannot have ${missing.join(", ")}. It can have: ${offered.map(({ name }) => name).join(", ")}.`,
+    );
+  }
+  // Each call passes the parent's sandbox, hooks and checkpoints, so a subagent can do nothing that its parent cannot.
+  const borrow = (tool: AgentTool): AgentTool => ({
+    ...tool,
+    async execute(_id, args, signal) {
+      const { result, isError } = await ctx.executeTool(tool.name, args, { signal, onBehalfOf: session });
+      // The parent has counted this call's usage already.
+      return { ...result, isError, usage: undefined };
+    },
+  });
+
+  const parentSession = parent.getSessionFile();
+  const { session } = await createAgentSession({
+    cwd,
+    isolated: true,
+    modelRuntime,
+    model: chosen.model,
+    thinkingLevel: chosen.thinkingLevel,
+    environment: ctx.environment,
+    tools: offered.filter(({ name }) => names.includes(name)).map(borrow),
+    resourceLoader: inherited(options.prompt),
+    settingsManager: SettingsManager.inMemory(options.settings),
+    // One folder down, where /resume does not list it and `rein usage` does not count it twice.
+    sessionManager: parentSession
+      ? SessionManager.create(cwd, join(parent.getSessionDir(), "subagents"), { parentSession })
+      : undefined,
+  });
+  return session;
+}
+
+/** The parent's instructions and skills, and no extension. */
+function inherited({
+  contextFiles = [],
+  skills = [],
+  customPrompt,
+  appendSystemPrompt,
+}: ChildOptions["prompt"]): ResourceLoader {
+  const extensions = { extensions: [], errors: [], runtime: createExtensionRuntime() };
+  return {
+    getExtensions: () => extensions,
+    getSkills: () => ({ skills, diagnostics: [] }),
+    getPrompts: () => ({ prompts: [], diagnostics: [] }),
+    getThemes: () => ({ themes: [], diagnostics: [] }),
+    getAgentsFiles: () => ({ agentsFiles: contextFiles }),
+    getSystemPrompt: () => customPrompt,
+    getAppendSystemPrompt: () => (appendSystemPrompt ? [appendSystemPrompt, ROLE] : [ROLE]),
+    extendResources() {},
+    async reload() {},
+  };
+}
