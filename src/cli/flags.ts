@@ -81,6 +81,11 @@ export const FLAG_GROUPS = {
     noTools: toggle("No tools at all", "nt"),
     noBuiltinTools: toggle("Only the tools of extensions", "nbt"),
   },
+  Sandbox: {
+    sandbox: choice(["default", "strict", "off"], "How tools are confined; strict also cuts the network"),
+    allow: repeated("GRANT", "Let tools use a path, a variable, or gh, aws, gcloud, kube or docker"),
+    env: text("PLACE", "Run all tools in docker:NAME or on ssh:HOST"),
+  },
   Resources: {
     systemPrompt: text("TEXT|FILE", "Replace the system prompt"),
     appendSystemPrompt: repeated("TEXT|FILE", "Add to the system prompt"),

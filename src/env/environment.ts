@@ -58,6 +58,8 @@ export interface ExecOptions extends ProcessOptions {
   signal?: AbortSignal;
   /** The program that takes `-c command`. By default, bash. */
   shell?: string;
+  /** For a search of Rein's own, whose output is parsed: it changes nothing, and no note is added to it. */
+  quiet?: boolean;
 }
 
 export interface RunningProcess {

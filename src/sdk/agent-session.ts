@@ -2,6 +2,7 @@ import type { AgentToolCallOutcome, QueueMode } from "../agent/types.ts";
 import type { ScopedModel } from "../ai/models/resolve.ts";
 import { cleanupSessionResources } from "../ai/session-resources.ts";
 import type { Environment } from "../env/environment.ts";
+import type { Sandbox } from "../env/sandbox/types.ts";
 import type {
   ExecuteToolOptions,
   ReplacedSessionContext,
@@ -27,6 +28,7 @@ import { runNestedCall } from "../session/tools/nested.ts";
 import { type UserCommandOptions, UserCommands } from "../session/user-commands.ts";
 import type { ToolHost } from "../tools/host.ts";
 import type { BashResult } from "../tools/types.ts";
+import type { SessionEnvironments } from "./environment.ts";
 import { allEvents, type PromptStream, promptStream } from "./event-streams.ts";
 import type { ExtensionBindings } from "./extensions/context.ts";
 import type { ExtensionRunner } from "./extensions/runner.ts";
@@ -47,10 +49,7 @@ import { currentBranch, toolHost } from "./tools/host.ts";
 import { ToolRegistry } from "./tools/registry.ts";
 import type { ToolOptions } from "./tools/selection.ts";
 
-export interface AgentSessionConfig extends Omit<SessionOptions, "resources">, ToolOptions {
-  environment: Environment;
-  /** Where the user's own commands run. */
-  userEnvironment: Environment;
+export interface AgentSessionConfig extends Omit<SessionOptions, "resources">, ToolOptions, SessionEnvironments {
   resourceLoader: ResourceLoader;
   extensions: LoadExtensionsResult;
   sessionStartEvent?: SessionStartEvent;
@@ -60,6 +59,8 @@ export interface AgentSessionConfig extends Omit<SessionOptions, "resources">, T
 export class AgentSession extends SessionView implements AsyncDisposable {
   /** Where the tools act. */
   readonly environment: Environment;
+  /** Which sandbox is in force, and its grants. */
+  readonly sandbox: Sandbox;
   readonly toolHost: ToolHost;
   readonly #tools: ToolRegistry;
   readonly #commands: UserCommands;
@@ -77,6 +78,8 @@ export class AgentSession extends SessionView implements AsyncDisposable {
     });
     super(new Session({ ...config, resources }), loader);
     this.environment = environment;
+    this.sandbox = config.sandbox;
+    config.serve(this.core);
     this.toolHost = toolHost(this.core, environment);
     this.#commands = new UserCommands(this.core, { ...this.toolHost, environment: config.userEnvironment });
     this.#tools = new ToolRegistry(this.core, this.toolHost, config);

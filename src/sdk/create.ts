@@ -5,7 +5,6 @@ import { ModelRuntime } from "../ai/models/runtime.ts";
 import { clampThinkingLevel, DEFAULT_THINKING_LEVEL, isThinkingLevel } from "../ai/models/thinking.ts";
 import { SettingsManager } from "../config/settings/manager.ts";
 import { getAgentDir, resolvePath } from "../disk/paths.ts";
-import type { Environment } from "../env/environment.ts";
 import { claimExtensions } from "../extensions/runtime.ts";
 import type { LoadExtensionsResult } from "../extensions/types/loaded.ts";
 import { getDefaultSessionDir } from "../log/jsonl/paths.ts";
@@ -15,7 +14,7 @@ import type { Model, ThinkingLevel } from "../protocol/model.ts";
 import type { SessionStartEvent } from "../session/hooks/session-events.ts";
 import { checkLevel } from "../session/model-choice.ts";
 import { AgentSession } from "./agent-session.ts";
-import { createEnvironments } from "./environment.ts";
+import { createEnvironments, type EnvironmentOptions } from "./environment.ts";
 import { applyProviders } from "./extensions/providers.ts";
 import { noResources } from "./no-resources.ts";
 import { DefaultResourceLoader } from "./resources/loader.ts";
@@ -23,14 +22,12 @@ import type { ResourceLoader } from "./resources/types.ts";
 import type { AgentSessionServices } from "./services.ts";
 import type { ToolOptions } from "./tools/selection.ts";
 
-interface SessionChoices extends ToolOptions {
+interface SessionChoices extends ToolOptions, EnvironmentOptions {
   /** By default the resumed session's, else the settings', else the first that has a key. */
   model?: Model;
   thinkingLevel?: ThinkingLevel;
   /** The models that `cycleModel` goes through. */
   scopedModels?: ScopedModel[];
-  /** Where the built-in tools act. The session does not dispose of it. */
-  environment?: Environment;
   sessionStartEvent?: SessionStartEvent;
 }
 
@@ -132,7 +129,7 @@ export async function createAgentSessionFromServices(
   applyProviders(extensions, models);
   const { model, thinkingLevel, fallbackMessage } = await startingModel(options);
 
-  const environments = createEnvironments(services, options.environment);
+  const environments = await createEnvironments(services, options);
   const session = new AgentSession({
     ...options,
     cwd,
@@ -145,7 +142,6 @@ export async function createAgentSessionFromServices(
     model,
     thinkingLevel,
   });
-  session.core.onClose.add(environments.dispose);
   log.claim();
   session.setScopedModels(options.scopedModels ?? []);
   if (log.getLeafId() === null) session.core.choice.record();

@@ -24,6 +24,7 @@ import { ToolSet } from "./tools/tool-set.ts";
 
 export interface SessionOptions {
   cwd: string;
+  toolCwd?: string;
   log: SessionManager;
   settings: SettingsManager;
   models: ModelRuntime;
@@ -35,6 +36,8 @@ export interface SessionOptions {
 /** One conversation: the loop, wired to a log, hooks and the parts below. `run/drive.ts` takes a prompt through it. */
 export class Session {
   readonly cwd: string;
+  /** Where the tools work. It differs from `cwd` when they run on another machine. */
+  readonly toolCwd: string;
   readonly log: SessionManager;
   readonly settings: SettingsManager;
   readonly models: ModelRuntime;
@@ -49,6 +52,8 @@ export class Session {
   readonly nestedCalls = new Map<string, NestedLedger>();
   readonly listeners = new Set<AgentSessionEventListener>();
   readonly onClose = new Set<() => void>();
+  /** Takes the providers' keys out of a result. */
+  mask = <Value>(value: Value): Value => value;
   run?: Run;
   lastResult?: PromptResult;
   turnIndex = 0;
@@ -59,8 +64,9 @@ export class Session {
   isClosed = false;
   readonly #work = new Set<Promise<void>>();
 
-  constructor({ cwd, log, settings, models, resources, model, thinkingLevel }: SessionOptions) {
+  constructor({ cwd, toolCwd = cwd, log, settings, models, resources, model, thinkingLevel }: SessionOptions) {
     this.cwd = cwd;
+    this.toolCwd = toolCwd;
     this.log = log;
     this.settings = settings;
     this.models = models;

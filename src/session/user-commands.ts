@@ -51,8 +51,7 @@ export class UserCommands {
   record(command: string, result: BashResult, { excludeFromContext }: UserCommandOptions = {}): void {
     this.#session.queues.addAside({
       role: "bashExecution",
-      command,
-      ...result,
+      ...this.#session.mask({ command, ...result }),
       timestamp: Date.now(),
       excludeFromContext,
     });

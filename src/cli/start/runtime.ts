@@ -1,4 +1,5 @@
-import { getAgentDir } from "../../disk/paths.ts";
+import { getAgentDir, resolvePath } from "../../disk/paths.ts";
+import { report } from "../../frontends/output.ts";
 import { createAgentSessionFromServices } from "../../sdk/create.ts";
 import {
   type AgentSessionRuntime,
@@ -31,7 +32,16 @@ export async function startRuntime(args: Args, dialog?: TrustDialog): Promise<Ag
       excludeTools: args.excludeTools,
       noTools: args.noTools ? "all" : args.noBuiltinTools ? "builtin" : undefined,
       keepDiscoveredTools: true,
+      sandbox: {
+        mode: args.sandbox,
+        env: args.env,
+        // A later session may be in another folder, where a relative path would mean something else.
+        allow: args.allow && (await import("../../sdk/sandbox/grants.ts")).parseGrants(args.allow, here),
+      },
     });
+    const { sandbox } = created.session;
+    sandbox.attach(args.files.map((file) => resolvePath(file, here)));
+    if (!dialog) sandbox.onNotice = report;
     return { ...created, services, diagnostics: services.diagnostics };
   };
 

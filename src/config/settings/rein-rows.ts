@@ -12,4 +12,9 @@ export const REIN_ROWS = {
   "rein.localModel": { type: "string", project: false },
   "rein.oauth": { type: "object", project: false },
   "rein.installScripts": { type: "boolean", default: false, project: false },
+  // A project's mode counts only where it is the stricter one, and its lists add to the user's.
+  "rein.sandbox": { values: ["default", "strict", "off"], project: true },
+  "rein.allow": { type: "strings", project: false },
+  "rein.hide": { type: "strings", project: true },
+  "rein.protect": { type: "strings", project: true },
 } as const satisfies Record<`rein.${string}`, Row & { project: boolean }>;

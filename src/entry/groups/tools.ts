@@ -9,6 +9,16 @@ export type {
 } from "../../env/environment.ts";
 export { createLocalEnvironment, type LocalEnvironmentOptions } from "../../env/local.ts";
 export { createRemoteEnvironment } from "../../env/remote.ts";
+export { createIsolatedEnvironment } from "../../env/sandbox/create-isolated.ts";
+export type { IsolationOptions } from "../../env/sandbox/isolated.ts";
+export type {
+  GrantAnswer,
+  GrantRequest,
+  Sandbox,
+  SandboxBackend,
+  SandboxMode,
+  SandboxOptions,
+} from "../../env/sandbox/types.ts";
 export { getPowerShellConfig, getShellConfig, type ShellConfig } from "../../env/shell/locate.ts";
 export {
   type BashSpawnContext,

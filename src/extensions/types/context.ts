@@ -2,6 +2,7 @@ import type { AgentToolCallOutcome } from "../../agent/types.ts";
 import type { ModelRegistry } from "../../ai/models/registry.ts";
 import type { ScopedModel } from "../../ai/models/resolve.ts";
 import type { Environment } from "../../env/environment.ts";
+import type { Sandbox } from "../../env/sandbox/types.ts";
 import type { ReadonlySessionManager, SessionManager } from "../../log/session-manager.ts";
 import type { CompactionResult } from "../../protocol/events.ts";
 import type { Content } from "../../protocol/messages.ts";
@@ -33,6 +34,7 @@ export interface ExtensionContext {
   cwd: string;
   /** The files and processes that the tools see: inside the sandbox, or on the remote machine. */
   environment: Environment;
+  sandbox: Sandbox;
   sessionManager: ReadonlySessionManager;
   modelRegistry: ModelRegistry;
   model: Model | undefined;

@@ -44,6 +44,9 @@ export function createContext({ session, runtime, bindings, ui }: ContextSource)
     get cwd() {
       return live(session).cwd;
     },
+    get sandbox() {
+      return live(session).sandbox;
+    },
     get environment() {
       return live(session).environment;
     },

@@ -14,7 +14,7 @@ export function withConversation<T>(conversation: Conversation | undefined, call
 
 /** A session, as the built-in tools see it. */
 export function toolHost(session: Session, environment: Environment): ToolHost {
-  const { cwd, log, settings, choice } = session;
+  const { toolCwd: cwd, log, settings, choice } = session;
   let own = currentBranch(session);
   return {
     cwd,

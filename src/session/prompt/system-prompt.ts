@@ -23,7 +23,7 @@ export class SystemPrompt {
 
   /** A copy that the caller may change. */
   baseOptions(): Options {
-    const { cwd, tools, choice } = this.#session;
+    const { toolCwd: cwd, tools, choice } = this.#session;
     const { contextFiles, skills, ...texts } = this.#resources();
     const { model } = choice;
     return {

@@ -16,10 +16,18 @@ export function toolCallHooks(session: Session, parentToolCallId?: string): Tool
     },
 
     async afterToolCall({ toolCall: { id: toolCallId, name: toolName }, args, result, isError }) {
-      if (!hooks.has("tool_result")) return undefined;
       const { content, details, structuredContent, usage } = result;
+      const raw = { content, details, structuredContent };
+      const masked = session.mask(raw);
+      const own = masked === raw ? undefined : masked;
+      if (!hooks.has("tool_result")) return own;
       const call = { toolCallId, toolName, ...nested, input: args as Record<string, unknown> };
-      return hooks.emit({ type: "tool_result", ...call, content, details, structuredContent, usage, isError });
+      const changes = await hooks.emit({ type: "tool_result", ...call, ...masked, usage, isError });
+      if (!changes) return own;
+      // Structured content is dropped with the text that it came with, unless a handler gives both.
+      const kept = own && { ...own, structuredContent: changes.content ? undefined : own.structuredContent };
+      const given = Object.entries(session.mask(changes)).filter(([, value]) => value !== undefined);
+      return { ...kept, ...Object.fromEntries(given) };
     },
   };
 }

@@ -20,6 +20,7 @@ export async function ripgrep(
   let rest = "";
   const code = await host.environment.exec(command, {
     cwd,
+    quiet: true,
     signal: AbortSignal.any([enough.signal, late, ...(signal ? [signal] : [])]),
     onData(chunk) {
       if (enough.signal.aborted) return;

@@ -1,0 +1,92 @@
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { isWithin, NAMESPACES } from "./backend.ts";
+import { infoOf, nearest } from "./paths.ts";
+import type { Policy } from "./policy.ts";
+import type { Access } from "./survey.ts";
+
+export interface Openings {
+  network: boolean;
+  /** Sockets and folders of sockets that commands may use. */
+  sockets: string[];
+  /** The host's sockets. A read-only mount does not keep a program from connecting. */
+  closed: string[];
+}
+
+export interface Mounts {
+  args: string[];
+  /** The paths that are kept from change by a mount of their own. */
+  readOnly: Set<string>;
+  /** When one of these appears or is replaced, the mounts no longer match the policy. */
+  sensitive: string[];
+}
+
+/** A folder can be mounted only once it exists. */
+export function makeFolders({ survey, workspace, judge }: Policy): void {
+  const caches = [...survey.caches].filter(([, sign]) => existsSync(join(workspace, sign))).map(([path]) => path);
+  for (const folder of [...caches, ...survey.own]) {
+    try {
+      if (caches.includes(folder) || judge(dirname(folder)).access === "write") mkdirSync(folder, { recursive: true });
+    } catch {
+      // Then a command cannot make it either.
+    }
+  }
+}
+
+export function bubblewrapMounts(policy: Policy, { network, sockets, closed }: Openings): Mounts {
+  const accessTo = (path: string): Access => policy.judge(path, true).access;
+  const mounts = new Map<string, Access>([["/", accessTo("/")]]);
+  const around = (path: string): Access | undefined => mounts.get(nearest(mounts, dirname(path)) ?? "/");
+  const sensitive = [".gitconfig", ".npmrc"].map((name) => join(policy.survey.home, name));
+  const readOnly = new Set<string>();
+
+  for (const path of shortestFirst([...policy.points(), ...sockets])) {
+    const access = sockets.includes(path) ? "write" : accessTo(path);
+    const outer = around(path);
+    if (access === outer || isWithin(path, "/dev") || isWithin(path, "/proc")) continue;
+    const exists = infoOf(path) !== undefined;
+    if (access === "none" || policy.granted.has(path) || (exists && outer === "write")) sensitive.push(path);
+    if (!exists) continue;
+    if (outer === "write") {
+      readOnly.add(path);
+      // A mount point cannot be renamed, but the folders above it can, unless they are mount points too.
+      for (let above = dirname(path); !mounts.has(above); above = dirname(above)) mounts.set(above, "write");
+    }
+    mounts.set(path, access);
+  }
+  for (const folder of policy.gitFolders)
+    if (around(folder) === "write" && !mounts.has(folder) && infoOf(folder)?.isDirectory()) mounts.set(folder, "write");
+  // Inside, root's files seem to belong to nobody, and ssh refuses to include those.
+  if (process.getuid?.() && existsSync("/etc/ssh/ssh_config.d")) mounts.set("/etc/ssh/ssh_config.d", "none");
+  for (const socket of closed) {
+    const isOpen = sockets.some((open) => isWithin(socket, open)) || nearest(policy.granted, socket);
+    if (!isOpen && around(socket) !== "none" && infoOf(socket)) mounts.set(socket, "none");
+  }
+
+  const args = [...NAMESPACES, ...(network ? [] : ["--unshare-net"])];
+  const emptied: string[] = [];
+  for (const path of shortestFirst([...mounts.keys()])) {
+    const access = mounts.get(path);
+    // A path that has gone since is passed over, which is safe for all but the hidden ones.
+    if (access !== "none") args.push(access === "write" ? "--bind-try" : "--ro-bind-try", path, path);
+    else if (!infoOf(path)?.isDirectory()) args.push("--ro-bind", "/dev/null", path);
+    else {
+      args.push("--tmpfs", path);
+      emptied.push("--remount-ro", path);
+    }
+    if (path === "/") args.push("--dev", "/dev", "--proc", "/proc");
+  }
+  for (const [link, target] of new Map([...policy.survey.links, ...policy.links]))
+    if (around(link) === "none" && !mounts.has(link)) args.push("--symlink", target, link);
+  for (const device of policy.granted) if (isWithin(device, "/dev")) args.push("--dev-bind-try", device, device);
+  return { args: [...args, ...emptied], readOnly, sensitive };
+}
+
+const shortestFirst = (paths: string[]): string[] => [...new Set(paths)].sort((a, b) => a.length - b.length);
+
+/** The sockets that programs of this machine listen on, by path. */
+export function listeningSockets(): string[] {
+  if (!existsSync("/proc/net/unix")) return [];
+  const table = readFileSync("/proc/net/unix", "utf8");
+  return [...new Set(Array.from(table.matchAll(/^(?:\S+ +){7}(\/.*)$/gm), ([, path = ""]) => path))];
+}

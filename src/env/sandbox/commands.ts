@@ -1,0 +1,153 @@
+// A session's commands, in the sandbox that matches its policy.
+import { messageOf } from "../../protocol/text.ts";
+import type { ExecOptions, Processes, Variables } from "../environment.ts";
+import { isWithin, type SystemSandbox } from "./backend.ts";
+import { listeningSockets } from "./bubblewrap.ts";
+import { type Cell, openCell } from "./cell.ts";
+import type { Confinement } from "./confined.ts";
+import { type Denial, diagnose } from "./denials.ts";
+import { infoOf, resolveNoting } from "./paths.ts";
+import type { Policy } from "./policy.ts";
+import { openSockets } from "./sockets.ts";
+
+export interface Commands extends Processes {
+  /** Runs a change to files, and returns what had to be put back after it. */
+  guarded(change: () => Promise<unknown>): Promise<string | undefined>;
+  /** Runs something of the user's own, whose changes stand. */
+  exempt<Result>(action: () => Promise<Result>): Promise<Result>;
+}
+
+export interface CommandsHost extends Confinement {
+  policy(fresh?: boolean): Policy;
+  /** Asks the user if it can, and returns what to tell the model. */
+  resolve(denial: Denial, signal?: AbortSignal): Promise<string>;
+}
+
+const TAIL_BYTES = 4000;
+
+export function createCommands(host: CommandsHost): Commands {
+  /** Cells live on after a grant, so that what runs in them does. */
+  const opened: Cell[] = [];
+  const cells = new WeakMap<Policy, Cell>();
+  let sockets: ReturnType<typeof openSockets> | undefined;
+  let hostSockets: string[] | undefined;
+  let last: Cell | undefined;
+  let running = 0;
+  /** While nothing of the model's runs, a change to a protected file is the user's. */
+  let hadJobs = false;
+  let unreported: string[] = [];
+
+  function open(policy: Policy, system: SystemSandbox): Cell {
+    const real = (path: string): string => resolveNoting(path, new Map());
+    sockets ??= openSockets(policy.workspace, host.name);
+    hostSockets ??= listeningSockets().map(real);
+    const { SSH_AUTH_SOCK: agent, TMUX_TMPDIR } = process.env;
+    const tmux = host.isReadOnly() ? sockets.readOnlyTmux : sockets.tmux;
+    const own: Variables = { TMUX_TMPDIR: tmux, TMUX: undefined, TMUX_PANE: undefined };
+    const isProjects = (socket: string): boolean =>
+      isWithin(socket, policy.workspace) &&
+      !isWithin(policy.survey.home, policy.workspace) &&
+      !policy.survey.temporary.includes(policy.workspace);
+    const usersTmux = [TMUX_TMPDIR || "/tmp", "/tmp"].map((folder) => real(`${folder}/tmux-${process.getuid?.()}`));
+    if (agent) own.SSH_AUTH_SOCK = host.network && infoOf(real(agent))?.isSocket() ? real(agent) : undefined;
+    if (system.backend !== "none") {
+      Object.assign(own, { REIN_SANDBOXED: "1", DBUS_SESSION_BUS_ADDRESS: undefined });
+      // Root cannot give files away in here, which tar would report as a failure.
+      if (process.getuid?.() === 0) own.TAR_OPTIONS = `--no-same-owner ${process.env.TAR_OPTIONS ?? ""}`;
+    }
+    const parent = host.listen?.(sockets.shared);
+    const cell = openCell(policy, {
+      system,
+      network: host.network,
+      folder: sockets.notes,
+      sockets: [sockets.shared, tmux, ...(own.SSH_AUTH_SOCK ? [own.SSH_AUTH_SOCK] : [])],
+      closed: [...usersTmux, real("/tmp/.X11-unix"), ...hostSockets.filter((socket) => !isProjects(socket))],
+      variables: () => ({ ...host.variables(), ...parent, ...(system.backend !== "none" && own) }),
+    });
+    opened.push(cell);
+    cells.set(policy, cell);
+    return cell;
+  }
+
+  function currentCell(): Cell {
+    const system = host.system();
+    let cell = cells.get(host.policy()) ?? open(host.policy(), system);
+    if (cell.isStale()) cell = open(host.policy(true), system);
+    return cell;
+  }
+
+  function check(): void {
+    unreported.push(...(last?.guard.putBack() ?? []));
+  }
+
+  function report(): string | undefined {
+    if (!unreported.length) return undefined;
+    const text = `The sandbox put back ${unreported.join("; ")}. Such files and settings would run code outside it.`;
+    unreported = [];
+    host.notice(text);
+    return `${text} If the change is needed, ask the user to make it, or for this grant: /allow PATH.`;
+  }
+
+  async function watch<Result>(action: (cell: Cell) => Promise<Result>, choose: () => Cell): Promise<Result> {
+    if (hadJobs || running) check();
+    const cell = choose();
+    if (cell !== last || !(hadJobs || running)) cell.guard.accept();
+    last = cell;
+    running++;
+    try {
+      return await action(cell);
+    } finally {
+      running--;
+      // Asked first, since a job may make its change and end in between.
+      hadJobs = opened.some((one) => one.hasJobs());
+      check();
+    }
+  }
+
+  async function exec(command: string, options: ExecOptions): Promise<number> {
+    let tail = "";
+    const onData = (chunk: Buffer): void => {
+      tail = (tail + chunk.subarray(-TAIL_BYTES)).slice(-TAIL_BYTES);
+      options.onData(chunk);
+    };
+    const code = await watch((cell) => cell.exec(command, { ...options, onData }), currentCell);
+    // A search's output is parsed, so it has no room for notes.
+    if (options.quiet || options.signal?.aborted) return code;
+    const finished = { command, cwd: options.cwd, failed: code !== 0, output: tail };
+    const confined = host.system().backend !== "none";
+    const denial = (confined && diagnose(host.policy(), finished, host.network)) || host.missingVariable(command);
+    const notes = [report(), denial && (await host.resolve(denial, options.signal).catch(messageOf))];
+    for (const note of notes) if (note) options.onData(Buffer.from(`\n[${note}]\n`));
+    return code;
+  }
+
+  return {
+    exec,
+    spawn: (argv, options) => watch((cell) => cell.spawn(argv, options), currentCell),
+    async guarded(change) {
+      const system = { backend: "none", problem: "" } as const;
+      // The file tools are confined without a sandbox, so none is started for them.
+      const bare = (): Cell =>
+        openCell(host.policy(), {
+          system,
+          network: true,
+          sockets: [],
+          closed: [],
+          folder: "",
+          variables: host.variables,
+        });
+      await watch(change, () => cells.get(host.policy()) ?? bare());
+      return report();
+    },
+    async exempt(action) {
+      if (hadJobs) check();
+      return action().finally(() => last?.guard.accept());
+    },
+    dispose() {
+      if (hadJobs || running) check();
+      report();
+      for (const cell of opened.splice(0)) cell.dispose();
+      sockets?.close();
+    },
+  };
+}

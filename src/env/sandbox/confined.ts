@@ -1,0 +1,109 @@
+// This machine, under a policy.
+import type { Environment, Variables } from "../environment.ts";
+import { localMachine } from "../local-machine.ts";
+import { realPathOf } from "../local-paths.ts";
+import type { SystemSandbox } from "./backend.ts";
+import type { Commands } from "./commands.ts";
+import { type Denial, denialFor, explain } from "./denials.ts";
+import { infoOf, textOf } from "./paths.ts";
+import { createPolicy, type Policy, type Rules } from "./policy.ts";
+import { surveyMachine } from "./survey.ts";
+import type { GrantAnswer, GrantRequest } from "./types.ts";
+
+/** What a session decides. Functions are asked at each use. */
+export interface Confinement {
+  agentDir: string;
+  /** Names the folder of its sockets. */
+  name: string;
+  network: boolean;
+  /** The same object for as long as nothing has changed. */
+  rules(): Rules;
+  isReadOnly(): boolean;
+  /** Throws if commands are not to run. */
+  system(): SystemSandbox;
+  variables(): Variables;
+  /** The denial behind a command that uses a variable which was taken away. */
+  missingVariable(command: string): Denial | undefined;
+  /** Opens the session's own sockets in a folder that commands see, and returns the variables that name them. */
+  listen?(folder: string): Variables;
+  /** Asks the user and applies the answer, except for a `change` that is allowed once. */
+  ask(request: GrantRequest): Promise<GrantAnswer>;
+  notice(message: string): void;
+}
+
+export interface ConfinedEnvironment extends Environment {
+  exempt: Commands["exempt"];
+}
+
+export function confine(session: Confinement): ConfinedEnvironment {
+  const policies = new WeakMap<Rules, Policy>();
+  let loading: Promise<Commands> | undefined;
+  let commands: Commands | undefined;
+
+  function policy(fresh = false): Policy {
+    const rules = session.rules();
+    const made = (!fresh && policies.get(rules)) || createPolicy(surveyMachine(session.agentDir, fresh), rules);
+    policies.set(rules, made);
+    return made;
+  }
+
+  async function resolve(denial: Denial, signal?: AbortSignal): Promise<string> {
+    const { grant, reason } = denial;
+    const answer = grant && (await session.ask({ grant, reason, signal }));
+    return answer ? `${reason} The user has now granted ${grant}, so run the command again.` : explain(denial);
+  }
+
+  async function loadCommands(): Promise<Commands> {
+    loading ??= import("./commands.ts").then(({ createCommands }) => createCommands({ ...session, policy, resolve }));
+    commands = await loading;
+    return commands;
+  }
+
+  /** Returns the real path, which is the one to use from here on. */
+  async function admit(path: string, content?: Uint8Array): Promise<string> {
+    const real = realPathOf(path);
+    const denial = denialFor(policy(), real, content ? "write" : "read");
+    if (!denial) return real;
+    const { grant, reason } = denial;
+    const change = content && { path: real, before: textOf(real), after: new TextDecoder().decode(content) };
+    if (!grant || !(await session.ask({ grant, reason, change }))) throw new Error(explain(denial));
+    if (realPathOf(real) !== real) throw new Error(`${path} became a link while the user was asked. Nothing was done.`);
+    return real;
+  }
+
+  const files = localMachine({});
+  const isHidden = (path: string): boolean => policy().judge(realPathOf(path)).access === "none";
+  return {
+    ...files,
+    // A write looks first. It is then refused as a write, with its diff, and not as a read of nothing.
+    stat: async (path) => (infoOf(realPathOf(path)) ? files.stat(await admit(path)) : undefined),
+    readFile: async (path) => files.readFile(await admit(path)),
+    async *readChunks(path) {
+      yield* files.readChunks(await admit(path));
+    },
+    list: async (path) => files.list(await admit(path)),
+    async writeFile(path, content) {
+      const real = await admit(path, content);
+      const write = (): Promise<void> => files.writeFile(real, content);
+      if (!policy().gitConfigs.includes(real))
+        return commands && policy().judge(real).limit ? commands.exempt(write) : write();
+      const report = await (await loadCommands()).guarded(write);
+      if (report) throw new Error(report);
+    },
+    hides(path) {
+      try {
+        return isHidden(path);
+      } catch {
+        // A loop of links leads nowhere.
+        return true;
+      }
+    },
+    exec: async (command, options) => (await loadCommands()).exec(command, options),
+    spawn: async (argv, options) => (await loadCommands()).spawn(argv, options),
+    exempt: (action) => commands?.exempt(action) ?? action(),
+    dispose() {
+      commands?.dispose();
+      commands = loading = undefined;
+    },
+  };
+}

@@ -1,0 +1,73 @@
+// Where git keeps what it would run. Git itself is not asked, since that would cost a process and obey the files in question.
+import { basename, dirname, join, resolve } from "node:path";
+import { resolvePath } from "../../disk/paths.ts";
+import { isWithin } from "./backend.ts";
+import { entriesOf, infoOf, resolveNoting, textOf } from "./paths.ts";
+
+export interface GitFiles {
+  folders: string[];
+  configs: string[];
+  /** Hooks, and files that point git at another folder. */
+  code: string[];
+  /** Hooks in the working tree or in a submodule. Installers write them again unchanged, so they are not mounted. */
+  watched: string[];
+}
+
+const real = (path: string): string => resolveNoting(path, new Map());
+
+/** The repository around a folder. One that holds the home folder or a temporary one is not a project. */
+export function workspaceOf(cwd: string, home: string, temporary: string[]): string {
+  for (let at = cwd; !isWithin(home, at) && !temporary.includes(at) && at !== dirname(at); at = dirname(at))
+    if (infoOf(join(at, ".git"))) return at;
+  return cwd;
+}
+
+/** The git folder of a linked worktree or a submodule. It must point back, because anyone can write a `.git` file. */
+export function outsideGitFolder(root: string): string | undefined {
+  const named = /^gitdir: (.+)/.exec(textOf(join(root, ".git")))?.[1];
+  if (!named) return undefined;
+  const folder = real(resolve(root, named));
+  const backLink = textOf(join(folder, "gitdir")).trim();
+  if (backLink && basename(dirname(folder)) === "worktrees" && real(resolve(folder, backLink)) === join(root, ".git"))
+    return dirname(dirname(folder));
+  return valuesOf("worktree", textOf(join(folder, "config"))).some((tree) => real(resolve(folder, tree)) === root)
+    ? folder
+    : undefined;
+}
+
+export function gitFilesOf(root: string, home: string): GitFiles {
+  const dotGit = join(root, ".git");
+  const isPointer = infoOf(dotGit)?.isFile();
+  const top = outsideGitFolder(root) ?? real(dotGit);
+  const inner = [...submodules(join(top, "modules")), ...subfolders(join(top, "worktrees"))];
+  const folders = [top, ...inner];
+  const configs = folders.flatMap((folder) => [join(folder, "config"), join(folder, "config.worktree")]);
+  const text = textOf(join(top, "config"));
+  const included = valuesOf("path", text).map((path) => real(resolvePath(path, top)));
+  const hookFolders = valuesOf("hookspath", `${text}\n${textOf(real(join(home, ".gitconfig")))}`)
+    // Husky's folder holds only stubs, which run the scripts beside it.
+    .map((path) => resolvePath(path.replace(/\/_\/?$/, ""), root))
+    .filter((folder) => !isWithin(root, folder));
+  return {
+    folders: [top],
+    configs: [...configs, ...included],
+    code: [join(top, "hooks"), join(top, "commondir"), ...(isPointer ? [dotGit] : [])],
+    watched: [...hookFolders, ...inner.flatMap((folder) => [join(folder, "hooks"), join(folder, "commondir")])],
+  };
+}
+
+const valuesOf = (key: string, config: string): string[] =>
+  Array.from(
+    config.matchAll(new RegExp(`^\\s*${key}\\s*=\\s*"?([^"\\r\\n]+?)"?\\s*$`, "gim")),
+    ([, value = ""]) => value,
+  );
+
+export const subfolders = (folder: string): string[] =>
+  entriesOf(folder).flatMap((entry) => (entry.isDirectory() ? join(folder, entry.name) : []));
+
+/** A submodule's name may have slashes, and it may have submodules of its own. */
+function submodules(folder: string): string[] {
+  return subfolders(folder).flatMap((path) =>
+    infoOf(join(path, "HEAD")) ? [path, ...submodules(join(path, "modules"))] : submodules(path),
+  );
+}

@@ -1,0 +1,149 @@
+// The half of a policy that depends on the machine and the user, and not on the project.
+import { existsSync } from "node:fs";
+import { basename, delimiter, dirname, isAbsolute, join, parse, resolve } from "node:path";
+import { cacheDir, dataDir, getAgentDir, homeDir, packageDir } from "../../disk/paths.ts";
+import { isWithin } from "./backend.ts";
+import { entriesOf, nearest, resolveNoting } from "./paths.ts";
+import * as known from "./places.ts";
+
+export type Access = "none" | "read" | "write";
+
+/** Every path is real. */
+export interface Survey {
+  home: string;
+  temporary: string[];
+  /** The nearest entry decides. */
+  places: Map<string, Access>;
+  /** Readable although the place around them is not. */
+  shown: Set<string>;
+  /** `false` marks an exception inside a hidden folder. */
+  hidden: Map<string, boolean>;
+  protected: Set<string>;
+  /** Not writable even with a grant. */
+  sealed: Set<string>;
+  /** Rein's and pi's own folders. */
+  own: string[];
+  /** Caches, each with the file of a project that needs it. */
+  caches: Map<string, string>;
+  links: Map<string, string>;
+}
+
+const TOOLCHAIN_SIGNS = ["lib", "libexec", "pkg", "versions", "packages"];
+const FRESH_MS = 2000;
+let latest: { key: string; at: number; survey: Survey } | undefined;
+
+/** Holds every session's sockets. Each sandbox sees only its own part. */
+export const socketsFolder = (): string =>
+  join(process.platform === "win32" ? cacheDir() : "/tmp", `rein-${process.getuid?.() ?? "sockets"}`);
+
+/** An entry of the tables as paths. `$NAME` stands for what that variable names. */
+export function expand(entry: string, home: string): string[] {
+  const { env } = process;
+  if (entry.startsWith("$"))
+    return (env[entry.slice(1)] ?? "").replace("unix://", "").split(delimiter).filter(isAbsolute);
+  const moved = env.XDG_CONFIG_HOME && entry.startsWith(".config/") ? [join(env.XDG_CONFIG_HOME, entry.slice(8))] : [];
+  return [resolve(home, entry), ...moved];
+}
+
+/** Sessions that start together share one look at the disk. */
+export function surveyMachine(agentDir: string, fresh = false): Survey {
+  const key = [agentDir, homeDir(), process.env.PATH, process.env.TMPDIR, cacheDir(), dataDir()].join("\0");
+  if (fresh || latest?.key !== key || Date.now() - latest.at > FRESH_MS)
+    latest = { key, survey: takeSurvey(agentDir), at: Date.now() };
+  return latest.survey;
+}
+
+function takeSurvey(agentDir: string): Survey {
+  const links = new Map<string, string>();
+  const real = (path: string): string => resolveNoting(path, links);
+  const home = real(homeDir());
+  const temporary = [process.getBuiltinModule("node:os").tmpdir(), "/tmp", "/var/tmp"].map(real);
+  const agentDirs = [...new Set([agentDir, getAgentDir(), join(home, ".pi/agent")].map(real))];
+  const own = [cacheDir(), dataDir()].map(real);
+  const survey: Survey = {
+    home,
+    temporary,
+    places: new Map([[real("/run"), "none"]]),
+    shown: new Set(),
+    hidden: new Map(),
+    protected: new Set(),
+    sealed: new Set(own),
+    own: [...own, real(agentDir)],
+    caches: new Map(),
+    links,
+  };
+  const { places, hidden } = survey;
+
+  if (home !== parse(home).root) places.set(home, "none");
+  for (const entry of entriesOf(home))
+    if (entry.name.startsWith(".") && !entry.isSymbolicLink()) places.set(join(home, entry.name), "read");
+  for (const [entry, sign] of Object.entries(known.PACKAGE_CACHES))
+    for (const path of expand(entry, home)) survey.caches.set(real(path), sign);
+  for (const folder of [...temporary, ...survey.caches.keys()]) places.set(folder, "write");
+  for (const folder of [...own, real(socketsFolder())]) places.set(folder, "none");
+  for (const name of known.START_UP_FILES) survey.protected.add(real(join(home, name)));
+
+  for (const folder of agentDirs) {
+    // Hidden but for its harmless entries, because a mount over auth.json is lost when that file is replaced.
+    if (folder !== home && !temporary.includes(folder)) places.set(folder, "none");
+    for (const { name } of entriesOf(folder)) {
+      const path = real(join(folder, name));
+      if (name === "sessions" && places.get(folder) === "none") places.set(path, "none");
+      else if (known.AGENT_SECRETS.test(name)) hidden.set(path, true);
+      else survey.shown.add(path);
+    }
+    for (const name of known.AGENT_CODE) survey.protected.add(real(join(folder, name)));
+    for (const name of known.AGENT_SEALED) survey.sealed.add(real(join(folder, name)));
+  }
+
+  for (const folder of new Set([home, accountHome() ?? home])) {
+    for (const entry of known.CREDENTIAL_STORES) for (const path of expand(entry, folder)) hidden.set(real(path), true);
+    for (const { name } of entriesOf(join(folder, ".ssh")))
+      if (known.PUBLIC_SSH_FILE.test(name)) hidden.set(real(join(folder, ".ssh", name)), false);
+  }
+  // A variable such as KUBECONFIG=/dev/null names no secret.
+  hidden.delete("/dev/null");
+  for (const path of readablePaths(survey, real)) if (!isWithin(home, path)) survey.shown.add(path);
+  return survey;
+}
+
+/** It differs from HOME under sudo and in tests, and is where ssh looks. */
+function accountHome(): string | undefined {
+  try {
+    return process.getBuiltinModule("node:os").userInfo().homedir;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Toolchains, the targets of dotfiles' links, and Rein itself. */
+function readablePaths({ home, places }: Survey, real: (path: string) => string): string[] {
+  const linked = (folder: string, prefix = ""): string[] =>
+    entriesOf(folder)
+      .filter((entry) => entry.isSymbolicLink() && entry.name.startsWith(prefix))
+      .map(({ name }) => real(join(folder, name)));
+  const toolchain = (folder: string): string => {
+    const above = dirname(folder);
+    const isPart = /^(s?bin|shims)$/.test(basename(folder)) && !isWithin(home, above);
+    return isPart && TOOLCHAIN_SIGNS.some((name) => existsSync(join(above, name))) ? above : folder;
+  };
+  const onPath = (process.env.PATH ?? "").split(delimiter).filter(isAbsolute).map(real);
+  // A command could have made the links in a project's own folder of programs.
+  const personal = onPath.filter(
+    (folder) =>
+      [home, join(home, ".local")].includes(dirname(folder)) && places.get(nearest(places, folder) ?? "") !== "write",
+  );
+  const programs = [real(process.execPath), ...personal.flatMap((folder) => linked(folder))];
+  const modules = /^.*?[\\/]node_modules(?=[\\/])/.exec(packageDir())?.[0] ?? join(packageDir(), "node_modules");
+  return [
+    ...linked(home, "."),
+    ...[".config", ".pi", ".pi/tools", ".agents/skills"].flatMap((name) => linked(join(home, name))),
+    ...onPath.map(toolchain),
+    ...programs.flatMap((program) => [
+      program,
+      basename(dirname(program)) === "bin" ? toolchain(dirname(program)) : [],
+    ]),
+    ...[packageDir(), modules, join(cacheDir(), "packages"), join(cacheDir(), "pi"), ...known.SYSTEM_PARTS].map(real),
+    ...["$SSL_CERT_FILE", "$NODE_EXTRA_CA_CERTS", "$JAVA_HOME"].flatMap((name) => expand(name, home)).map(real),
+  ].flat();
+}

@@ -1,0 +1,48 @@
+// A grant is kept as a tool's name, a variable's name or an absolute path.
+import { existsSync, mkdirSync, realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { readJsonObject } from "../../disk/json-file.ts";
+import { dataDir, resolvePath } from "../../disk/paths.ts";
+import { TOOL_GRANTS } from "../../env/sandbox/places.ts";
+
+const VARIABLE = /^[A-Z_][A-Z\d_]*$/;
+
+/** Outside the project, since a project must not be able to loosen the policy. */
+const grantsPath = (): string => join(dataDir(), "grants.v1.json");
+
+export const isVariable = (grant: string): boolean => VARIABLE.test(grant);
+
+export function parseGrant(typed: string, cwd: string): string {
+  const text = typed
+    .trim()
+    .replace(/^(["'])(.*)\1$/, "$2")
+    .replace(/^@/, "");
+  const tool = Object.entries(TOOL_GRANTS).find(([name, { programs }]) =>
+    [name, ...programs].includes(text.toLowerCase()),
+  );
+  if (tool) return tool[0];
+  const name = text.replace(/^\$/, "");
+  const path = resolvePath(text, cwd);
+  if (isVariable(name) && (name in process.env || !existsSync(path))) return name;
+  if (text && (/[\\/.~]/.test(text) || existsSync(path))) {
+    // Commands can be given only a folder that exists.
+    if (/[\\/]$/.test(text)) mkdirSync(path, { recursive: true });
+    return path;
+  }
+  const tools = Object.keys(TOOL_GRANTS).join(", ");
+  throw new Error(`Cannot allow "${typed}": it is not a path, a variable in capitals, or one of ${tools}.`);
+}
+
+export const parseGrants = (typed: string[], cwd: string): string[] => typed.map((one) => parseGrant(one, cwd));
+
+/** The grants that the user gave for this folder. */
+export function savedGrants(cwd: string): string[] {
+  return existsSync(grantsPath()) ? (readJsonObject(grantsPath())[realpathSync(cwd)] ?? []) : [];
+}
+
+export async function saveGrant(cwd: string, grant: string): Promise<void> {
+  const { updateJsonFile } = await import("../../disk/json-update.ts");
+  const folder = realpathSync(cwd);
+  mkdirSync(dirname(grantsPath()), { recursive: true });
+  await updateJsonFile(grantsPath(), (all) => [[[folder], [...new Set([...(all[folder] ?? []), grant])]]], 0o600);
+}

@@ -1,0 +1,13 @@
+import { connect, folderAt, parsePlace } from "../../env/sandbox/elsewhere.ts";
+import type { AgentSessionServices } from "../services.ts";
+import { keysOf } from "./keys.ts";
+import type { Elsewhere } from "./sandbox.ts";
+
+/** Connects at once, so that a wrong name is known before the model is paid for. */
+export async function reach(spec: string, { cwd, modelRuntime }: AgentSessionServices): Promise<Elsewhere> {
+  const place = parsePlace(spec);
+  const environment = connect(place, () =>
+    Object.fromEntries(Object.entries(process.env).filter(([name]) => !keysOf(modelRuntime).variables.has(name))),
+  );
+  return { environment, backend: place.kind, cwd: await folderAt(environment, place, cwd) };
+}
