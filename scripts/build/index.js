@@ -19,6 +19,7 @@ const bundle = await rolldown({
   platform: "node",
   input: {
     rein: "src/cli/rein.ts",
+    "codemode-worker": "src/bundled/codemode/worker.ts",
     ...Object.fromEntries(facades.flatMap(({ groups }) => groups.map(({ chunk, path }) => [chunk, groupEntry(path)]))),
   },
   // typebox is a dependency for the sake of its types; its code loads twenty times faster from the bundle.
@@ -57,5 +58,6 @@ writeFileSync(join(dist, "THIRD-PARTY-LICENSES.txt"), licenceNotices(output.flat
 // The image library reads its WebAssembly from the folder of its own chunk.
 const wasm = "photon_rs_bg.wasm";
 copyFileSync(join(root, "node_modules/@silvia-odwyer/photon-node", wasm), join(dist, wasm));
+copyFileSync(join(root, "node_modules/quickjs-wasi/quickjs.wasm"), join(dist, "quickjs.wasm"));
 writeFileSync(join(dist, "origin.json"), JSON.stringify(buildOrigin(root)));
 chmodSync(join(dist, "rein.cjs"), 0o755);

@@ -25,6 +25,11 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     help: "Switch resources on and off, or save a setting or a key",
     load: () => import("./commands/config.ts"),
   },
+  mcp: {
+    usage: "mcp add|remove|list|login",
+    help: "Manage MCP servers",
+    load: () => import("./commands/mcp.ts"),
+  },
   usage: {
     usage: "usage [--by KIND] [--json]",
     help: "Show spend and cache hits by day, model and project",

@@ -10,3 +10,4 @@ export * from "./groups/terminal.ts";
 export * from "./groups/interactive.ts";
 export * from "./groups/rpc.ts";
 export * from "./groups/bundled.ts";
+export * from "./groups/mcp.ts";

@@ -63,7 +63,9 @@ export async function loadServices(
 
 /** `--plan` stays the flag of an extension, so that an installed one may claim it. */
 function featuresAskedFor(args: Args): string[] {
-  const names = [...(args.with ?? []), ...(args.extensionFlags.has("plan") ? ["plan"] : [])];
+  const tools = args.tools?.filter((tool) => /^\+?(codemode|tool_search)$/.test(tool)) ?? [];
+  const ofTools = tools.map((tool) => tool.replace("+", "").replace("_", "-"));
+  const names = [...(args.with ?? []), ...ofTools, ...(args.extensionFlags.has("plan") ? ["plan"] : [])];
   return names.map((name) => `builtin:${name.toLowerCase()}`);
 }
 

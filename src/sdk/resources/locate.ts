@@ -70,7 +70,10 @@ export async function locate(place: Place, options: DefaultResourceLoaderOptions
     if (scopesOf(place).some((scope) => listIn(place, scope, "packages").length > 0)) {
       found.push(await (await packages()).resolvePackages(context, diagnostics));
     }
-    found.push({ extensions: builtinResources(place, builtins) });
+    const hasExtensions = [...named, ...found].some(({ extensions }) =>
+      extensions?.some(({ enabled, path }) => enabled && !path.startsWith(BUILTIN_PREFIX)),
+    );
+    found.push({ extensions: builtinResources({ ...place, hasExtensions }, builtins) });
   }
 
   const extra = {

@@ -59,7 +59,8 @@ export function selectTools({ tools, noTools, excludeTools = [], keepDiscoveredT
     if (isExcluded(name)) return false;
     if (isListed(name) || added.includes(name)) return true;
     if (allowList) {
-      const searchable = allowList.length > 0 && exposure === "deferred" && !allowList.some(isMcp);
+      const searchable =
+        allowList.length > 0 && exposure === "deferred" && !allowList.some((one) => one.startsWith("mcp__"));
       return sourceInfo.source === "sdk"
         ? hasObjects === true
         : keepDiscoveredTools === true && isMcp(name) && searchable;
@@ -77,7 +78,7 @@ export function selectTools({ tools, noTools, excludeTools = [], keepDiscoveredT
   return { exists, isListed, initial, removed, usesDefaults };
 }
 
-const isMcp = (name: string): boolean => name.startsWith("mcp__");
+const isMcp = (name: string): boolean => /^(mcp__|(list|read)_mcp_resource)/.test(name);
 
 function matcher(patterns: readonly string[]): (name: string) => boolean {
   const globs = patterns

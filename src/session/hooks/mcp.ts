@@ -3,7 +3,9 @@ export type McpExposure = "codemode" | "deferred" | "direct" | "hidden";
 interface McpServerOptions {
   enabled?: boolean;
   description?: string;
+  /** Seconds for each request. */
   timeout?: number;
+  protocol?: "auto" | "2026-07-28";
   exposure?: McpExposure;
   toolExposure?: Record<string, McpExposure>;
 }
@@ -20,7 +22,20 @@ export interface McpHttpServerConfig extends McpServerOptions {
   type?: "http" | "streamable-http";
   url: string;
   headers?: Record<string, string>;
-  oauth?: Record<string, unknown>;
+  oauth?: McpOAuthConfig;
+  /** Sends the credential of a model provider, in place of a sign-in. */
+  auth?: { provider: string };
+}
+
+export interface McpOAuthConfig {
+  clientId?: string;
+  clientSecret?: string;
+  clientName?: string;
+  clientRegistration?: "auto" | "dcr" | "cimd";
+  callbackPort?: number;
+  callbackUrl?: string;
+  scope?: string;
+  authServerMetadataUrl?: string;
 }
 
 /** One entry of `mcpServers` in `mcp.json`. */

@@ -1,0 +1,49 @@
+import { readJsonObject } from "../../disk/json-file.ts";
+import { messageOf } from "../../protocol/text.ts";
+import { checkFields, checkServer, isObject, namespaceOf } from "./entry.ts";
+import type { LoadedMcpConfig, McpServerEntry } from "./types.ts";
+import { globalFile, projectFile } from "./wanted.ts";
+
+/** The user's servers, then a trusted project's. A bad file or entry is a line of `errors`, and the rest still load. */
+export function loadMcpConfig(agentDir: string, cwd: string, projectTrusted: boolean): LoadedMcpConfig {
+  const servers = new Map<string, McpServerEntry>();
+  const errors: string[] = [];
+  let autoEnableCodemode = true;
+
+  function entryOf(name: string, entry: unknown, source: string, scope: "global" | "project"): McpServerEntry {
+    const earlier = servers.get(namespaceOf(name));
+    if (earlier?.source === source) throw new Error(`Its tools would have the names of those of ${earlier.name}.`);
+    const fields = checkFields(entry);
+    if (scope === "project" && "auth" in fields) throw new Error("auth is allowed only in your own mcp.json.");
+    if (scope === "global" || ["command", "url", "type"].some((key) => key in fields)) {
+      return { name, config: checkServer(name, fields), source, scope };
+    }
+    if (!earlier) throw new Error("It needs a command or a url, since you have no server of that name to override.");
+    const stray = Object.keys(fields).find((key) => !["enabled", "exposure", "toolExposure"].includes(key));
+    if (stray) throw new Error(`An override can set enabled, exposure and toolExposure, but not ${stray}.`);
+    return { ...earlier, config: Object.assign({}, earlier.config, fields), override: source };
+  }
+
+  function read(path: string, scope: "global" | "project"): void {
+    try {
+      const file = readJsonObject(path);
+      const listed = file.mcpServers ?? (file.servers || file.mcpservers ? undefined : {});
+      if (!isObject(listed)) throw new Error(`${path}: the servers must be in an object named "mcpServers".`);
+      if (typeof file.autoEnableCodemode === "boolean") autoEnableCodemode = file.autoEnableCodemode;
+      for (const [name, entry] of Object.entries(listed)) {
+        try {
+          servers.set(namespaceOf(name), entryOf(name, entry, path, scope));
+        } catch (error) {
+          errors.push(`${path}: the server ${name} is skipped. ${messageOf(error)}`);
+        }
+      }
+    } catch (error) {
+      errors.push(messageOf(error));
+    }
+  }
+
+  const projectConfig = projectTrusted ? projectFile(cwd) : undefined;
+  read(globalFile(agentDir), "global");
+  if (projectConfig && projectConfig !== globalFile(agentDir)) read(projectConfig, "project");
+  return { servers: [...servers.values()], errors, autoEnableCodemode, projectConfig };
+}

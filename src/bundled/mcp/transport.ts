@@ -1,0 +1,45 @@
+import { type AuthProvider, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import type { McpHttpServerConfig } from "rein-agent";
+import { resolveValue } from "../../ai/auth/values.ts";
+import { resolvePath } from "../../disk/paths.ts";
+import { usesOAuth } from "./credentials.ts";
+import { proxiedFetch } from "./fetch.ts";
+import { storedSignIn } from "./oauth.ts";
+import { type ProcessTransport, processTransport } from "./stdio.ts";
+import type { McpServerEntry, Surroundings } from "./types.ts";
+
+async function resolveAll(values: Record<string, string> = {}, field: string): Promise<Record<string, string>> {
+  const pairs = Object.entries(values).map(async ([key, value]) => [
+    key,
+    await resolveValue(value, process.env, `${field}.${key}`),
+  ]);
+  return Object.fromEntries(await Promise.all(pairs));
+}
+
+function authOf(name: string, config: McpHttpServerConfig, surroundings: Surroundings): AuthProvider | undefined {
+  const provider = config.auth?.provider;
+  if (provider) return { token: () => surroundings.modelRegistry.getApiKeyForProvider(provider) };
+  return usesOAuth(config) ? storedSignIn({ name, config, agentDir: surroundings.agentDir }) : undefined;
+}
+
+export async function createTransport(entry: McpServerEntry, surroundings: Surroundings): Promise<ProcessTransport> {
+  const { name, config } = entry;
+  const { cwd, createTransport: custom } = surroundings;
+  const authProvider = "url" in config ? authOf(name, config, surroundings) : undefined;
+  if (custom) return custom(entry, cwd, authProvider) as ProcessTransport;
+  if ("url" in config) {
+    const requestInit = { headers: await resolveAll(config.headers, "headers") };
+    const options = { authProvider, requestInit, fetch: proxiedFetch, onInsufficientScope: "throw" } as const;
+    return new StreamableHTTPClientTransport(new URL(config.url), options);
+  }
+  // A server that needs a provider's key is given it by name, in `env`.
+  const inherited = { ...process.env };
+  for (const variable of surroundings.modelRegistry.runtime.getSecrets().variables) delete inherited[variable];
+  const withHome = (word: string): string => (/^~[\\/]/.test(word) ? resolvePath(word) : word);
+  return processTransport({
+    command: withHome(config.command),
+    args: (config.args ?? []).map(withHome),
+    cwd: resolvePath(config.cwd ?? ".", cwd),
+    env: { ...inherited, ...(await resolveAll(config.env, "env")) },
+  });
+}
