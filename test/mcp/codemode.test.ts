@@ -26,7 +26,9 @@ test("a script calls tools, and only what it prints reaches the model", async ()
   ]);
   expect(read("b.txt")).toBe("UNPRINTED");
   expect(requests[1].text).not.toContain("unprinted");
-  expect(events.filter(({ type, parentToolCallId }) => type === "tool_execution_end" && parentToolCallId)).toHaveLength(4);
+  expect(events.filter(({ type, parentToolCallId }) => type === "tool_execution_end" && parentToolCallId)).toHaveLength(
+    4,
+  );
 });
 
 test("each way to fail says what happened", async () => {
@@ -52,13 +54,20 @@ test("each way to fail says what happened", async () => {
 });
 
 test("long output keeps its ends, and exit() ends a script well", async () => {
-  const run = await results(['// @options: {"max_output_tokens": 5}\ntext("a" + "😀".repeat(50) + "z"); try { exit() } catch {} text("late")']);
+  const run = await results([
+    '// @options: {"max_output_tokens": 5}\ntext("a" + "😀".repeat(50) + "z"); try { exit() } catch {} text("late")',
+  ]);
   expect(run.texts[0]).toMatch(/^Script completed\na😀{4}\n…84 chars truncated…\n😀{4}z\n/u);
   expect(readFileSync(run.results[0].details.fullOutputPath, "utf8")).toHaveLength(102);
 });
 
 test("stored values outlive the run, unless their script failed", async () => {
-  const codes = ['store("a", { n: 1 }); store("b", 2)', 'store("b", undefined)', 'store("a", 0); throw 1', 'store("c", "x".repeat(3e5))'].map(script);
+  const codes = [
+    'store("a", { n: 1 }); store("b", 2)',
+    'store("b", undefined)',
+    'store("a", 0); throw 1',
+    'store("c", "x".repeat(3e5))',
+  ].map(script);
   const { run } = await mcpWorld(undefined, codes);
   expect((await run(ON)).texts[3]).toContain("at most 262144");
   codes.splice(0, 4, script('return [load("a"), load("b") ?? "gone"]'));
@@ -105,7 +114,11 @@ test("scripts wait for a pending namespace, and look tools up", async () => {
 
 test("with codemode.mode only, the other tools are described for scripts instead of declared", async () => {
   const settings = { defaultTools: ["+codemode"], codemode: { mode: "only" } };
-  const { run, requests } = await mcpWorld(undefined, [script('return (await tools.bash({ command: "echo hi" })).output')], { settings });
+  const { run, requests } = await mcpWorld(
+    undefined,
+    [script('return (await tools.bash({ command: "echo hi" })).output')],
+    { settings },
+  );
   expect(await run()).toMatchObject({ stderr: "", texts: [expect.stringContaining("hi")] });
   expect(toolsOf(requests[0])).toEqual(["codemode"]);
   expect(requests[0].text).toContain("tools.edit(args: { path: string");

@@ -11,7 +11,8 @@ function load(own, project) {
 }
 
 test("a file is read as people save it", () => {
-  const text = '\ufeff{\r\n // mine\r\n "mcpServers": { "a": { "type": "HTTP", "url": "https://a.test", "exposure": "Codemode-Deferred", }, }\r\n}';
+  const text =
+    '\ufeff{\r\n // mine\r\n "mcpServers": { "a": { "type": "HTTP", "url": "https://a.test", "exposure": "Codemode-Deferred", }, }\r\n}';
   expect(load(text)).toMatchObject({ errors: [], servers: [{ config: { type: "http", exposure: "codemode" } }] });
 });
 
@@ -32,7 +33,11 @@ test.each([
 
 test("a project replaces or overrides a server, but cannot direct a credential", () => {
   const own = { a: { command: "a", env: { K: "v" } }, "b-c": { command: "b" }, b_c: { command: "twin" } };
-  const project = { a: { enabled: false }, b_c: { command: "new" }, d: { url: "https://d.test", auth: { provider: "openai" } } };
+  const project = {
+    a: { enabled: false },
+    b_c: { command: "new" },
+    d: { url: "https://d.test", auth: { provider: "openai" } },
+  };
   const { servers, errors } = load({ mcpServers: own }, { mcpServers: project });
   expect(servers.map(({ config }) => config)).toEqual([{ ...own.a, enabled: false }, { command: "new" }]);
   expect(errors).toEqual([expect.stringContaining("those of b-c"), expect.stringContaining("only in your own")]);
@@ -69,6 +74,9 @@ test("rein mcp adds, lists and removes, and keeps the file's comments", async ()
     { name: "gone", state: "failed", transport: "no-such-program --json -y" },
   ]);
   await rein(["mcp", "remove", "gone"]);
-  expect(await rein(["mcp", "list"])).toMatchObject({ code: 0, stdout: expect.stringContaining("shop: connected, 11 tools") });
+  expect(await rein(["mcp", "list"])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("shop: connected, 11 tools"),
+  });
   expect(readFileSync(join(agentDir, "mcp.json"), "utf8")).toMatch(/(?=[\s\S]*\/\/ mine)[\s\S]*"A": "b=c"/);
 });

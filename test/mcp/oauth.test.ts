@@ -35,7 +35,10 @@ test("sign-in, renewal by two runs at once, a wider scope, and sign-out", async 
   expect((await result()).isError).toBe(false);
 
   await place.rein(["mcp", "logout", "shop"]);
-  expect(await place.rein(["mcp", "list"])).toMatchObject({ code: 1, stdout: expect.stringContaining("needs a sign-in") });
+  expect(await place.rein(["mcp", "list"])).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("needs a sign-in"),
+  });
 });
 
 test("a registered client signs in with a pasted address, and a revoked sign-in is asked for again", async () => {
@@ -44,9 +47,18 @@ test("a registered client signs in with a pasted address, and a revoked sign-in 
   const place = await mcpWorld({ shop: { url: remote.url, oauth } }, USE);
   const paste = (change) => async (url, input) =>
     input.write(`${change((await fetch(url, { redirect: "manual" })).headers.get("location"))}\n`);
-  expect(await login(place, paste((address) => `${address}0`))).toMatchObject({ code: 1, stderr: expect.stringContaining("another sign-in") });
+  expect(
+    await login(
+      place,
+      paste((address) => `${address}0`),
+    ),
+  ).toMatchObject({ code: 1, stderr: expect.stringContaining("another sign-in") });
   expect((await login(place, paste(String))).code).toBe(0);
-  expect(remote.approvals[1]).toMatchObject({ client_id: "mine", scope: "extra read", redirect_uri: expect.stringMatching(/localhost:\d+\/back$/) });
+  expect(remote.approvals[1]).toMatchObject({
+    client_id: "mine",
+    scope: "extra read",
+    redirect_uri: expect.stringMatching(/localhost:\d+\/back$/),
+  });
   expect(readFileSync(join(place.agentDir, "mcp-auth.json"), "utf8")).not.toContain("a-secret");
 
   remote.access.clear();
@@ -56,7 +68,10 @@ test("a registered client signs in with a pasted address, and a revoked sign-in 
 });
 
 test("auth sends a provider's credential, and a refusal names /login", async () => {
-  const remote = await overHttp(shop(), ({ headers }, response) => headers.authorization !== "Bearer good" && response.writeHead(401).end());
+  const remote = await overHttp(
+    shop(),
+    ({ headers }, response) => headers.authorization !== "Bearer good" && response.writeHead(401).end(),
+  );
   const { rein } = await mcpWorld({ shop: { url: remote.url, auth: { provider: "openai" } } });
   expect((await rein(["mcp", "list"], { env: { OPENAI_API_KEY: "good" } })).code).toBe(0);
   expect((await rein(["mcp", "list"], { env: { OPENAI_API_KEY: "bad" } })).stdout).toContain("/login openai");

@@ -49,7 +49,9 @@ test.each([
   expect(results[1].details).toEqual({ server: "all", tool: "get-sum" });
   expect(texts[2]).toContain('["Echo: héllo","number",2,"#"]');
   expect(results[2].content[1]).toMatchObject({ type: "image", mimeType: "image/png" });
-  expect(events.some(({ type, toolName }) => type === "tool_execution_update" && /long_running/.test(toolName))).toBe(true);
+  expect(events.some(({ type, toolName }) => type === "tool_execution_update" && /long_running/.test(toolName))).toBe(
+    true,
+  );
   expect(texts[3]).toContain("tools.mcp__all__echo(args: { message: string");
 });
 
@@ -75,7 +77,11 @@ test.each([
 test("the stateless revision is spoken where it is asked for or the only one", async () => {
   const { run } = await mcpWorld(
     { both: stateless(), pinned: { ...stateless(), protocol: "2026-07-28" }, only: stateless("only") },
-    [script('return Promise.all(["both", "pinned", "only"].map(async (name) => (await tools[name].era()).content[0].text))')],
+    [
+      script(
+        'return Promise.all(["both", "pinned", "only"].map(async (name) => (await tools[name].era()).content[0].text))',
+      ),
+    ],
   );
   expect((await run()).texts[0]).toContain('["legacy","modern","modern"]');
 });

@@ -46,7 +46,10 @@ export async function overHttp({ command, args }, guard = () => undefined) {
 export async function withOAuth(stdio) {
   const state = { clients: [], approvals: [], grants: [], access: new Map(), refresh: new Map(), needsScope: "read" };
   const ROUTES = {
-    "/.well-known/oauth-protected-resource/mcp": ({ origin }) => [200, { resource: `${origin}/mcp`, authorization_servers: [origin] }],
+    "/.well-known/oauth-protected-resource/mcp": ({ origin }) => [
+      200,
+      { resource: `${origin}/mcp`, authorization_servers: [origin] },
+    ],
     "/.well-known/oauth-authorization-server": ({ origin }) => [
       200,
       {
@@ -70,11 +73,17 @@ export async function withOAuth(stdio) {
       const form = Object.fromEntries(new URLSearchParams(body));
       state.grants.push(form.grant_type);
       const approval = state.approvals[form.code];
-      const isProved = approval?.code_challenge === createHash("sha256").update(`${form.code_verifier}`).digest("base64url");
+      const isProved =
+        approval?.code_challenge === createHash("sha256").update(`${form.code_verifier}`).digest("base64url");
       const scope = isProved ? approval.scope : state.refresh.get(form.refresh_token);
       state.refresh.delete(form.refresh_token);
       if (!scope) return [400, { error: "invalid_grant" }];
-      const tokens = { access_token: randomUUID(), refresh_token: randomUUID(), token_type: "Bearer", expires_in: 3600 };
+      const tokens = {
+        access_token: randomUUID(),
+        refresh_token: randomUUID(),
+        token_type: "Bearer",
+        expires_in: 3600,
+      };
       state.access.set(`Bearer ${tokens.access_token}`, scope);
       state.refresh.set(tokens.refresh_token, scope);
       return [200, tokens];

@@ -1,5 +1,11 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { createAgentSession, createCodemodeExtension, createMcpExtension, createToolSearchExtension, DefaultResourceLoader } from "../../dist/index.js";
+import {
+  createAgentSession,
+  createCodemodeExtension,
+  createMcpExtension,
+  createToolSearchExtension,
+  DefaultResourceLoader,
+} from "../../dist/index.js";
 import { call } from "../support/world.ts";
 import { direct, isRunning, mcpWorld, shop, toolsOf } from "./support.ts";
 
@@ -32,7 +38,10 @@ test("an abort ends a call and keeps the server; a reload and the session's end 
   const calls = [call("mcp__shop__hang", {})];
   const place = await mcpWorld({ shop: direct(shop()) }, calls);
   const session = await open(place);
-  session.subscribe(({ type, toolName }) => type === "tool_execution_start" && /hang/.test(toolName) && setImmediate(() => session.abort()));
+  session.subscribe(
+    ({ type, toolName }) =>
+      type === "tool_execution_start" && /hang/.test(toolName) && setImmediate(() => session.abort()),
+  );
   expect((await session.prompt("go")).reason).toBe("aborted");
   expect(place.pids().map(isRunning)).toEqual([true]);
   await session.reload();

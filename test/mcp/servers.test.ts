@@ -26,7 +26,11 @@ test("50 tools add under 300 tokens, and their server does not start until it is
 });
 
 test("a search loads a tool from the last page, and it stays declared when the session resumes", async () => {
-  const calls = [use("aisle_39"), call("tool_search", { query: "shelves number39", limit: 1 }), use("aisle_39", { item: "tea" })];
+  const calls = [
+    use("aisle_39"),
+    call("tool_search", { query: "shelves number39", limit: 1 }),
+    use("aisle_39", { item: "tea" }),
+  ];
   const { run, requests, pids } = await mcpWorld({ shop: { ...shop(40), exposure: "deferred" } }, calls);
   const { texts } = await run();
   expect(texts[0]).toContain("tool_search");
@@ -44,7 +48,11 @@ test("toolExposure decides tool by tool, and names that collide are told apart",
   ]);
   expect((await run()).texts[0]).toContain('["mcp__shop__aisle_1","mcp__shop__pid"]');
   const declared = toolsOf(requests[0]).filter((name) => name.startsWith("mcp__"));
-  expect(declared.map((name) => name.replace(/[\da-f]{8}$/, "#"))).toEqual(["mcp__shop__aisle_1", "mcp__shop__a_b_#", "mcp__shop__a_b_#"]);
+  expect(declared.map((name) => name.replace(/[\da-f]{8}$/, "#"))).toEqual([
+    "mcp__shop__aisle_1",
+    "mcp__shop__a_b_#",
+    "mcp__shop__a_b_#",
+  ]);
   expect(new Set(declared).size).toBe(3);
 });
 
@@ -69,7 +77,10 @@ test("a call that hangs gives an error result, and a frozen server is replaced",
 
 test("servers that cannot start say why, and the others work", async () => {
   const servers = { shop: shop(), mute: { ...shop(0, "mute"), timeout: 0.2 }, gone: { command: "no-such-program -y" } };
-  const { run } = await mcpWorld(servers, [script("await tools.mcp__gone__x()"), call("tool_search", { query: "pid" })]);
+  const { run } = await mcpWorld(servers, [
+    script("await tools.mcp__gone__x()"),
+    call("tool_search", { query: "pid" }),
+  ]);
   const { results } = await run();
   expect(results[0]).toMatchObject({ isError: true, text: expect.stringContaining("Its arguments belong in args") });
   expect(results[1].text).toMatch(/mcp__shop__pid[\s\S]*mute did not answer within 0.2 s/);
@@ -89,10 +100,12 @@ test("a server behind a wrapper is ended, however stubborn, also when Rein is to
 });
 
 test("a changed tool list is followed, logs are kept, and long text is cut for the model alone", async () => {
-  const { run, requests, agentDir } = await mcpWorld(
-    { shop: direct(shop(1), { toolExposure: { pid: "codemode" } }) },
-    [use("swap"), ...["pid", "pid"].map((tool) => script(`await tools.shop.${tool}()`)), use("big"), script("return (await tools.shop.big()).content[0].text.length")],
-  );
+  const { run, requests, agentDir } = await mcpWorld({ shop: direct(shop(1), { toolExposure: { pid: "codemode" } }) }, [
+    use("swap"),
+    ...["pid", "pid"].map((tool) => script(`await tools.shop.${tool}()`)),
+    use("big"),
+    script("return (await tools.shop.big()).content[0].text.length"),
+  ]);
   const { results } = await run();
   expect(toolsOf(requests.at(-1))).toContain("mcp__shop__fresh");
   expect(toolsOf(requests.at(-1))).not.toContain("mcp__shop__aisle_0");
@@ -121,7 +134,10 @@ test("over HTTP: headers are sent, a busy server is tried again, and a lost sess
     after(remote.close, use("pid")),
   ]);
   const { results } = await run([], { env: { TOKEN: "t" } });
-  expect(results).toMatchObject([{ isError: false }, { isError: true, text: expect.stringMatching(/shop failed.*ECONN/) }]);
+  expect(results).toMatchObject([
+    { isError: false },
+    { isError: true, text: expect.stringMatching(/shop failed.*ECONN/) },
+  ]);
   expect(new Set(remote.requests.map(({ headers }) => headers.authorization))).toEqual(new Set(["Bearer t"]));
 });
 

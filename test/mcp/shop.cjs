@@ -6,7 +6,11 @@ const [count = 0, manner] = process.argv.slice(2);
 const PAGE = 7;
 const say = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
 const text = (value) => ({ content: [{ type: "text", text: value }] });
-const tool = (name, description, properties = {}) => ({ name, description, inputSchema: { type: "object", properties } });
+const tool = (name, description, properties = {}) => ({
+  name,
+  description,
+  inputSchema: { type: "object", properties },
+});
 
 const tools = [
   ...Array.from({ length: Number(count) }, (_, n) =>
@@ -14,7 +18,9 @@ const tools = [
       item: { type: "string", description: "The name of the item, as it stands on its label" },
     }),
   ),
-  ...["die", "hang", "freeze", "pid", "big", "refuse", "swap", "a.b", "a_b", "variable"].map((name) => tool(name, name)),
+  ...["die", "hang", "freeze", "pid", "big", "refuse", "swap", "a.b", "a_b", "variable"].map((name) =>
+    tool(name, name),
+  ),
 ];
 
 const CALLS = {

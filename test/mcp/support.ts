@@ -17,7 +17,9 @@ export const toolsOf = (request) => (request.body.tools ?? []).map((tool) => too
 export function isRunning(pid) {
   try {
     // In a container nothing may reap an orphan.
-    return process.kill(pid, 0) && !(existsSync("/proc/self") && /\) Z/.test(readFileSync(`/proc/${pid}/stat`, "utf8")));
+    return (
+      process.kill(pid, 0) && !(existsSync("/proc/self") && /\) Z/.test(readFileSync(`/proc/${pid}/stat`, "utf8")))
+    );
   } catch {
     return false;
   }

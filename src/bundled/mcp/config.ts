@@ -1,8 +1,8 @@
 import { readJsonObject } from "../../disk/json-file.ts";
 import { messageOf } from "../../protocol/text.ts";
 import { checkFields, checkServer, isObject, namespaceOf } from "./entry.ts";
+import { globalFile, projectFile } from "./extension.ts";
 import type { LoadedMcpConfig, McpServerEntry } from "./types.ts";
-import { globalFile, projectFile } from "./wanted.ts";
 
 /** The user's servers, then a trusted project's. A bad file or entry is a line of `errors`, and the rest still load. */
 export function loadMcpConfig(agentDir: string, cwd: string, projectTrusted: boolean): LoadedMcpConfig {

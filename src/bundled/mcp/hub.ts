@@ -1,12 +1,21 @@
 import type { ExtensionAPI, ExtensionContext, McpExposure } from "rein-agent";
-import { getAgentDir, resolvePath } from "../../disk/paths.ts";
-import { messageOf } from "../../protocol/text.ts";
+import { messageOf, printable } from "../../protocol/text.ts";
 import { loadMcpConfig } from "./config.ts";
 import { checkServer, mayExpose, namespaceOf } from "./entry.ts";
 import { resourceTools } from "./resources.ts";
 import { Server } from "./server.ts";
 import { type Definition, serverTools, toToolExposure } from "./tools.ts";
 import type { LoadedMcpConfig, McpExtensionOptions, McpServerEntry, Surroundings } from "./types.ts";
+
+export type HubOptions = McpExtensionOptions & { agentDir: string };
+
+export function warn(ctx: ExtensionContext, problems: string[]): void {
+  if (problems.length === 0) return;
+  const text = printable(problems.join("\n"));
+  // Without a front end nobody sees a notice, but the host hears of an error.
+  if (!ctx.hasUI) throw new Error(text);
+  ctx.ui.notify(text, "warning");
+}
 
 /** A session's servers. It keeps the session's tools in step with what they offer. */
 export class Hub {
@@ -17,15 +26,15 @@ export class Hub {
   readonly #surroundings: Surroundings;
   /** What the session has been given, by name, with its JSON to tell a change by. */
   readonly #registered = new Map<string, { definition: Definition; json: string }>();
+  readonly #told = new Set<string>();
   readonly #switchedOn = new Set<string>();
 
-  constructor(api: ExtensionAPI, ctx: ExtensionContext, options: McpExtensionOptions) {
+  constructor(api: ExtensionAPI, ctx: ExtensionContext, options: HubOptions) {
     const { cwd, modelRegistry } = ctx;
-    const agentDir = options.agentDir ? resolvePath(options.agentDir) : getAgentDir();
     this.#api = api;
     this.options = options;
-    this.#surroundings = { ...options, cwd, agentDir, modelRegistry };
-    this.config = options.loadConfig?.(ctx) ?? loadMcpConfig(agentDir, cwd, ctx.isProjectTrusted());
+    this.#surroundings = { ...options, cwd, modelRegistry };
+    this.config = options.loadConfig?.(ctx) ?? loadMcpConfig(options.agentDir, cwd, ctx.isProjectTrusted());
     this.servers = this.config.servers.map((entry) => this.#serverFor(entry));
   }
 
@@ -33,10 +42,10 @@ export class Hub {
     return this.servers.filter(({ state }) => state !== "disabled");
   }
 
-  /** Takes up the servers that extensions have registered by now. Gives what is wrong with them. */
-  followExtensions(): string[] {
+  /** Takes up the servers that extensions have registered by now, and says once what is wrong with any server. */
+  follow(ctx: ExtensionContext): void {
     const before = this.servers.filter(({ entry }) => entry.scope === "extension");
-    const errors: string[] = [];
+    const errors = [...this.config.errors];
     this.servers = this.servers.filter((server) => !before.includes(server));
     for (const { name, config, extensionPath: source } of this.#api.getMcpServers()) {
       if (this.servers.some((server) => namespaceOf(server.name) === namespaceOf(name))) continue;
@@ -50,7 +59,9 @@ export class Hub {
     }
     for (const server of before) if (!this.servers.includes(server)) void server.stop();
     this.publish();
-    return errors;
+    const untold = errors.filter((error) => !this.#told.has(error));
+    for (const error of untold) this.#told.add(error);
+    warn(ctx, untold);
   }
 
   /** Registers the tools that are new or changed, and withdraws those that are gone. */
@@ -80,6 +91,10 @@ export class Hub {
       const execute: Definition["execute"] = (...args) =>
         (this.#registered.get(name)?.definition ?? definition).execute(...args);
       this.#api.registerTool({ ...definition, execute });
+      // A list of tools that does not name a direct one keeps it undeclared, but still lets scripts call it.
+      if (definition.exposure === "direct" && !this.#api.getAllTools().some((tool) => tool.name === name)) {
+        this.#api.registerTool({ ...definition, execute, exposure: "deferred" });
+      }
       if (old && old.definition.exposure !== definition.exposure)
         (definition.exposure === "direct" ? promoted : demoted).push(name);
     }

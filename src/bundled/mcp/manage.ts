@@ -131,3 +131,9 @@ export async function manage(hub: Hub, args: string, ctx: ExtensionContext): Pro
     ctx.ui.notify(printable(messageOf(error)), "error");
   }
 }
+
+export function completions(hub: Hub | undefined, prefix: string): { value: string; label: string }[] {
+  const names = prefix.includes(" ") ? (hub?.servers ?? []).map(({ name }) => ` ${name}`) : [""];
+  const lines = Object.keys(ACTIONS).flatMap((action) => names.map((name) => action + name));
+  return lines.filter((line) => line.startsWith(prefix)).map((value) => ({ value, label: value }));
+}

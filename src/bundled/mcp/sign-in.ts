@@ -1,6 +1,7 @@
-import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { type AddressInfo, createServer } from "node:net";
 import { auth, type OAuthDiscoveryState } from "@modelcontextprotocol/client";
-import { listen, readAnswer } from "../../ai/auth/oauth/browser.ts";
+import { approveInBrowser, type Challenge } from "../../ai/auth/oauth/browser.ts";
 import type { AuthInteraction } from "../../ai/auth/types.ts";
 import { type Account, type Credentials, readCredentials, saveCredentials, usesOAuth } from "./credentials.ts";
 import { authFetch, oauthClient } from "./oauth.ts";
@@ -32,6 +33,15 @@ async function configuredDiscovery(url: string, signal: AbortSignal): Promise<OA
   return { authorizationServerUrl: metadata.issuer, authorizationServerMetadata: metadata };
 }
 
+/** A client registers with its address before anything listens there. */
+async function freePort(): Promise<number> {
+  const probe = createServer();
+  await once(probe.listen(0, "127.0.0.1"), "listening");
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), "close");
+  return port;
+}
+
 /** Signs in through the browser, and connects. What was stored stays until the new tokens have arrived. */
 export async function signIn(
   server: Server,
@@ -47,18 +57,17 @@ export async function signIn(
   try {
     // The server's refusal says where to sign in, and for what.
     if (!server.challenge) await untilAborted(server.start(), signal);
-    const state = randomBytes(16).toString("hex");
-    const wanted = new URL(oauth.callbackUrl ?? "http://127.0.0.1/callback");
-    wanted.port ||= String(oauth.callbackPort ?? 0);
-    const redirect = await listen(wanted.href, state, signal);
+    const redirect = new URL(oauth.callbackUrl ?? "http://127.0.0.1/callback");
+    redirect.port ||= String(oauth.callbackPort ?? (await freePort()));
 
     const stored = readCredentials(account);
     const held: Credentials = {};
     const registered = (stored.clientInformation as { redirect_uris?: string[] } | undefined)?.redirect_uris;
-    if (registered?.includes(redirect.uri)) held.clientInformation = stored.clientInformation;
+    if (registered?.includes(redirect.href)) held.clientInformation = stored.clientInformation;
     if (oauth.authServerMetadataUrl) held.discovery = await configuredDiscovery(oauth.authServerMetadataUrl, signal);
-    const client = await oauthClient(account, held, redirect.uri, ({ href }) => {
-      interaction.notify({ type: "auth_url", url: href });
+    let page = redirect;
+    const client = await oauthClient(account, held, redirect.href, (url) => {
+      page = url;
     });
     const { scope: asked, resourceMetadataUrl } = server.challenge ?? {};
     const scopes = [oauth.scope, asked && stored.tokens?.scope, asked].flatMap((list) => list?.match(/\S+/g) ?? []);
@@ -68,16 +77,16 @@ export async function signIn(
       scope: [...new Set(scopes)].join(" "),
       fetchFn: authFetch(signal),
     };
-    await auth({ ...client, state: () => state }, request);
+    await auth(client, request);
 
-    const message = "Finish in the browser, or paste the address that it ends on";
-    const pasted = interaction.prompt({ type: "manual_code", message, signal });
-    const answer = readAnswer(await untilAborted(Promise.race([redirect.wait(), pasted]), signal), state);
-    await auth(client, {
-      ...request,
-      authorizationCode: answer.get("code") ?? "",
-      iss: answer.get("iss") ?? undefined,
-    });
+    function addressFor({ state, code_challenge }: Challenge): string {
+      page.searchParams.set("state", state);
+      page.searchParams.set("code_challenge", code_challenge);
+      return page.href;
+    }
+    const { grant, returned } = await approveInBrowser(redirect.href, addressFor, { ...interaction, signal });
+    await client.saveCodeVerifier(grant.code_verifier);
+    await auth(client, { ...request, authorizationCode: grant.code, iss: returned.get("iss") ?? undefined });
     if (held.tokens) held.tokens.scope ??= request.scope || undefined;
     await saveCredentials(account, held);
   } finally {
