@@ -5,7 +5,12 @@ export { KEYS };
 
 /** Starts the built command for a `world`, in a pseudo-terminal. */
 export function open(place, args = [], { columns = 80, rows = 30, env, cwd = place.cwd } = {}) {
-  const screen = terminal(process.execPath, [REIN, ...args], { columns, rows, cwd, env: { ...place.env, ...env } });
+  const screen = terminal(process.execPath, [REIN, ...args], {
+    columns,
+    rows,
+    cwd,
+    env: { ...place.env, NO_COLOR: "", ...env },
+  });
   const send = (text) => screen.type(text, KEYS.enter);
   return {
     ...place,
