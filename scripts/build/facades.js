@@ -42,7 +42,7 @@ export function facadeImports(facades) {
   };
 }
 
-export function writeFacade({ name, groups }, dist, preamble) {
+export function writeFacade({ name, groups }, dist, loader) {
   const require = createRequire(import.meta.url);
   const exports = new Map();
   for (const [index, { chunk }] of groups.entries()) {
@@ -56,12 +56,14 @@ export function writeFacade({ name, groups }, dist, preamble) {
     const keys = [...exports].filter(([, found]) => found.index === index).map(([key]) => key);
     return `lazy(() => require("./${chunk}.cjs").group, ${JSON.stringify(keys.join(" "))});`;
   });
-  writeFileSync(join(dist, `${name}.cjs`), [COMMON_JS, preamble, ...getters, ""].join("\n"));
+  writeFileSync(join(dist, `${name}.cjs`), [COMMON_JS, ...getters, ""].join("\n"));
 
   const bindings = [...exports].map(
     ([key, { index, value }]) => `export const ${key} = ${binding(key, value, !index)};`,
   );
-  const load = `import facade from "./${name}.cjs";`;
+  const load = `const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);
+const folder = require("node:path").dirname(require("node:url").fileURLToPath(import.meta.url));
+const facade = ${loader}(folder)("./${name}.cjs");`;
   writeFileSync(join(dist, `${name}.js`), [load, STAND_IN, ...bindings, ""].join("\n"));
 }
 

@@ -6,6 +6,7 @@ import { rolldown } from "rolldown";
 import { coreChunk, requiredChunks } from "./chunks.js";
 import { facadeImports, groupEntry, readFacades, writeFacade } from "./facades.js";
 import { licenceNotices } from "./licences.js";
+import { loaderSource, nativeImports } from "./loader.js";
 import { buildOrigin } from "./origin.js";
 
 const root = join(import.meta.dirname, "../..");
@@ -18,7 +19,7 @@ const bundle = await rolldown({
   cwd: root,
   platform: "node",
   input: {
-    rein: "src/cli/rein.ts",
+    main: "src/cli/rein.ts",
     "codemode-worker": "src/bundled/codemode/worker.ts",
     ...Object.fromEntries(facades.flatMap(({ groups }) => groups.map(({ chunk, path }) => [chunk, groupEntry(path)]))),
   },
@@ -27,11 +28,8 @@ const bundle = await rolldown({
   resolve: { mainFields: ["module", "main"] },
   transform: { target: "node20.19" },
   preserveEntrySignatures: "allow-extension",
-  plugins: [facadeImports(facades), requiredChunks(join(root, "src")), core.plugin],
+  plugins: [facadeImports(facades), requiredChunks(join(root, "src")), core.plugin, nativeImports()],
 });
-
-const cacheSetup = await rolldown({ cwd: root, platform: "node", input: "src/disk/compile-cache.ts" });
-const preamble = `{${(await cacheSetup.generate({ format: "cjs", strict: false, minify: true })).output[0].code}}`;
 
 rmSync(dist, { recursive: true, force: true });
 const { output } = await bundle.write({
@@ -42,18 +40,20 @@ const { output } = await bundle.write({
   chunkFileNames: "[name]-[hash:8].cjs",
   dynamicImportInCjs: true,
   strict: true,
-  intro: ({ name }) => (name === "rein" ? preamble : ""),
   codeSplitting: { groups: [core.group] },
   // Names stay, so that stack traces and profiles can be read.
   minify: {
     compress: { keepNames: { function: true, class: true } },
     mangle: false,
-    codegen: { removeWhitespace: true },
+    // V8 keeps a source with any other character at two bytes for each.
+    codegen: { removeWhitespace: true, asciiOnly: true },
   },
   comments: false,
 });
 
-for (const facade of facades) writeFacade(facade, dist, preamble);
+const loader = await loaderSource(root, output);
+writeFileSync(join(dist, "rein.cjs"), `#!/usr/bin/env node\n${loader}(__dirname)("./main.cjs");\n`);
+for (const facade of facades) writeFacade(facade, dist, loader);
 writeFileSync(join(dist, "THIRD-PARTY-LICENSES.txt"), licenceNotices(output.flatMap((chunk) => chunk.moduleIds ?? [])));
 // The image library reads its WebAssembly from the folder of its own chunk.
 const wasm = "photon_rs_bg.wasm";

@@ -1,0 +1,71 @@
+// The build puts this at the head of the command and of each ES module entry. Node's own compile cache holds only a
+// file's top level, and is absent from Node 20; this one holds the bytecode of every function that a run has called.
+import { accessSync, constants, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { basename, sep } from "node:path";
+import { Script } from "node:vm";
+import { cacheDir } from "./paths.ts";
+
+/** Gives a `require` for the chunks in `folder`. `build` names their content, which V8 does not check. */
+export function chunkLoader(folder: string, build: string): (specifier: string) => unknown {
+  if (process.versions.bun) return require;
+  const prefix = folder + sep;
+  const cache = `${cacheRoot(folder)}${sep}${build}-${process.version}-${process.arch}${sep}`;
+  const loaded: { name: string; script: Script; cachedSize: number }[] = [];
+  let willSave = false;
+
+  function load(specifier: string): unknown {
+    const path = specifier.startsWith("./") ? prefix + specifier.slice(2) : specifier;
+    // V8 ties `import()` to the loader that compiled it, so the one file that calls it is left to Node.
+    if (!path.startsWith(prefix) || !path.endsWith(".cjs") || path.endsWith(`${sep}import.cjs`))
+      return require(specifier);
+    const known = require.cache[path];
+    if (known) return known.exports;
+
+    const name = basename(path);
+    const cachedData = existsSync(cache + name) ? readFileSync(cache + name) : undefined;
+    const source = `(function(exports,require,module,__filename,__dirname){${readFileSync(path, "utf8")}\n})`;
+    const script = new Script(source, { filename: path, cachedData });
+    const cachedSize = cachedData && !script.cachedDataRejected ? cachedData.length : 0;
+    loaded.push({ name, script, cachedSize });
+    // A new chunk means a new kind of work, which will also call more of the chunks that are cached already.
+    if (!cachedSize && !willSave) process.once("exit", save);
+    willSave ||= !cachedSize;
+
+    const module = { id: path, filename: path, loaded: true, exports: {} } as NodeJS.Module;
+    require.cache[path] = module;
+    try {
+      script.runInThisContext()(module.exports, chunkRequire, module, path, folder);
+    } catch (error) {
+      delete require.cache[path];
+      throw error;
+    }
+    return module.exports;
+  }
+  const chunkRequire = Object.assign(load, { resolve: require.resolve, cache: require.cache });
+
+  function save(): void {
+    try {
+      mkdirSync(cache, { recursive: true, mode: 0o755 });
+      for (const { name, script, cachedSize } of loaded) {
+        const data = script.createCachedData();
+        // V8 drops the bytecode of idle functions, so a long run may have less to offer than the cache has.
+        if (data.length <= cachedSize) continue;
+        writeFileSync(cache + name + process.pid, data);
+        renameSync(cache + name + process.pid, cache + name);
+      }
+    } catch {
+      // Without a cache, the next start is only slower.
+    }
+  }
+  return load;
+}
+
+/** Whoever can write beside the chunks can change them too, so that place is as safe as any. */
+function cacheRoot(folder: string): string {
+  try {
+    accessSync(folder, constants.W_OK);
+    return `${folder}${sep}.cache`;
+  } catch {
+    return `${cacheDir()}${sep}v8`;
+  }
+}
