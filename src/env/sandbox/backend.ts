@@ -36,19 +36,20 @@ export function installCommand(cwd: string): string | undefined {
   return command && `${process.getuid?.() ? "sudo " : ""}${command} bubblewrap`;
 }
 
-export function systemSandbox(cwd: string): SystemSandbox {
-  if (process.platform === "darwin") return attempt("seatbelt", "/usr/bin/sandbox-exec");
+/** Without `probe`, a program that has not been tried yet is taken to work. */
+export function systemSandbox(cwd: string, probe = true): SystemSandbox {
+  if (process.platform === "darwin") return attempt("seatbelt", "/usr/bin/sandbox-exec", probe);
   if (process.platform !== "linux") return { backend: "none", problem: "This system has no sandbox for commands." };
   const program = findProgram("bwrap", cwd);
-  if (program) return attempt("bubblewrap", program);
+  if (program) return attempt("bubblewrap", program, probe);
   const command = installCommand(cwd);
   const problem = `There is no sandbox, because bubblewrap is missing. Install it${command ? `: ${command}` : ""}.`;
   return { backend: "none", problem };
 }
 
-function attempt(backend: "bubblewrap" | "seatbelt", program: string): SystemSandbox {
+function attempt(backend: "bubblewrap" | "seatbelt", program: string, probe: boolean): SystemSandbox {
   let result = tried.get(program);
-  if (result) return result;
+  if (result || !probe) return result ?? { backend, program };
   const args =
     backend === "seatbelt"
       ? ["-p", "(version 1)(allow default)"]

@@ -6,7 +6,7 @@ import { listeningSockets } from "./bubblewrap.ts";
 import { type Cell, openCell } from "./cell.ts";
 import type { Confinement } from "./confined.ts";
 import { type Denial, diagnose } from "./denials.ts";
-import { infoOf, resolveNoting } from "./paths.ts";
+import { infoOf, realOf } from "./paths.ts";
 import type { Policy } from "./policy.ts";
 import { openSockets } from "./sockets.ts";
 
@@ -38,9 +38,8 @@ export function createCommands(host: CommandsHost): Commands {
   let unreported: string[] = [];
 
   function open(policy: Policy, system: SystemSandbox): Cell {
-    const real = (path: string): string => resolveNoting(path, new Map());
     sockets ??= openSockets(policy.workspace, host.name);
-    hostSockets ??= listeningSockets().map(real);
+    hostSockets ??= listeningSockets().map(realOf);
     const { SSH_AUTH_SOCK: agent, TMUX_TMPDIR } = process.env;
     const tmux = host.isReadOnly() ? sockets.readOnlyTmux : sockets.tmux;
     const own: Variables = { TMUX_TMPDIR: tmux, TMUX: undefined, TMUX_PANE: undefined };
@@ -48,8 +47,8 @@ export function createCommands(host: CommandsHost): Commands {
       isWithin(socket, policy.workspace) &&
       !isWithin(policy.survey.home, policy.workspace) &&
       !policy.survey.temporary.includes(policy.workspace);
-    const usersTmux = [TMUX_TMPDIR || "/tmp", "/tmp"].map((folder) => real(`${folder}/tmux-${process.getuid?.()}`));
-    if (agent) own.SSH_AUTH_SOCK = host.network && infoOf(real(agent))?.isSocket() ? real(agent) : undefined;
+    const usersTmux = [TMUX_TMPDIR || "/tmp", "/tmp"].map((folder) => realOf(`${folder}/tmux-${process.getuid?.()}`));
+    if (agent) own.SSH_AUTH_SOCK = host.network && infoOf(realOf(agent))?.isSocket() ? realOf(agent) : undefined;
     if (system.backend !== "none") {
       Object.assign(own, { REIN_SANDBOXED: "1", DBUS_SESSION_BUS_ADDRESS: undefined });
       // Root cannot give files away in here, which tar would report as a failure.
@@ -61,7 +60,7 @@ export function createCommands(host: CommandsHost): Commands {
       network: host.network,
       folder: sockets.notes,
       sockets: [sockets.shared, tmux, ...(own.SSH_AUTH_SOCK ? [own.SSH_AUTH_SOCK] : [])],
-      closed: [...usersTmux, real("/tmp/.X11-unix"), ...hostSockets.filter((socket) => !isProjects(socket))],
+      closed: [...usersTmux, realOf("/tmp/.X11-unix"), ...hostSockets.filter((socket) => !isProjects(socket))],
       variables: () => ({ ...host.variables(), ...parent, ...(system.backend !== "none" && own) }),
     });
     opened.push(cell);
@@ -117,6 +116,7 @@ export function createCommands(host: CommandsHost): Commands {
     const confined = host.system().backend !== "none";
     const denial = (confined && diagnose(host.policy(), finished, host.network)) || host.missingVariable(command);
     const notes = [report(), denial && (await host.resolve(denial, options.signal).catch(messageOf))];
+    if (confined && !code && /\btmux +new\b/.test(command)) notes.push("The user can watch it with: rein attach");
     for (const note of notes) if (note) options.onData(Buffer.from(`\n[${note}]\n`));
     return code;
   }

@@ -2,7 +2,7 @@
 import { dirname } from "node:path";
 import { resolvePath } from "../../disk/paths.ts";
 import { isWithin } from "./backend.ts";
-import { infoOf, resolveNoting } from "./paths.ts";
+import { infoOf, realOf } from "./paths.ts";
 import { TOOL_GRANTS } from "./places.ts";
 import type { Policy, Verdict } from "./policy.ts";
 import { expand } from "./survey.ts";
@@ -60,8 +60,7 @@ export function diagnose(
   network: boolean,
 ): Denial | undefined {
   const wordsOf = (text: string): string[] => (text.replace(/\$\{?HOME\}?/g, "~").match(WORD) ?? []).slice(-MAX_WORDS);
-  const paths = (text: string): string[] =>
-    wordsOf(text).map((word) => resolveNoting(resolvePath(word, cwd), new Map()));
+  const paths = (text: string): string[] => wordsOf(text).map((word) => realOf(resolvePath(word, cwd)));
   const lines = (sign: RegExp): string =>
     output
       .split("\n")
@@ -89,8 +88,7 @@ export function diagnose(
   const programs = Array.from(command.matchAll(/(?:^|[;&|(\n])\s*([\w-]+)/g), ([, program]) => program);
   for (const [name, tool] of Object.entries(TOOL_GRANTS)) {
     const stores = tool.paths.flatMap((entry) => expand(entry, policy.survey.home));
-    const isHidden = (store: string): boolean =>
-      !!infoOf(store) && policy.judge(resolveNoting(store, new Map())).access === "none";
+    const isHidden = (store: string): boolean => !!infoOf(store) && policy.judge(realOf(store)).access === "none";
     if (tool.programs.some((program) => programs.includes(program)) && stores.some(isHidden))
       return { reason: `The sandbox hides the login and sockets of ${name}.`, grant: name };
   }

@@ -17,6 +17,8 @@ export function resolveNoting(path: string, links: Map<string, string>): string 
   }
 }
 
+export const realOf = (path: string): string => resolveNoting(path, new Map());
+
 /** The path itself or the closest folder above it that a set or a map has. */
 export function nearest(paths: { has(path: string): boolean }, path: string): string | undefined {
   for (let at = path; ; at = dirname(at)) {

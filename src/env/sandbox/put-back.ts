@@ -5,7 +5,7 @@ import { dataDir } from "../../disk/paths.ts";
 import { messageOf } from "../../protocol/text.ts";
 import { findProgram } from "./backend.ts";
 import { restoreCodeKeys } from "./git-config.ts";
-import { entriesOf, infoOf, resolveNoting } from "./paths.ts";
+import { entriesOf, infoOf, realOf } from "./paths.ts";
 import type { Policy } from "./policy.ts";
 
 type Item =
@@ -30,10 +30,9 @@ const INERT = /\.sample$/;
 export function createGuard(policy: Policy, mounted: Set<string>): Guard {
   const { survey, repositories, workspace } = policy;
   const isWritable = (path: string): boolean => policy.judge(dirname(path), true).access === "write";
-  const real = (path: string): string => resolveNoting(path, new Map());
   const named = [...policy.guarded, ...survey.protected, ...survey.sealed];
-  const trees = [...new Set([...named, ...policy.guarded.map(real)])].filter(
-    (path) => !mounted.has(path) && isWritable(path) && policy.judge(real(path)).access !== "write",
+  const trees = [...new Set([...named, ...policy.guarded.map(realOf)])].filter(
+    (path) => !mounted.has(path) && isWritable(path) && policy.judge(realOf(path)).access !== "write",
   );
   // Rein writes to its own folders during a call. They always exist by now, and are mounted.
   const watched = trees.filter((path) => !survey.own.includes(path));
@@ -67,7 +66,7 @@ export function createGuard(policy: Policy, mounted: Set<string>): Guard {
       const [before, after] = [accepted.get(path), now.get(path)];
       if (isSame(before, after)) continue;
       // A link that was put back just now may have led here, and a repository that is gone needs no hooks.
-      if (real(dirname(path)) !== dirname(path) || (!after && isGone(path))) continue;
+      if (realOf(dirname(path)) !== dirname(path) || (!after && isGone(path))) continue;
       try {
         const isConfig = configs.includes(path) || path === join(workspace, "config");
         const keys = isConfig ? restoreKeys(path, before, after) : undefined;

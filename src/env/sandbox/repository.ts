@@ -2,7 +2,7 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { resolvePath } from "../../disk/paths.ts";
 import { isWithin } from "./backend.ts";
-import { entriesOf, infoOf, resolveNoting, textOf } from "./paths.ts";
+import { entriesOf, infoOf, realOf, textOf } from "./paths.ts";
 
 export interface GitFiles {
   folders: string[];
@@ -12,8 +12,6 @@ export interface GitFiles {
   /** Hooks in the working tree or in a submodule. Installers write them again unchanged, so they are not mounted. */
   watched: string[];
 }
-
-const real = (path: string): string => resolveNoting(path, new Map());
 
 /** The repository around a folder. One that holds the home folder or a temporary one is not a project. */
 export function workspaceOf(cwd: string, home: string, temporary: string[]): string {
@@ -26,11 +24,11 @@ export function workspaceOf(cwd: string, home: string, temporary: string[]): str
 export function outsideGitFolder(root: string): string | undefined {
   const named = /^gitdir: (.+)/.exec(textOf(join(root, ".git")))?.[1];
   if (!named) return undefined;
-  const folder = real(resolve(root, named));
+  const folder = realOf(resolve(root, named));
   const backLink = textOf(join(folder, "gitdir")).trim();
-  if (backLink && basename(dirname(folder)) === "worktrees" && real(resolve(folder, backLink)) === join(root, ".git"))
+  if (backLink && basename(dirname(folder)) === "worktrees" && realOf(resolve(folder, backLink)) === join(root, ".git"))
     return dirname(dirname(folder));
-  return valuesOf("worktree", textOf(join(folder, "config"))).some((tree) => real(resolve(folder, tree)) === root)
+  return valuesOf("worktree", textOf(join(folder, "config"))).some((tree) => realOf(resolve(folder, tree)) === root)
     ? folder
     : undefined;
 }
@@ -38,13 +36,13 @@ export function outsideGitFolder(root: string): string | undefined {
 export function gitFilesOf(root: string, home: string): GitFiles {
   const dotGit = join(root, ".git");
   const isPointer = infoOf(dotGit)?.isFile();
-  const top = outsideGitFolder(root) ?? real(dotGit);
+  const top = outsideGitFolder(root) ?? realOf(dotGit);
   const inner = [...submodules(join(top, "modules")), ...subfolders(join(top, "worktrees"))];
   const folders = [top, ...inner];
   const configs = folders.flatMap((folder) => [join(folder, "config"), join(folder, "config.worktree")]);
   const text = textOf(join(top, "config"));
-  const included = valuesOf("path", text).map((path) => real(resolvePath(path, top)));
-  const hookFolders = valuesOf("hookspath", `${text}\n${textOf(real(join(home, ".gitconfig")))}`)
+  const included = valuesOf("path", text).map((path) => realOf(resolvePath(path, top)));
+  const hookFolders = valuesOf("hookspath", `${text}\n${textOf(realOf(join(home, ".gitconfig")))}`)
     // Husky's folder holds only stubs, which run the scripts beside it.
     .map((path) => resolvePath(path.replace(/\/_\/?$/, ""), root))
     .filter((folder) => !isWithin(root, folder));

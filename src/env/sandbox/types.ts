@@ -41,7 +41,7 @@ export interface Sandbox {
   readonly problem: string | undefined;
   /** Whether a sandbox that Rein controls is around the commands. */
   readonly confinesCommands: boolean;
-  /** A few words for a status line. */
+  /** A few words for a status line. It starts nothing, so it learns at the first command that a sandbox is denied. */
   readonly label: string;
   /** Files and processes, inside the boundary. */
   readonly environment: Environment;
@@ -49,6 +49,8 @@ export interface Sandbox {
   readonly isReadOnly: boolean;
   /** Set by a front end that can ask the user. */
   ask?: (request: GrantRequest) => Promise<GrantAnswer>;
+  /** Asked before a command runs where the system has no sandbox. Without it, the command runs. */
+  confirmUnconfined?: () => Promise<boolean>;
   /** Told what the user should know: that commands run without a sandbox, or that something was put back. */
   onNotice?: (message: string) => void;
   /** Grants a path, a variable or a tool's name, for this session or for every session in this folder. */

@@ -28,6 +28,14 @@ function thisMachine(sandbox: SessionSandbox): Environment {
     open ??= localMachine({ variables: () => commandVariables(sandbox, []) });
     return open;
   }
+  let consent: Promise<boolean> | undefined;
+  async function forCommands(): Promise<Environment> {
+    if (!sandbox.confirmUnconfined || sandbox.isNamed || sandbox.isReadOnly || !sandbox.problem) return current();
+    consent ??= sandbox.confirmUnconfined();
+    if (await consent) return current();
+    consent = undefined;
+    throw new Error("The command was not run: there is no sandbox here, and the user did not agree to go without.");
+  }
   return {
     ...confined,
     stat: (path) => current().stat(path),
@@ -35,8 +43,8 @@ function thisMachine(sandbox: SessionSandbox): Environment {
     readChunks: (path) => current().readChunks(path),
     writeFile: (path, content) => current().writeFile(path, content),
     list: (path) => current().list(path),
-    exec: (command, options) => current().exec(command, options),
-    spawn: (argv, options) => current().spawn(argv, options),
+    exec: async (command, options) => (options.quiet ? current() : await forCommands()).exec(command, options),
+    spawn: async (argv, options) => (await forCommands()).spawn(argv, options),
     hides: (path) => current().hides?.(path) ?? false,
     dispose() {
       relay.close();

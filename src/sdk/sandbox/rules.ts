@@ -1,6 +1,7 @@
 import { dirname, isAbsolute, join } from "node:path";
 import { resolvePath } from "../../disk/paths.ts";
 import { isWithin } from "../../env/sandbox/backend.ts";
+import { realOf } from "../../env/sandbox/paths.ts";
 import type { Rules } from "../../env/sandbox/policy.ts";
 import { getDefaultSessionDir } from "../../log/jsonl/paths.ts";
 import { isVariable } from "./grants.ts";
@@ -25,15 +26,13 @@ export function rulesOf(sandbox: SessionSandbox, grants: string[]): Rules {
   const ownSessions = getDefaultSessionDir(cwd, agentDir);
   const sharedSessions = session.log.getCustomSessionDir();
   const commandFiles = [settings.getShellPath(), session.log.getSessionFile()].flatMap((path) => path ?? []);
+  // A link in the project may have come with a clone or from a command, so it does not open its target.
+  const isWhatItSeems = (path: string): boolean => !isWithin(path, cwd) || isWithin(realOf(path), realOf(cwd));
   return {
     cwd,
     allow: grants.filter((grant) => !isVariable(grant)),
-    // An attachment from the project is within reach already, and one that is a link must not open its target.
-    attached: attached.filter((path) => !isWithin(path, cwd) || isWithin(agentDir, cwd)),
-    // The same holds for a project's own skills, whose links a command could have made.
-    readable: [...skillPaths, ...packages, ownSessions, ...commandFiles].filter(
-      (path) => isAbsolute(path) && (!isWithin(path, cwd) || isWithin(agentDir, cwd)),
-    ),
+    attached: attached.filter(isWhatItSeems),
+    readable: [...skillPaths, ...packages, ownSessions, ...commandFiles].filter((path) => isAbsolute(path)),
     private: [
       join(agentDir, "sessions"),
       ...(sharedSessions && sharedSessions !== ownSessions ? [sharedSessions] : []),

@@ -23,6 +23,7 @@ export class SessionSandbox implements Sandbox {
   readonly mode: SandboxMode;
   readonly environment: Environment;
   ask?: Sandbox["ask"];
+  confirmUnconfined?: Sandbox["confirmUnconfined"];
   onNotice?: Sandbox["onNotice"];
   /** Whether someone chose the mode, so that commands must not run without it. */
   readonly isNamed: boolean;
@@ -78,7 +79,8 @@ export class SessionSandbox implements Sandbox {
   }
 
   get label(): string {
-    const kind = this.problem ? "no sandbox" : this.mode === "default" ? "sandbox" : `sandbox ${this.mode}`;
+    const isMissing = !this.isInherited && this.mode !== "off" && systemSandbox(this.services.cwd, false).problem;
+    const kind = isMissing ? "no sandbox" : this.mode === "default" ? "sandbox" : `sandbox ${this.mode}`;
     const place = this.elsewhere ? (this.options.env ?? "custom environment") : kind;
     return this.isReadOnly ? `${place}, read-only` : place;
   }

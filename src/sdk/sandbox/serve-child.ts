@@ -1,5 +1,56 @@
 import type { Socket } from "node:net";
+import { getAgentDir } from "../../disk/paths.ts";
+import type { AssistantMessage } from "../../protocol/messages.ts";
+import type { Model } from "../../protocol/model.ts";
+import { messageOf } from "../../protocol/text.ts";
 import type { Session } from "../../session/session.ts";
-export function serveChild(_session: Session, socket: Socket): void {
-  socket.destroy();
+import { type ChildRequest, type ModelCall, type ParentAnswer, readLine } from "./child-protocol.ts";
+
+/** Answers one request from inside the sandbox. It names a model, and never an address, a header or a variable. */
+export async function serveChild(session: Session, socket: Socket): Promise<void> {
+  const left = new AbortController();
+  socket.on("close", () => left.abort());
+  let answer: ParentAnswer;
+  try {
+    const { call } = await readLine<ChildRequest>(socket);
+    answer = call
+      ? { message: session.mask(await complete(session, call, left.signal)) }
+      : { models: offered(session).map(described), agentDir: getAgentDir() };
+  } catch (error) {
+    answer = { error: session.mask(messageOf(error)) };
+  }
+  socket.end(`${JSON.stringify(answer)}\n`);
+}
+
+function offered({ choice, models }: Session): Model[] {
+  const own = choice.answering;
+  const others = models
+    .getAvailableSnapshot()
+    .filter(({ provider, id }) => provider !== own?.provider || id !== own.id);
+  return own ? [own, ...others] : others;
+}
+
+/** Headers and addresses may hold keys. */
+const described = ({ headers: _, ...model }: Model): Model => ({ ...model, baseUrl: "" });
+
+async function complete(session: Session, call: ModelCall, left: AbortSignal): Promise<AssistantMessage> {
+  const { run, log, agent } = session;
+  const model = offered(session).find(({ provider, id }) => provider === call.provider && id === call.id);
+  if (!model) throw new Error(`The parent session has no model ${call.provider}/${call.id}.`);
+  // Between prompts there is no budget that could bound it.
+  if (!run) throw new Error("The parent session is not working on a prompt, so it makes no request for a sub-agent.");
+  const limit = run.ending?.error ?? run.exhausted();
+  if (limit) throw new Error(`The parent session's budget is used up. ${limit}`);
+  run.turns++;
+
+  const { reasoning, toolChoice, outputSchema, temperature, maxTokens } = call.options;
+  const sessionId = `${log.getSessionId()}-sub`;
+  const signal = AbortSignal.any([left, run.signal]);
+  const options = { reasoning, toolChoice, outputSchema, temperature, maxTokens, sessionId, signal };
+  const message = await (await agent.streamFunction(model, call.context, options)).result();
+  if (message.usage.totalTokens && !session.isClosed) {
+    session.announceEntry(log.appendUsage("subagent", model.provider, model.id, message.usage).id);
+    run.spend(message.usage);
+  }
+  return message;
 }
