@@ -15,7 +15,7 @@ export default function browser(rein: ExtensionAPI): void {
 
   rein.on("session_shutdown", async (_event, ctx) => {
     if (!used) return;
-    const options = { cwd: ctx.cwd, signal: AbortSignal.timeout(5000), onData() {} };
+    const options = { cwd: ctx.toolCwd, signal: AbortSignal.timeout(5000), onData() {} };
     await ctx.environment.exec(`${ownBrowser(ctx)}; agent-browser close; rm -rf "$AGENT_BROWSER_SOCKET_DIR"`, options);
   });
 }

@@ -12,28 +12,29 @@ export interface Feature extends Pick<Builtin, "isOnByDefault"> {
 
 const TABLE = {
   ask: {
-    summary: "The model asks you a question, with choices or free text",
+    summary: "The model can ask you a question",
     tokens: 70,
     load: () => import("./ask.ts"),
   },
   todo: { summary: "A live list of the steps of a task", tokens: 100, load: () => import("./todo.ts") },
   subagents: {
-    summary: "The model hands tasks to child sessions, which work in parallel",
+    summary: "Child sessions take on tasks in parallel",
     tokens: 130,
     load: () => import("./subagents/subagents.ts"),
   },
+  plan: { summary: "/plan: read-only until you approve a PLAN.md", tokens: 0, load: () => import("./plan.ts") },
   jobs: {
-    summary: "The model starts, reads and stops background commands",
+    summary: "Commands that run in the background",
     tokens: 110,
     load: () => import("./jobs.ts"),
   },
   diagnostics: {
-    summary: "After an edit, the model hears of new errors from the language server",
+    summary: "New compiler and linter errors after an edit",
     tokens: 0,
     load: () => import("./diagnostics/diagnostics.ts"),
   },
   browser: {
-    summary: "The model drives a browser, through the agent-browser command",
+    summary: "The model drives a browser (agent-browser)",
     tokens: 100,
     load: () => import("./browser.ts"),
   },

@@ -52,7 +52,7 @@ export default function jobs(rein: ExtensionAPI): void {
     // The `wait` keeps a command that ends in `&` a job that can be read and stopped.
     const script = `trap wait EXIT\n${prefix}\n${command}`;
     const ended = ctx.environment
-      .exec(script, { cwd: ctx.cwd, shell, signal: stopper.signal, onData })
+      .exec(script, { cwd: ctx.toolCwd, shell, signal: stopper.signal, onData })
       .then((code) => (stopper.signal.aborted ? "stopped" : `exited with code ${code}`))
       .catch((error: Error) => `failed: ${error.message}`)
       .then((state) => {

@@ -22,7 +22,7 @@ export function createChecker(name: string, command: string): Checker {
 
   async function compare(path: string, before: string, after: string, ctx: ExtensionContext): Promise<Problem[]> {
     if (!server && starts++ >= MOST_STARTS) return [];
-    server ??= startServer(command, ctx.environment, ctx.cwd);
+    server ??= startServer(command, ctx.environment, ctx.toolCwd);
     const { check, ended, stop } = await server;
     const comparing = (async () => added(before ? await check(path, before) : [], await check(path, after)))();
     const problems = await within(STUCK_MS, Promise.race([comparing, ended.then(() => undefined)])).catch(

@@ -1,5 +1,6 @@
 // As much of the Language Server Protocol as it takes to ask what is wrong with a text.
 import { extname } from "node:path";
+import { PassThrough } from "node:stream";
 import { pathToFileURL } from "node:url";
 import type { Environment } from "rein-agent";
 import { createMessageConnection, type MessageConnection } from "vscode-jsonrpc/node.js";
@@ -35,7 +36,10 @@ export async function startServer(command: string, environment: Environment, cwd
   stderr.on("data", (chunk) => {
     complaints = (complaints + chunk).slice(-1000);
   });
-  const connection = createMessageConnection(stdout, stdin);
+  // The library does not catch a failed write, and one to a server that has ended fails.
+  const requests = new PassThrough();
+  requests.pipe(stdin);
+  const connection = createMessageConnection(stdout, requests);
   connection.onRequest((method, params) =>
     method === "workspace/configuration" ? (params as { items: unknown[] }).items.map(() => null) : null,
   );

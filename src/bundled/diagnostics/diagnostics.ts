@@ -48,7 +48,7 @@ export default function diagnostics(rein: ExtensionAPI): void {
         .slice(0, MOST_SHOWN)
         .map(
           ({ line, message, code }) =>
-            `${relative(ctx.cwd, path)}:${line}: ${oneLine(message).slice(0, 500)}${code ? ` (${code})` : ""}`,
+            `${relative(ctx.toolCwd, path)}:${line}: ${oneLine(message).slice(0, 500)}${code ? ` (${code})` : ""}`,
         );
       const more = problems.length > MOST_SHOWN ? [`…and ${problems.length - MOST_SHOWN} more`] : [];
       return [`New problems, from ${name}:`, ...rows, ...more];
@@ -62,10 +62,10 @@ export default function diagnostics(rein: ExtensionAPI): void {
 
 function editedPath(
   { toolName, input }: { toolName: string; input: object },
-  { cwd }: ExtensionContext,
+  { toolCwd }: ExtensionContext,
 ): string | undefined {
   if (toolName !== "edit" && toolName !== "write") return undefined;
-  return "path" in input && typeof input.path === "string" ? resolvePath(input.path, cwd) : undefined;
+  return "path" in input && typeof input.path === "string" ? resolvePath(input.path, toolCwd) : undefined;
 }
 
 /** A file that is not there yet is empty. One that cannot be checked has no text. */

@@ -59,7 +59,7 @@ export async function createChild(ctx: ExtensionToolContext, options: ChildOptio
     modelRuntime,
     model: chosen.model,
     thinkingLevel: chosen.thinkingLevel,
-    environment: ctx.environment,
+    sandbox: ctx.sandbox,
     tools: offered.filter(({ name }) => names.includes(name)).map(borrow),
     resourceLoader: inherited(options.prompt),
     settingsManager: SettingsManager.inMemory(options.settings),

@@ -1,6 +1,7 @@
 import { isAbsolute, relative } from "node:path";
-import { BUILTIN_PREFIX, featureName, type Place, scopeFolder } from "../../config/resources/discover.ts";
+import { BUILTIN_PREFIX, type Place, scopeFolder } from "../../config/resources/discover.ts";
 import { isSwitch, matchesExactly, withSlashes } from "../../config/resources/patterns.ts";
+import { saveFeature } from "../../config/resources/save-feature.ts";
 import type { ResolvedResource, ResourceType } from "../../config/resources/types.ts";
 import { identityOfEntry, type PackageScope } from "./resolve.ts";
 import { asFilter, parseSource } from "./source.ts";
@@ -15,10 +16,7 @@ export function setResourceEnabled(
 ): void {
   const layer = scope === "user" ? "global" : scope;
   if (path.startsWith(BUILTIN_PREFIX)) {
-    // Kept out of `extensions`, which pi reads too: it does not know Rein's features.
-    const name = path.slice(BUILTIN_PREFIX.length);
-    const others = (list: string[]): string[] => list.filter((entry) => featureName(entry) !== name);
-    place.settings.update("rein.features", (list = []) => [...others(list), enabled ? name : `-${name}`], layer);
+    saveFeature(place.settings, path.slice(BUILTIN_PREFIX.length), enabled, layer);
     return;
   }
   const base = scopeFolder(place, scope);

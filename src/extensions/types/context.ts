@@ -34,6 +34,8 @@ export interface ExtensionContext {
   cwd: string;
   /** The files and processes that the tools see: inside the sandbox, or on the remote machine. */
   environment: Environment;
+  /** The working folder within `environment`. It differs from `cwd` only on a remote machine. */
+  toolCwd: string;
   sandbox: Sandbox;
   sessionManager: ReadonlySessionManager;
   modelRegistry: ModelRegistry;

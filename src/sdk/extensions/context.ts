@@ -50,6 +50,9 @@ export function createContext({ session, runtime, bindings, ui }: ContextSource)
     get environment() {
       return live(session).environment;
     },
+    get toolCwd() {
+      return live(session).core.toolCwd;
+    },
     get sessionManager() {
       return live(session).sessionManager;
     },

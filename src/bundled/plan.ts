@@ -1,0 +1,104 @@
+// The sandbox keeps the workspace read-only. The prompt only tells the model why its writes fail.
+import { createWriteTool, type ExtensionAPI, type ExtensionContext, getMarkdownTheme, Type } from "rein-agent";
+import { Markdown } from "rein-agent/tui";
+import { lastStored, textResult } from "./support.ts";
+
+const ENTRY = "rein.plan";
+const FILE = "PLAN.md";
+const TOOL = "submit_plan";
+const APPROVE = "Approve, and carry it out";
+const REVISE = "Ask for changes";
+/** Tools that act only through the sandbox, or through other tools. */
+const CONFINED = `read write edit grep find ls bash powershell job ask todo subagent codemode tool_search ${TOOL}`;
+
+export default function plan(rein: ExtensionAPI): void {
+  let planning = false;
+  const vouchedFor = new Set(CONFINED.split(" "));
+
+  function apply(on: boolean, ctx: ExtensionContext): void {
+    if (on !== planning) ctx.sandbox.setReadOnly(on, { except: [FILE] });
+    planning = on;
+    rein.setActiveTools([...rein.getActiveTools().filter((name) => name !== TOOL), ...(on ? [TOOL] : [])]);
+    ctx.ui.setStatus("plan", on ? ctx.ui.theme.fg("warning", "plan mode") : undefined);
+  }
+
+  function set(on: boolean, ctx: ExtensionContext): void {
+    if (on !== planning) rein.appendEntry(ENTRY, { version: 1, planning: on });
+    apply(on, ctx);
+  }
+
+  const restore = (ctx: ExtensionContext): void =>
+    apply(lastStored<{ planning: boolean }>(ctx, ENTRY)?.planning ?? false, ctx);
+
+  rein.registerFlag("plan", { type: "boolean", description: "Change nothing until you approve a plan" });
+  rein.on("session_start", ({ reason }, ctx) => {
+    restore(ctx);
+    if (reason === "startup" && rein.getFlag("plan")) set(true, ctx);
+  });
+  rein.on("session_tree", (_event, ctx) => restore(ctx));
+  // After a reload, this extension may be gone.
+  rein.on("session_shutdown", (_event, ctx) => (planning ? ctx.sandbox.setReadOnly(false) : undefined));
+
+  rein.registerCommand("plan", {
+    description: "Plan a task with the workspace read-only; /plan approve carries the plan out, /plan off drops it",
+    async handler(args, ctx) {
+      const typed = args.trim();
+      const word = typed.toLowerCase() || (planning ? "off" : "on");
+      await ctx.waitForIdle();
+      set(word !== "off" && word !== "approve", ctx);
+      if (word === "approve") rein.sendUserMessage(`I approve ${FILE}. Read it as it is now, and carry it out.`);
+      else if (word !== "on" && word !== "off") rein.sendUserMessage(typed);
+      else
+        ctx.ui.notify(
+          planning ? "Plan mode: the workspace is read-only until you approve a plan." : "Plan mode is off.",
+        );
+    },
+  });
+
+  rein.on("tool_call", async ({ toolName }, ctx) => {
+    if (!planning || vouchedFor.has(toolName)) return;
+    if (rein.getAllTools().some(({ name, annotations }) => name === toolName && annotations?.readOnlyHint)) return;
+    const warning = "It runs outside the sandbox, so it could change files.";
+    const allowed = await ctx.ui.confirm(`Allow ${toolName} in plan mode?`, warning, { signal: ctx.signal });
+    if (!allowed) return { block: true, reason: `Plan mode does not allow ${toolName}. ${warning}` };
+    vouchedFor.add(toolName);
+    return undefined;
+  });
+
+  rein.registerTool({
+    name: TOOL,
+    label: "Plan",
+    description: `Save your plan as ${FILE} and ask the user to approve it.`,
+    promptGuidelines: [
+      `You are in plan mode: the workspace is read-only. Study the task, then call ${TOOL} with the steps, the files that they change, and how to check the result.`,
+    ],
+    parameters: Type.Object({ markdown: Type.String({ minLength: 1 }) }),
+    defaultActive: false,
+    effect: "write",
+    executionMode: "sequential",
+    async execute(id, { markdown }, signal, _onUpdate, ctx) {
+      await createWriteTool(ctx.toolCwd).execute(id, { path: FILE, content: `${markdown.trimEnd()}\n` }, signal);
+
+      const dialog = { signal, blockedKind: "question" } as const;
+      const choice = await ctx.ui.select(`The plan is in ${FILE}.`, [APPROVE, REVISE, "Decide later"], dialog);
+      if (choice === APPROVE) {
+        set(false, ctx);
+        return textResult(
+          `The user approved ${FILE}, and may have edited it. Plan mode is off: read it and carry it out.`,
+        );
+      }
+      const changes = choice === REVISE && (await ctx.ui.input("What should change?", undefined, dialog));
+      if (changes) return textResult(`The user wants the plan changed: ${changes}`);
+      return textResult(
+        `Saved ${FILE}. It is not approved yet, so stop here. The user approves it with /plan approve.`,
+      );
+    },
+    renderCall: ({ markdown }, theme) =>
+      new Markdown(
+        `${theme.fg("toolTitle", theme.bold("plan"))}\n\n${markdown.replace(/[^\P{Cc}\n\t]/gu, "")}`,
+        0,
+        0,
+        getMarkdownTheme(),
+      ),
+  });
+}

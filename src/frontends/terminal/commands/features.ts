@@ -1,0 +1,77 @@
+import { FEATURES } from "../../../bundled/features.ts";
+import { BUILTIN_PREFIX, featureName } from "../../../config/resources/discover.ts";
+import { saveFeature } from "../../../config/resources/save-feature.ts";
+import { writeAtomically } from "../../../disk/text-file.ts";
+import type { App } from "../app.ts";
+import { pick } from "../dialogs/picker.ts";
+import { fg } from "../views/themes.ts";
+
+/** Whether each of these features is to be on. */
+type Changes = Map<string, boolean>;
+
+const isLoaded = ({ session }: App, name: string): boolean =>
+  session.resourceLoader.getExtensions().extensions.some(({ path }) => path === BUILTIN_PREFIX + name);
+
+/** `/features` opens the picker, and `/features todo -ask` needs none. */
+export async function chooseFeatures(app: App, argument: string): Promise<void> {
+  if (!app.session.isIdle) throw new Error("Features cannot change while Rein is working. Wait, or stop it first.");
+  const words = argument.split(/[\s,]+/).filter(Boolean);
+  const typed: Changes = new Map(words.map((word) => [featureName(word), !word.startsWith("-")]));
+  for (const name of typed.keys()) {
+    if (Object.hasOwn(FEATURES, name)) continue;
+    throw new Error(`Rein has no feature "${name}". It has: ${Object.keys(FEATURES).join(", ")}.`);
+  }
+  await apply(app, typed.size > 0 ? typed : await pickChanges(app, "Features"));
+}
+
+/** `/plan` while its feature is off. Once on, the feature's own command takes the name. */
+export async function startPlanning(app: App, argument: string): Promise<void> {
+  await chooseFeatures(app, "plan");
+  if (isLoaded(app, "plan")) await app.session.prompt(`/plan ${argument}`);
+}
+
+/** The one offer. Who came with a model may be typing already, so they get a line and no dialog. */
+export async function offerFeatures(app: App, marker: string, justSetUp: boolean): Promise<void> {
+  try {
+    writeAtomically(marker, "");
+  } catch {
+    // An offer that cannot be remembered would come at every start.
+    return;
+  }
+  if (justSetUp) await apply(app, await pickChanges(app, "Optional features (/features brings this back)"));
+  else app.say("/features adds a todo list, subagents, plan mode and more.");
+}
+
+async function pickChanges(app: App, title: string): Promise<Changes> {
+  const changes: Changes = new Map();
+  const isOn = (name: string): boolean => changes.get(name) ?? isLoaded(app, name);
+  function toggle(name: string): void {
+    if (!changes.delete(name)) changes.set(name, !isOn(name));
+  }
+  await pick(app.screen, {
+    title,
+    note: fg("muted", "While on, each adds about this many tokens to every request."),
+    items: Object.entries(FEATURES),
+    cells: ([name, { summary, tokens }]) => [
+      `[${isOn(name) ? "x" : " "}] ${name}`,
+      String(tokens).padStart(3),
+      summary,
+    ],
+    keys: [{ action: "tui.select.confirm", hint: "switch", run: (item) => item && toggle(item[0]) }],
+    query: false,
+  });
+  return changes;
+}
+
+async function apply(app: App, changes: Changes): Promise<void> {
+  if (changes.size === 0) return;
+  for (const [name, on] of changes) saveFeature(app.settings, name, on, "global");
+  await app.settings.save();
+  await app.reload();
+  app.say(`Saved: ${[...changes].map(([name, on]) => `${name} ${on ? "on" : "off"}`).join(", ")}.`);
+  for (const [name, on] of changes) {
+    if (on === isLoaded(app, name)) continue;
+    const causes = on ? "an extension that has taken its place, a flag" : "a flag";
+    app.say(`${name} stays ${on ? "off" : "on"} for now, because of ${causes} or the project's settings.`, "warning");
+  }
+}

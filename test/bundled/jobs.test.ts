@@ -1,0 +1,63 @@
+import { once } from "node:events";
+import { connect } from "node:net";
+import { expect, test } from "vitest";
+import { call, world } from "../support/world.ts";
+import { resultsIn } from "./support.ts";
+
+const job = (action, fields) => call("job", { action, ...fields });
+const files = {
+  "server.cjs": `const server = require("http").createServer((request, response) => {
+    console.log("\\x1b[32mserved\\x1b[0m " + request.url);
+    response.end("hello");
+  }).listen(0, "127.0.0.1", () => require("fs").writeFileSync("port", String(server.address().port)));`,
+  "get.cjs": `require("http").get("http://127.0.0.1:" + require("fs").readFileSync("port") + "/page", (r) => r.pipe(process.stdout));`,
+};
+const visit = call("bash", { command: "until [ -s port ]; do sleep 0.05; done; node get.cjs" });
+const answers = (port) => {
+  const socket = connect(Number(port), "127.0.0.1");
+  return once(socket, "connect")
+    .then(
+      () => true,
+      () => false,
+    )
+    .finally(() => socket.destroy());
+};
+
+test("a server is started, used, read and stopped", async () => {
+  const script = [
+    job("start", { command: "node server.cjs &", wait: 0 }),
+    visit,
+    job("read", { id: 1, wait: 0.2 }),
+    job("read", { id: 1 }),
+    job("stop", { id: 1 }),
+    async () => {
+      await expect.poll(() => answers(read("port"))).toBe(false);
+      return job("read", { id: 7 });
+    },
+    "done",
+  ];
+  const { rein, requests, read } = await world(script, { files });
+  expect((await rein(["--with", "jobs", "-p", "go"])).code).toBe(0);
+  expect(resultsIn(requests.at(-1))).toEqual([
+    expect.stringContaining("Job 1, running"),
+    "hello",
+    "Job 1, running: node server.cjs &\nserved /page\n",
+    expect.stringContaining("[No new output]"),
+    expect.stringContaining("Job 1, stopped"),
+    expect.stringContaining("Give the id of a job.\nJob 1, stopped"),
+  ]);
+});
+
+test("a job that still runs ends with the session", async () => {
+  const { rein, read } = await world([job("start", { command: "node server.cjs", wait: 0 }), visit, "done"], { files });
+  expect(await rein(["--with", "jobs", "-p", "go"])).toMatchObject({ code: 0, stdout: "done\n" });
+  await expect.poll(() => answers(read("port"))).toBe(false);
+});
+
+test("a job's exit code and the end of its long output are kept", async () => {
+  const { rein, requests } = await world([job("start", { command: "seq 500000; exit 3", wait: 60 }), "done"]);
+  await rein(["--with", "jobs", "-p", "go"]);
+  const [result] = resultsIn(requests[1]);
+  expect(result).toMatch(/^Job 1, exited with code 3.*\n\[Earlier output was dropped\]\n[\d\n]*500000\n?$/);
+  expect(result.length).toBeLessThan(52_000);
+});
