@@ -2,6 +2,7 @@
 import type { Builtin } from "../config/resources/discover.ts";
 import type { ExtensionFactory } from "../extensions/types/api.ts";
 import type { InlineExtension } from "../extensions/types/loaded.ts";
+import { MCP_FEATURES } from "./mcp/rows.ts";
 
 export interface Feature extends Pick<Builtin, "isOnByDefault"> {
   summary: string;
@@ -39,6 +40,7 @@ const TABLE = {
     load: () => import("./browser.ts"),
   },
   confirm: { summary: "Rein asks before a risky command", tokens: 0, load: () => import("./confirm.ts") },
+  ...MCP_FEATURES,
 } satisfies Record<string, Feature>;
 
 export type FeatureName = keyof typeof TABLE;
