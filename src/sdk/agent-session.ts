@@ -16,6 +16,7 @@ import type { AgentSessionEvent, AgentSessionEventListener, CompactionResult } f
 import type { Content, ImageContent } from "../protocol/messages.ts";
 import type { Model, ThinkingLevel } from "../protocol/model.ts";
 import { textOf } from "../protocol/text.ts";
+import type { Checkpoints } from "../session/checkpoints/checkpoints.ts";
 import type { NavigateOptions, NavigateResult } from "../session/compaction/navigate.ts";
 import type { CustomMessageDraft } from "../session/hooks/run-events.ts";
 import type { InputSource, SessionShutdownEvent, SessionStartEvent } from "../session/hooks/session-events.ts";
@@ -43,6 +44,7 @@ import {
   toMessage,
 } from "./prompting.ts";
 import type { ResourceLoader } from "./resources/types.ts";
+import { SessionSandbox } from "./sandbox/sandbox.ts";
 import { SessionView } from "./session-view.ts";
 import { type FlatEvent, flatten } from "./short/flat-events.ts";
 import { currentBranch, toolHost } from "./tools/host.ts";
@@ -53,6 +55,7 @@ export interface AgentSessionConfig extends Omit<SessionOptions, "resources">, T
   resourceLoader: ResourceLoader;
   extensions: LoadExtensionsResult;
   sessionStartEvent?: SessionStartEvent;
+  isolated?: boolean;
 }
 
 /** One conversation with a model. Make it with `createAgentSession`. */
@@ -68,7 +71,7 @@ export class AgentSession extends SessionView implements AsyncDisposable {
   #closed?: Promise<void>;
 
   constructor(config: AgentSessionConfig) {
-    const { resourceLoader: loader, environment } = config;
+    const { resourceLoader: loader } = config;
     if (!config.log) throw new Error("Rein does not support new AgentSession(config). Use createAgentSession().");
     const resources: SessionOptions["resources"] = () => ({
       customPrompt: loader.getSystemPrompt(),
@@ -77,7 +80,10 @@ export class AgentSession extends SessionView implements AsyncDisposable {
       skills: loader.getSkills().skills,
     });
     super(new Session({ ...config, resources }), loader);
-    this.environment = environment;
+    if (config.isolated) this.checkpoints.ruledOut = "this session is isolated";
+    if (config.sandbox instanceof SessionSandbox) this.checkpoints.follow(config.sandbox);
+    const environment = this.checkpoints.watch(config.environment);
+    this.environment = config.environment;
     this.sandbox = config.sandbox;
     config.serve(this.core);
     this.toolHost = toolHost(this.core, environment);
@@ -251,6 +257,11 @@ export class AgentSession extends SessionView implements AsyncDisposable {
     if (this.isStreaming)
       throw new Error("The model is still working. Wait for it, or abort it, before moving in the tree.");
     return this.core.compactor.navigate(targetId, options).finally(this.core.hold());
+  }
+
+  /** Undo, redo, and what the agent has changed. */
+  get checkpoints(): Checkpoints {
+    return this.core.checkpoints;
   }
 
   abortCompaction(): void {

@@ -7,6 +7,7 @@ import type { AgentSessionEvent, AgentSessionEventListener } from "../protocol/e
 import type { AgentMessage } from "../protocol/messages.ts";
 import type { Model, ThinkingLevel } from "../protocol/model.ts";
 import { messageOf } from "../protocol/text.ts";
+import { Checkpoints } from "./checkpoints/checkpoints.ts";
 import { Compactor } from "./compaction/compactor.ts";
 import { Hooks } from "./hooks/hooks.ts";
 import { ModelChoice } from "./model-choice.ts";
@@ -49,6 +50,7 @@ export class Session {
   readonly tools: ToolSet = new ToolSet(this);
   readonly queues: Queues = new Queues(this);
   readonly retry: Retry = new Retry(this);
+  readonly checkpoints: Checkpoints = new Checkpoints(this);
   readonly nestedCalls = new Map<string, NestedLedger>();
   readonly listeners = new Set<AgentSessionEventListener>();
   readonly onClose = new Set<() => void>();

@@ -12,6 +12,8 @@ export const REIN_ROWS = {
   "rein.localModel": { type: "string", project: false },
   "rein.oauth": { type: "object", project: false },
   "rein.installScripts": { type: "boolean", default: false, project: false },
+  "rein.checkpoints": { type: "boolean", default: true, project: false },
+  "rein.checkpointsMaxMb": { type: "count", default: 4096, project: false },
   // A project's mode counts only where it is the stricter one, and its lists add to the user's.
   "rein.sandbox": { values: ["default", "strict", "off"], project: true },
   "rein.allow": { type: "strings", project: false },

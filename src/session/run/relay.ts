@@ -27,11 +27,18 @@ export function relay(session: Session): (event: AgentEvent) => void | Promise<v
         return hooks.emit({ ...event, turnIndex: session.turnIndex, timestamp: Date.now() }).then(() => deliver(event));
       case "message_start":
         session.queues.delivered(event.message);
+        // A queued prompt is undone by itself.
+        if (event.message.role === "user") void session.checkpoints.finish();
         break;
       case "message_end":
         if (event.message.role === "assistant") failIfEmpty(event.message);
         if (!hooks.has("message_end")) return conclude(session, event.message);
         return hooks.emit({ ...event }).then((outcome) => conclude(session, event.message, outcome?.message));
+      case "agent_end": {
+        const recording = session.checkpoints.finish();
+        if (recording) return recording.then(() => hooks.emit(event)).then(() => deliver(event));
+        break;
+      }
       case "turn_end":
         // Its hook has run already, at a point where it could still change what follows.
         deliver(event);

@@ -3,7 +3,7 @@ import type { Session } from "../session.ts";
 
 /** What surrounds every tool call of a session, whether the model or another tool makes it. */
 export function toolCallHooks(session: Session, parentToolCallId?: string): ToolCallHooks {
-  const { hooks } = session;
+  const { hooks, checkpoints } = session;
   const nested = parentToolCallId === undefined ? {} : { parentToolCallId };
   return {
     missingToolError: ({ name }) => session.tools.explainMissing(name),
@@ -11,8 +11,10 @@ export function toolCallHooks(session: Session, parentToolCallId?: string): Tool
     async beforeToolCall({ toolCall: { id: toolCallId, name: toolName }, args }) {
       // Nothing acts on the world before the log has the call.
       await session.log.flush();
-      if (!hooks.has("tool_call")) return undefined;
-      return hooks.emit({ type: "tool_call", toolCallId, toolName, ...nested, input: args as Record<string, unknown> });
+      const call = { toolCallId, toolName, ...nested, input: args as Record<string, unknown> };
+      const verdict = hooks.has("tool_call") ? await hooks.emit({ type: "tool_call", ...call }) : undefined;
+      if (!verdict?.block && checkpoints.isNeededFor(toolName)) await checkpoints.beforeCommand(toolCallId);
+      return verdict;
     },
 
     async afterToolCall({ toolCall: { id: toolCallId, name: toolName }, args, result, isError }) {
@@ -20,9 +22,14 @@ export function toolCallHooks(session: Session, parentToolCallId?: string): Tool
       const raw = { content, details, structuredContent };
       const masked = session.mask(raw);
       const own = masked === raw ? undefined : masked;
-      if (!hooks.has("tool_result")) return own;
+      // A handler that formats what was written is part of the call.
+      const ended = (): void => checkpoints.afterCall(toolCallId);
+      if (!hooks.has("tool_result")) {
+        ended();
+        return own;
+      }
       const call = { toolCallId, toolName, ...nested, input: args as Record<string, unknown> };
-      const changes = await hooks.emit({ type: "tool_result", ...call, ...masked, usage, isError });
+      const changes = await hooks.emit({ type: "tool_result", ...call, ...masked, usage, isError }).finally(ended);
       if (!changes) return own;
       // Structured content is dropped with the text that it came with, unless a handler gives both.
       const kept = own && { ...own, structuredContent: changes.content ? undefined : own.structuredContent };

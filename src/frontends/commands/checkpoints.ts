@@ -1,0 +1,26 @@
+import { flag, oneOf, optional, text } from "../../protocol/commands.ts";
+import { hostCommand } from "./row.ts";
+
+const choices = {
+  dryRun: optional(flag("Only report what would happen")),
+  overwrite: optional(oneOf(["edited", "all"], "Also replace the edited files, or the unsure ones too")),
+};
+
+export const checkpointCommands = {
+  undo: hostCommand("Take back the last prompt and its files", choices, ({ dryRun, overwrite }, { session }) =>
+    session.checkpoints.undo({ dryRun, overwrite }),
+  ),
+  redo: hostCommand("Take back an undo", choices, ({ dryRun, overwrite }, { session }) =>
+    session.checkpoints.redo({ dryRun, overwrite }),
+  ),
+  restore: hostCommand(
+    "Go on from another entry, with the files as they were there",
+    { entryId: text("Where to go"), ...choices },
+    ({ entryId, dryRun, overwrite }, { session }) => session.checkpoints.restore(entryId, { dryRun, overwrite }),
+  ),
+  get_diff: hostCommand(
+    "What the agent has changed in the workspace",
+    { scope: optional(oneOf(["session", "prompt"], "By default the whole session, else the last prompt")) },
+    ({ scope }, { session }) => session.checkpoints.diff(scope),
+  ),
+};

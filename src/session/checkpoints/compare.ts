@@ -1,0 +1,63 @@
+import { readListing } from "./scan.ts";
+import { type Change, changedAt, keyOf, type State } from "./state.ts";
+import type { Ref, Store } from "./store.ts";
+import type { LeftOut } from "./types.ts";
+import { childPath } from "./workspace.ts";
+
+export interface Attribution {
+  /** Whether a command of the session was running at that time. */
+  wasBusy(time: number): boolean;
+  /** Whether the session's own write changed the path. */
+  wrote(path: string): boolean;
+  /** When the workspace's own list of names last changed. */
+  rootChangedAt: number;
+  /** After a kill it is not known how long the last command ran. Bringing a file back does no harm. */
+  claimDeletions: boolean;
+}
+
+/** The changes between two snapshots, each with whether this session can have made it. */
+export function compare(
+  store: Store,
+  snapshots: [Ref, Ref],
+  { wasBusy, wrote, rootChangedAt, claimDeletions }: Attribution,
+): { changes: Change[]; leftOut: LeftOut[] } {
+  const changes: Change[] = [];
+  const leftOut: LeftOut[] = [];
+  const listingOf = (state?: State): Ref | undefined => (state?.kind === "folder" ? state.ref : undefined);
+  const entriesOf = (ref?: Ref): Map<string, State> => new Map(ref ? readListing(store, ref).entries : []);
+
+  /** Gives whether anything in the folder is the session's work. */
+  function visit(folder: string, oldRef: Ref | undefined, newRef: Ref | undefined, busyHere: boolean): boolean {
+    if (oldRef === newRef) return false;
+    const [old, now] = [entriesOf(oldRef), entriesOf(newRef)];
+    // A deletion has no time but its folder's, and that says nothing if a name was added or replaced there later.
+    const isLater = ([name, state]: [string, State]): boolean =>
+      old.get(name)?.stamp !== state.stamp && !wasBusy(changedAt(state));
+    const deletedByUs = claimDeletions || busyHere || [...now].some(isLater);
+    let anyOurs = false;
+
+    for (const name of new Set([...old.keys(), ...now.keys()])) {
+      const path = childPath(folder, name);
+      const [before, after] = [old.get(name), now.get(name)];
+      const isChanged = keyOf(before) !== keyOf(after) && before?.stamp !== after?.stamp;
+      if (name === ".git" && before?.kind === "folder" && after?.kind === "folder") {
+        if (before.ref !== after.ref) leftOut.push({ path: `${path}/`, reason: "commits, branches and the index" });
+        continue;
+      }
+      const lost = before?.kind === "unkept" ? before : after?.kind === "unkept" && before?.kind !== "file" && after;
+      if (lost) {
+        if (isChanged && !wrote(path)) leftOut.push({ path: lost.isFolder ? `${path}/` : path, reason: lost.reason });
+        continue;
+      }
+      const isOurs = wrote(path) || (after ? wasBusy(changedAt(after)) : deletedByUs);
+      const holdsOurs = visit(path, listingOf(before), listingOf(after), isOurs);
+      if (!isChanged) continue;
+      changes.push({ path, before, after, ...(!isOurs && !holdsOurs && { doubt: "unsure" }) });
+      anyOurs ||= isOurs || holdsOurs;
+    }
+    return anyOurs;
+  }
+
+  visit("", ...snapshots, wasBusy(rootChangedAt));
+  return { changes, leftOut };
+}

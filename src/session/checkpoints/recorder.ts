@@ -1,0 +1,94 @@
+// Gives each prompt that changes something a step.
+import { realPathOf } from "../../env/local-paths.ts";
+import { messageOf } from "../../protocol/text.ts";
+import type { Session } from "../session.ts";
+import { appendRecord, startStep } from "./record.ts";
+import type { Step } from "./step.ts";
+import { gitFolderOf, type Workspace, within, workspaceOf } from "./workspace.ts";
+
+export class Recorder {
+  readonly #session: Session;
+  readonly #commands = new Set<string>();
+  #open?: { step: Step; workspace: Workspace };
+  #hasFailed = false;
+  #queue: Promise<void> = Promise.resolve();
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  beforeCommand(callId: string): Promise<void> {
+    return this.#withStep(async (step) => {
+      await step.takeSnapshot(this.#session.run?.signal);
+      this.#commands.add(callId);
+      step.setBusy(true);
+    });
+  }
+
+  beforeWrite(typed: string): Promise<void> {
+    return this.#withStep((step, { root }) => {
+      const real = realPathOrTyped(typed);
+      const path = within(root, real);
+      if (!path) step.leftOut.set(real, "outside the workspace");
+      else if (gitFolderOf(path)) step.leftOut.set(path, "git's own");
+      else step.beforeWrite(path);
+    });
+  }
+
+  afterCall(callId: string): void {
+    this.#commands.delete(callId);
+    this.#open?.step.setBusy(this.#commands.size > 0);
+    this.#open?.step.afterWrites();
+  }
+
+  finish(): Promise<void> {
+    this.#queue = this.#queue.then(() => this.#close());
+    return this.#queue;
+  }
+
+  async #close(): Promise<void> {
+    const open = this.#open;
+    this.#open = undefined;
+    this.#hasFailed = false;
+    this.#commands.clear();
+    // A step without an end is finished when it is next needed.
+    await open?.step.finish().catch((error) => this.#warn(`The checkpoint could not be finished: ${messageOf(error)}`));
+  }
+
+  /** One thing at a time. A full disk costs the prompt its undo, which is said once, but does not stop the work. */
+  #withStep(work: (step: Step, workspace: Workspace) => void | Promise<void>): Promise<void> {
+    this.#queue = this.#queue.then(async () => {
+      if (this.#hasFailed) return;
+      try {
+        if (!this.#open) {
+          const workspace = workspaceOf(this.#session);
+          const { step, name } = startStep(workspace);
+          appendRecord(this.#session, { cause: "prompt", step: name });
+          this.#open = { step, workspace };
+        }
+        await work(this.#open.step, this.#open.workspace);
+      } catch (error) {
+        if (this.#session.run?.signal.aborted) return;
+        this.#hasFailed = true;
+        this.#warn(`No checkpoint could be kept, so this prompt cannot be undone: ${messageOf(error)}`);
+        appendRecord(this.#session, { cause: "prompt", error: messageOf(error) });
+      }
+    });
+    const done = this.#queue;
+    this.#queue = done.catch(() => {});
+    return done;
+  }
+
+  #warn(error: string): void {
+    this.#session.hooks.report({ extensionPath: "rein", event: "checkpoint", error });
+  }
+}
+
+/** A path that cannot be resolved cannot be written either, and the tool will say why. */
+function realPathOrTyped(path: string): string {
+  try {
+    return realPathOf(path);
+  } catch {
+    return path;
+  }
+}

@@ -1,0 +1,116 @@
+// What a path holds. `undefined` stands for nothing.
+import {
+  closeSync,
+  constants,
+  existsSync,
+  lstatSync,
+  openSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  type Stats,
+} from "node:fs";
+import { dirname } from "node:path";
+import { digestIn, type Ref } from "./store.ts";
+
+interface Stamped {
+  /** Differs after any change. It starts with the time of that change. */
+  stamp: string;
+}
+
+export interface Kept extends Stamped {
+  kind: "file" | "link" | "folder";
+  mode: number;
+  /** The content, the link's target, or the folder's `Listing`. */
+  ref: Ref;
+  /** The user and group, where the user is not the one that Rein runs as. */
+  owner?: [number, number];
+}
+
+export interface Unkept extends Stamped {
+  kind: "unkept";
+  reason: string;
+  isFolder?: boolean;
+}
+
+export type State = Kept | Unkept;
+
+export interface Change {
+  path: string;
+  before?: State;
+  after?: State;
+  /** Perhaps not this session's work: all of it (`unsure`), or a part (`edited`). */
+  doubt?: "unsure" | "edited";
+}
+
+export interface Keeper {
+  put(bytes: Uint8Array, earlier?: Ref): Ref;
+}
+
+const USER = process.geteuid?.();
+/** Where an open file tells its real path. Elsewhere, paths are checked only before they are opened. */
+export const OPEN_FILES: string | undefined = existsSync("/proc/self/fd") ? "/proc/self/fd" : undefined;
+
+export const stampOf = (stats: Stats | undefined): string =>
+  stats ? `${stats.ctimeMs}/${stats.mtimeMs}/${stats.size}/${stats.ino}` : "";
+
+export const changedAt = ({ stamp }: Stamped): number => Number.parseFloat(stamp);
+
+/** How much earlier than the clock a file system may date a change. Some keep whole seconds. */
+export const slackOf = (time: number): number => (time % 1000 === 0 ? 2000 : 16);
+
+/** Equal for states that a restore could not tell apart. */
+export function keyOf(state: State | undefined): string {
+  if (!state) return "";
+  if (state.kind === "unkept") return state.stamp;
+  return `${state.kind} ${state.mode} ${state.kind === "folder" ? "" : digestIn(state.ref)}`;
+}
+
+export function statOf(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+/** For a path whose folders may have changed. What lies behind a link is not in the workspace. */
+export function statInside(path: string): Stats | undefined {
+  const stats = statOf(path);
+  return stats && realpathSync.native(dirname(path)) === dirname(path) ? stats : undefined;
+}
+
+export function unkept(stats: Stats | undefined, reason: string): Unkept {
+  return { kind: "unkept", reason, stamp: stampOf(stats), ...(stats?.isDirectory() && { isFolder: true }) };
+}
+
+export function kept(kind: Kept["kind"], stats: Stats, ref: Ref): Kept {
+  const state: Kept = { kind, mode: kind === "link" ? 0 : stats.mode & 0o7777, ref, stamp: stampOf(stats) };
+  if (USER !== undefined && stats.uid !== USER) state.owner = [stats.uid, stats.gid];
+  return state;
+}
+
+/** Reads one path, but not what a folder holds. */
+export function capture(path: string, stats: Stats, keeper: Keeper, maxBytes: number, earlier?: Ref): State {
+  if (stats.isDirectory()) return kept("folder", stats, "");
+  if (!stats.isFile() && !stats.isSymbolicLink()) return unkept(stats, "not a regular file");
+  if (stats.size > maxBytes) return unkept(stats, "too large");
+  let bytes: Buffer;
+  try {
+    bytes = stats.isFile() ? withExactly(path, (file) => readFileSync(file)) : readlinkSync(path, "buffer");
+  } catch {
+    return unkept(stats, "unreadable");
+  }
+  return kept(stats.isFile() ? "file" : "link", stats, keeper.put(bytes, earlier));
+}
+
+/** Opens a real path. A background job may have put a link or a pipe there since it was looked at. */
+export function withExactly<Result>(path: string, use: (file: number) => Result): Result {
+  const file = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  try {
+    if (OPEN_FILES && readlinkSync(`${OPEN_FILES}/${file}`) !== path) throw new Error(`${path} leads through a link`);
+    return use(file);
+  } finally {
+    closeSync(file);
+  }
+}

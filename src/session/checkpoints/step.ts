@@ -1,0 +1,151 @@
+// A step is what one prompt, or one restore, did to the workspace. Its journal is written ahead of each change.
+import { dirname, join } from "node:path";
+import { compare } from "./compare.ts";
+import { lookUp, scan } from "./scan.ts";
+import { type Change, capture, keyOf, type State, slackOf, stampOf, statInside } from "./state.ts";
+import type { Ref, Store } from "./store.ts";
+import type { LeftOut } from "./types.ts";
+import type { Workspace } from "./workspace.ts";
+
+export interface Outcome {
+  changes: Change[];
+  leftOut: LeftOut[];
+}
+
+export type JournalLine =
+  { type: "snapshot"; snapshot: Ref } | { type: "write"; path: string; before?: State } | ({ type: "end" } & Outcome);
+
+/** From the start of a command, or of several at once, to the end of the last. */
+type Period = { from: number; to: number };
+
+interface Written {
+  before?: State;
+  /** The stamp that the session's last write left. Absent while that write is under way. */
+  stamp?: string;
+  wasEdited?: boolean;
+}
+
+/** A file that `write`, `edit` or a restore replaces is kept up to this size. */
+export const MAX_WRITTEN_BYTES: number = 1 << 30;
+
+export class Step {
+  readonly leftOut = new Map<string, string>();
+  readonly #workspace: Workspace;
+  readonly #store: Store;
+  readonly #id: string;
+  readonly #written = new Map<string, Written>();
+  readonly #writing = new Set<string>();
+  readonly #periods: Period[] = [];
+  #snapshot?: Ref;
+  #wasCut = false;
+
+  constructor(workspace: Workspace, store: Store, id: string) {
+    this.#workspace = workspace;
+    this.#store = store;
+    this.#id = id;
+  }
+
+  /** Takes up a step that a kill cut short. All that changed in `period` counts as its work. */
+  recover(journal: JournalLine[], period: Period): this {
+    this.#wasCut = true;
+    this.#periods.push(period);
+    for (const line of journal) {
+      if (line.type === "snapshot") this.#snapshot = line.snapshot;
+      if (line.type === "write") this.#written.set(line.path, { before: line.before, stamp: "unknown" });
+    }
+    return this;
+  }
+
+  async takeSnapshot(signal?: AbortSignal): Promise<void> {
+    if (this.#workspace.holdsHome) this.leftOut.set("./", "what commands change in the home folder");
+    if (this.#snapshot || this.#workspace.holdsHome) return;
+    const { snapshot } = await scan(this.#workspace, this.#store, { earlier: this.#store.latest, signal });
+    this.#store.appendJournal(this.#id, { type: "snapshot", snapshot });
+    this.#snapshot = snapshot;
+  }
+
+  setBusy(isBusy: boolean): void {
+    const last = this.#periods.at(-1);
+    if (last?.to !== Number.POSITIVE_INFINITY) {
+      if (isBusy) this.#periods.push({ from: Date.now(), to: Number.POSITIVE_INFINITY });
+    } else if (!isBusy) last.to = Date.now() + 1;
+  }
+
+  /** Keeps what a path holds, and notes the folders that writing it will make. */
+  beforeWrite(path: string): void {
+    const stats = statInside(this.#place(path));
+    const written = this.#written.get(path);
+    this.#writing.add(path);
+    if (written) {
+      written.wasEdited ||= this.#wasEdited(path, written);
+      written.stamp = undefined;
+      return;
+    }
+    const parent = dirname(path);
+    if (!stats && parent !== "." && !statInside(this.#place(parent))) this.beforeWrite(parent);
+    // What a command of this prompt made of the file is not where an undo leads. What the user made of it is.
+    const snapshot = !stats || this.#wasBusy(stats.ctimeMs) ? this.#snapshot : undefined;
+    const scanned = snapshot ? lookUp(this.#store, snapshot, path) : undefined;
+    const before = snapshot && scanned?.kind !== "unkept" ? scanned : this.#capture(path);
+    this.#store.appendJournal(this.#id, { type: "write", path, before });
+    this.#written.set(path, { before });
+  }
+
+  /** Whatever changes these files from now on, outside a command, is someone else. */
+  afterWrites(): void {
+    for (const path of this.#writing) {
+      const written = this.#written.get(path);
+      if (written) written.stamp = stampOf(statInside(this.#place(path)));
+    }
+    this.#writing.clear();
+  }
+
+  async finish(): Promise<Outcome> {
+    this.setBusy(false);
+    const changes = await this.#scannedChanges();
+    for (const [path, written] of this.#written) {
+      const { before } = written;
+      const after = this.#capture(path, before?.kind === "file" ? before.ref : undefined);
+      const isDoubted = written.wasEdited || (after?.kind !== "folder" && this.#wasEdited(path, written));
+      if (before?.kind === "unkept") this.leftOut.set(path, before.reason);
+      else if (keyOf(before) !== keyOf(after))
+        changes.push({ path, before, after, ...(isDoubted && { doubt: "edited" }) });
+    }
+    const leftOut = [...this.leftOut].map(([path, reason]) => ({ path, reason }));
+    this.#store.appendJournal(this.#id, { type: "end", changes, leftOut });
+    return { changes, leftOut };
+  }
+
+  async #scannedChanges(): Promise<Change[]> {
+    const earlier = this.#snapshot;
+    if (!earlier) return [];
+    const { snapshot, skipped } = await scan(this.#workspace, this.#store, { earlier, keepVerdicts: true });
+    const { changes, leftOut } = compare(this.#store, [earlier, snapshot], {
+      wasBusy: (time) => this.#wasBusy(time),
+      wrote: (path) => this.#written.has(path),
+      rootChangedAt: statInside(this.#workspace.root)?.ctimeMs ?? 0,
+      claimDeletions: this.#wasCut,
+    });
+    for (const { path, reason } of [...leftOut, ...skipped]) this.leftOut.set(path, reason);
+    return changes.filter(({ path }) => !this.#written.has(path));
+  }
+
+  #wasEdited(path: string, { stamp }: Written): boolean {
+    const stats = statInside(this.#place(path));
+    // A file that is gone holds nobody's work.
+    return stamp !== undefined && !!stats && stampOf(stats) !== stamp && !this.#wasBusy(stats.ctimeMs);
+  }
+
+  #wasBusy(time: number): boolean {
+    return this.#periods.some(({ from, to }) => time >= from - slackOf(time) && time <= to);
+  }
+
+  #capture(path: string, earlier?: Ref): State | undefined {
+    const stats = statInside(this.#place(path));
+    return stats && capture(this.#place(path), stats, this.#store, MAX_WRITTEN_BYTES, earlier);
+  }
+
+  #place(path: string): string {
+    return join(this.#workspace.root, path);
+  }
+}

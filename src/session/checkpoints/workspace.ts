@@ -1,0 +1,63 @@
+import { existsSync, lstatSync, readFileSync } from "node:fs";
+import { dirname, isAbsolute, join, relative, sep } from "node:path";
+import type { Ignore } from "ignore";
+import { cacheDir, dataDir, getAgentDir, homeDir } from "../../disk/paths.ts";
+import { realPathOf } from "../../env/local-paths.ts";
+import type { Session } from "../session.ts";
+
+export interface Workspace {
+  /** The repository around the session's folder, or else that folder. Its links are resolved. */
+  root: string;
+  holdsHome: boolean;
+  /** Rein's own files, which an undo must not take back. */
+  own: Set<string>;
+  /** For all stores together. */
+  maxBytes: number;
+}
+
+export function workspaceOf({ cwd, log, settings }: Session): Workspace {
+  const home = realPathOf(homeDir());
+  const root = rootOf(realPathOf(cwd), home);
+  const file = log.getSessionFile();
+  const own = [dataDir(), cacheDir(), getAgentDir(), log.getSessionDir(), ...(file ? [file, `${file}.lock`] : [])];
+  return {
+    root,
+    holdsHome: within(root, home) !== undefined,
+    own: new Set(own.flatMap((path) => within(root, realPathOf(path)) || [])),
+    maxBytes: settings.get("rein.checkpointsMaxMb") * 2 ** 20,
+  };
+}
+
+/** A repository of dotfiles in home, or one that ignores this folder, is not this folder's. */
+function rootOf(cwd: string, home: string): string {
+  for (let folder = cwd; within(folder, home) === undefined && folder !== dirname(folder); folder = dirname(folder)) {
+    if (!existsSync(join(folder, ".git"))) continue;
+    const path = within(folder, cwd);
+    return path && matcher(readRules(join(folder, ".gitignore"))).ignores(`${path}/`) ? cwd : folder;
+  }
+  return cwd;
+}
+
+/** A path relative to a folder, with forward slashes, or `undefined` if it lies outside. */
+export function within(folder: string, path: string): string | undefined {
+  const parts = relative(folder, path).split(sep);
+  return parts[0] === ".." || isAbsolute(parts.join(sep)) ? undefined : parts.join("/");
+}
+
+export const childPath = (folder: string, name: string): string => (folder ? `${folder}/${name}` : name);
+
+/** The outermost `.git` that a path is or lies in. */
+export const gitFolderOf = (path: string): string | undefined => /^(.*?\/)??\.git(?=\/|$)/.exec(path)?.[0];
+
+/** Like git, this follows no link. */
+export function readRules(path: string): string {
+  try {
+    return lstatSync(path).isFile() ? readFileSync(path, "utf8") : "";
+  } catch {
+    return "";
+  }
+}
+
+export function matcher(rules: string): Ignore {
+  return (require("ignore") as typeof import("ignore"))({ ignorecase: false, allowRelativePaths: true }).add(rules);
+}

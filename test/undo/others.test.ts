@@ -1,0 +1,83 @@
+// The agent is not alone in the workspace.
+import { execSync } from "node:child_process";
+import { existsSync, rmSync } from "node:fs";
+import { expect, test } from "vitest";
+import { text, tool } from "../sdk/support.ts";
+import { call } from "../support/world.ts";
+import { bash, edit, meanwhile, undoable, write } from "./support.ts";
+
+test("a file that was edited since is listed and left alone unless asked for, and even then is not lost", async () => {
+  const { ask, checkpoints, put, read } = await undoable({ a: "one", b: "one", c: "one" });
+  await ask(bash("echo two | tee a b"));
+  put("a", "mine");
+  put("c", "mine");
+
+  expect(await checkpoints.undo()).toMatchObject({ edited: ["a"], restored: [{ path: "b", change: "changed" }] });
+  expect(["a", "b", "c"].map((name) => read(name))).toEqual(["mine", "one", "mine"]);
+  await checkpoints.redo();
+  await checkpoints.undo({ overwrite: "edited" });
+  expect(["a", "b", "c"].map((name) => read(name))).toEqual(["one", "one", "mine"]);
+  await checkpoints.redo();
+  expect(["a", "b", "c"].map((name) => read(name))).toEqual(["mine", "two\n", "mine"]);
+});
+
+test("an edit between two prompts survives the undo of both", async () => {
+  const { ask, checkpoints, put, read } = await undoable({ a: "1 x" });
+  await ask(edit("a", "1", "2"));
+  put("a", "2 mine");
+  await ask(edit("a", "2", "3"));
+  await checkpoints.undo();
+  expect(read("a")).toBe("2 mine");
+  expect((await checkpoints.undo()).edited).toEqual(["a"]);
+  expect(read("a")).toBe("2 mine");
+});
+
+test("what the user does while the model thinks is not the session's", async () => {
+  const { ask, checkpoints, put, read, path } = await undoable({ a: "1", b: "1", "docs/c": "1", "src/d": "1" });
+  function user() {
+    put("a", "2 mine");
+    put("b", "1 mine");
+    put("new", "mine");
+    rmSync(path("docs/c"));
+  }
+  await ask(bash("rm -rf src"), edit("a", "1", "2"), meanwhile(user, edit("b", "1", "2")));
+  expect((await checkpoints.diff()).files.map((file) => file.path)).toEqual(["a", "b", "src/d"]);
+  expect(await checkpoints.undo()).toMatchObject({ edited: ["a"], unsure: ["docs/c", "new"] });
+  expect(["a", "b", "new", "src/d"].map((name) => read(name))).toEqual(["2 mine", "1 mine", "mine", "1"]);
+
+  await checkpoints.redo();
+  await checkpoints.undo({ overwrite: "edited" });
+  expect([read("a"), read("new"), existsSync(path("docs/c"))]).toEqual(["1", "mine", false]);
+});
+
+test("two sessions in one workspace each take back their own work", async () => {
+  const { ask, askIn, open, checkpoints, tree } = await undoable({ base: "x" });
+  const other = await open();
+  const interleave = () => askIn(other, bash("touch theirs"), write("written", "x"));
+  await ask(bash("touch ours"), meanwhile(interleave, bash("touch later")));
+  await checkpoints.undo();
+  expect(Object.keys(tree())).toEqual(["base", "theirs", "written"]);
+  await checkpoints.redo();
+  await other.checkpoints.undo();
+  expect(Object.keys(tree())).toEqual(["base", "later", "ours"]);
+});
+
+test("a repository that the agent made stays whole once someone has committed to it", async () => {
+  const { ask, checkpoints, path } = await undoable();
+  const commit = "git -c user.name=t -c user.email=t@example.com commit -q --allow-empty -m";
+  await ask(bash(`git init -q lib && cd lib && ${commit} one`));
+  execSync(`${commit} two`, { cwd: path("lib") });
+  expect((await checkpoints.undo()).edited).toEqual(["lib/.git"]);
+  expect(execSync("git log --format=%s && git fsck", { cwd: path("lib"), encoding: "utf8" })).toBe("two\none\n");
+});
+
+test("an extension's tool that writes by itself is covered", async () => {
+  const patch = tool("patch", async () => {
+    place.put("a", "two");
+    return text("ok");
+  });
+  const place = await undoable({ a: "one" }, { session: { customTools: [patch] } });
+  await place.ask(call("patch", {}));
+  await place.checkpoints.undo();
+  expect(place.read("a")).toBe("one");
+});
