@@ -1,3 +1,4 @@
+import type { InlineExtension } from "../extensions/types/loaded.ts";
 import { messageOf } from "../protocol/text.ts";
 import { FLAG_GROUPS, type Flag, type FlagValues, longName } from "./flags.ts";
 
@@ -9,6 +10,9 @@ export interface Args extends FlagValues {
   files: string[];
   /** Long flags that only an extension can know, by name without dashes. */
   extensionFlags: Map<string, string | boolean>;
+  /** No flag sets these two. An editor gives them for each session that it opens. */
+  cwd?: string;
+  inlineExtensions?: InlineExtension[];
 }
 
 const CONFLICTS: [keyof FlagValues, ...(keyof FlagValues)[]][] = [

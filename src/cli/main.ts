@@ -32,6 +32,7 @@ async function dispatch(words: string[]): Promise<number> {
   if (args.help || args.export || args.listModels !== undefined)
     return (await import("./modes/inform.ts")).inform(args);
   if (args.mode === "rpc") return (await import("./modes/rpc.ts")).rpc(args);
+  if (args.mode === "acp") return (await import("./modes/acp.ts")).acp(args);
   const wantsOutput = args.print || args.dumpRequest || args.outputSchema || (args.mode ?? "text") !== "text";
   if (!wantsOutput && process.stdout.isTTY && process.stdin.isTTY)
     return (await import("./modes/terminal.ts")).terminal(args);

@@ -13,7 +13,7 @@ import { chooseSession, sessionFolder } from "./session.ts";
 
 /** The session that the command line describes, in a runtime that applies the same flags to each one after it. */
 export async function startRuntime(args: Args, dialog?: TrustDialog): Promise<AgentSessionRuntime> {
-  const here = process.cwd();
+  const here = args.cwd ?? process.cwd();
   const settings = loadSettings(args, here);
   const sessionManager = await chooseSession(args, here, sessionFolder(args, settings));
 

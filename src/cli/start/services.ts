@@ -34,7 +34,7 @@ export async function loadServices(
     resourceLoaderOptions: {
       projectTrust: { approve: approval(args), ...dialog },
       additionalExtensionPaths: [...(absolute(args.extension) ?? []), ...featuresAskedFor(args)],
-      extensionFactories: BUILT_IN,
+      extensionFactories: [...BUILT_IN, ...(args.inlineExtensions ?? [])],
       additionalSkillPaths: absolute(args.skill),
       additionalPromptTemplatePaths: absolute(args.promptTemplate),
       additionalThemePaths: absolute(args.theme),

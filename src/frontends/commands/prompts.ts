@@ -40,7 +40,11 @@ export const promptCommands = {
     }),
   ),
   abort: command("Stop the run, and respond once the session is idle", {}, (_, { session }) => session.abort()),
-  abort_retry: command("Give up the retry that is being waited for", {}, (_, { session }) => session.abortRetry()),
+  abort_retry: command("Give up the retry that is being waited for", {}, (_, { session }) => {
+    session.abortRetry();
+    // So that `auto_retry_end` comes before the response.
+    return Promise.resolve();
+  }),
   clear_queue: command("Take back the queued messages", {}, (_, { session }) => session.clearQueue()),
   compact: command(
     "Replace the older part of the context with a summary",

@@ -1,3 +1,4 @@
+import { pause } from "../../ai/failure.ts";
 import { messageOf } from "../../protocol/text.ts";
 import { uuidv7 } from "../../protocol/uuid.ts";
 import type { AgentSession } from "../../sdk/agent-session.ts";
@@ -20,6 +21,8 @@ const ANSWERS = ["extension_ui_response", "tool_response", "hook_response"];
 const IN_ORDER = ["new_session", "switch_session", "fork", "clone", "reload", "set_model", "cycle_model"];
 /** How long a shutdown waits for commands that an abort does not reach, such as an extension's. */
 const PATIENCE_MS = 3000;
+/** To show a diff, clients such as pi-acp read the file when they hear that a change to it has begun. */
+const HEAD_START_MS = 5;
 
 /** Serves the runtime on standard input and output, and then ends the process. */
 export async function runRpcMode(runtime: AgentSessionRuntime): Promise<never> {
@@ -82,15 +85,16 @@ export class RpcServer {
 
   async #read(): Promise<void> {
     for await (const line of readRecords(process.stdin)) {
+      const record = line.problem === undefined ? line.record : undefined;
+      // Never held back: a client may be blocked writing one, and so not reading.
+      if (ANSWERS.includes(record?.type)) {
+        this.#questions.answer(record.id, record);
+        continue;
+      }
       await this.#output.behind();
       if (line.problem !== undefined) {
         const error = `Failed to parse command: ${line.problem}`;
         this.#send({ type: "response", command: "parse", success: false, error });
-        continue;
-      }
-      const { record } = line;
-      if (ANSWERS.includes(record?.type)) {
-        this.#questions.answer(record.id, record);
         continue;
       }
       await this.#turn.over;
@@ -102,7 +106,9 @@ export class RpcServer {
   }
 
   #track(work: Promise<unknown>): Promise<unknown> {
-    const tracked: Promise<unknown> = work.catch((error) => report(messageOf(error))).then(() => this.#working.delete(tracked));
+    const tracked: Promise<unknown> = work
+      .catch((error) => report(messageOf(error)))
+      .then(() => this.#working.delete(tracked));
     this.#working.add(tracked);
     return tracked;
   }
@@ -125,7 +131,11 @@ export class RpcServer {
       if (event.type !== "tool_execution_update" || !output.behind()) output.write(eventLine(event));
     });
     // The loop awaits its own listeners, which holds the model's stream back while the reader is behind.
-    session.agent.subscribe(output.behind);
+    session.agent.subscribe((event) =>
+      event.type === "tool_execution_start" && ["edit", "write"].includes(event.toolName)
+        ? output.flush().then(() => pause(HEAD_START_MS))
+        : output.behind(),
+    );
     this.#supplied.install(session);
     return {
       mode: "rpc",

@@ -1,0 +1,33 @@
+import type { ExtensionFactory } from "../../extensions/types/api.ts";
+import { type AcpHost, serveAcp } from "../../frontends/acp/agent.ts";
+import { claimOutput } from "../../frontends/output.ts";
+import { SessionManager } from "../../log/session-manager.ts";
+import type { Args } from "../args.ts";
+import { startRuntime } from "../start/runtime.ts";
+import { loadSettings } from "../start/services.ts";
+import { sessionFolder } from "../start/session.ts";
+
+/** `--mode acp`. The flags hold for every session that the editor opens. */
+export async function acp(args: Args): Promise<number> {
+  if (args.continue || args.resume || args.session || args.sessionId || args.fork || args.files.length)
+    throw new Error(
+      "With --mode acp the editor chooses sessions and files. Leave out -c, -r, --session, --fork and @file.",
+    );
+  const folderFor = (cwd: string): string | undefined => sessionFolder(args, loadSettings(args, cwd));
+
+  const host: AcpHost = {
+    budget: { maxTurns: args.maxTurns, maxCost: args.maxCost, maxTimeMs: args.maxTime },
+    list: (cwd) => (cwd ? SessionManager.list(cwd, folderFor(cwd)) : SessionManager.listAll(folderFor(process.cwd()))),
+    async open(cwd, mcpServers, id) {
+      const session = id === undefined ? undefined : SessionManager.findById(cwd, id, folderFor(cwd));
+      if (id !== undefined && !session) return undefined;
+      if (!mcpServers.length || args.noMcp) return startRuntime({ ...args, session, cwd });
+      const factory: ExtensionFactory = (rein) => {
+        for (const [name, config] of mcpServers) rein.registerMcpServer(name, config);
+      };
+      const inlineExtensions = [{ name: "editor", factory }];
+      return startRuntime({ ...args, session, cwd, inlineExtensions, with: [...(args.with ?? []), "mcp"] });
+    },
+  };
+  return serveAcp(host, claimOutput());
+}
