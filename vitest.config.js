@@ -6,8 +6,9 @@ export default defineConfig({
   test: {
     maxWorkers: "100%",
     projects: [
-      { test: { ...shared, name: "main", include: ["{src,test}/**/*.test.ts"], exclude: ["test/pi/**"] } },
+      { test: { ...shared, name: "main", include: ["{src,test}/**/*.test.ts"], exclude: ["test/{pi,examples}/**"] } },
       { test: { ...shared, name: "pi", include: ["test/pi/**/*.test.ts"] } },
+      { test: { ...shared, name: "examples", include: ["test/examples/*.test.ts"] } },
     ],
   },
 });

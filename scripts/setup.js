@@ -1,7 +1,8 @@
-// Installs when the lock file has changed, and builds when a source has. `--peer` installs pi as well.
+// Installs when the lock file has changed, and builds when a source has. `--peer` installs pi as well,
+// and `--examples` what the examples need.
 import { execSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 const root = join(import.meta.dirname, "..");
@@ -35,6 +36,12 @@ function install(folder) {
 
 install(root);
 if (process.argv.includes("--peer")) install(join(root, "peer"));
+if (process.argv.includes("--examples")) {
+  install(join(root, "examples"));
+  // A link by hand, since npm would run this script again for a `file:` dependency.
+  const link = join(root, "examples/node_modules/rein-agent");
+  if (!existsSync(link)) symlinkSync(process.platform === "win32" ? root : "../..", link, "junction");
+}
 whenChanged(root, ["src", "scripts/build", "package.json", "tsconfig.json"], "dist/.built", [
   "node scripts/build/index.js",
   "node node_modules/typescript/bin/tsc --noCheck",
