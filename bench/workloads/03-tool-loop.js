@@ -24,8 +24,9 @@ export default {
     ];
     let last;
     await model(
-      ({ index, text }) => {
-        last = text;
+      (request) => {
+        const { index } = request;
+        last = request;
         return index < rounds * 3 ? { toolCalls: [calls(Math.floor(index / 3))[index % 3]] } : "Done.";
       },
       { record: false, contextWindow: 100_000_000 },
@@ -34,7 +35,7 @@ export default {
     const { wall, stdout } = await command(["-p", "count up"]);
     assert.equal(stdout, "Done.\n");
     assert.match(readFileSync(join(cwd, path), "utf8"), new RegExp(`count = ${rounds};`));
-    assert.match(JSON.stringify(JSON.parse(last).messages.at(-1)), new RegExp(`count = ${rounds};`));
+    assert.match(JSON.stringify(last.body.messages.at(-1)), new RegExp(`count = ${rounds};`));
     return { wall };
   },
 };

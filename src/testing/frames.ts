@@ -14,7 +14,7 @@ function complete(answer: ScriptedAnswer, request: ScriptedRequest) {
     json: typeof args === "string" ? args : JSON.stringify(args),
   }));
   const written = [answer.thinking, answer.text, ...calls.map((call) => call.json)].join("");
-  const estimate = { input: Math.ceil(request.text.length / 4), output: Math.ceil(written.length / 4), cacheRead: 0 };
+  const estimate = { input: Math.ceil(request.size / 4), output: Math.ceil(written.length / 4), cacheRead: 0 };
   return { calls, usage: { ...estimate, ...answer.usage } };
 }
 

@@ -29,8 +29,10 @@ export interface ScriptedRequest {
   index: number;
   path: string;
   headers: Record<string, string | string[] | undefined>;
+  /** The body's length in bytes. */
+  size: number;
   /** The body as it arrived. */
-  text: string;
+  readonly text: string;
   /** The body parsed, in the wire's own shape. */
   readonly body: any;
 }

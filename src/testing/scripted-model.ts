@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { text as readText } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Model } from "../protocol/model.ts";
 import { messageOf } from "../protocol/text.ts";
@@ -35,15 +34,22 @@ export async function scriptedModel(script: Script, options: ScriptedModelOption
   let count = 0;
 
   async function serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
-    const text = await readText(incoming);
+    const chunks: Buffer[] = [];
+    await once(
+      incoming.on("data", (chunk) => chunks.push(chunk)),
+      "end",
+    );
     let parsed: unknown;
     const request: ScriptedRequest = {
       index: count++,
       path: incoming.url ?? "/",
       headers: incoming.headers,
-      text,
+      size: chunks.reduce((sum, { length }) => sum + length, 0),
+      get text() {
+        return Buffer.concat(chunks).toString();
+      },
       get body() {
-        parsed ??= JSON.parse(text);
+        parsed ??= JSON.parse(request.text);
         return parsed;
       },
     };

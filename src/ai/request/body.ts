@@ -16,8 +16,7 @@ export function wellFormedJson(value: unknown): string {
 
 /** A body's JSON. Kept values are copied in as bytes; only the few containers around them are walked. */
 export function serialise(body: object): Buffer {
-  const parts: Buffer[] = [];
-  const comma = Buffer.from(",");
+  const parts: (string | Buffer)[] = [];
   let text = "";
 
   function write(value: any): void {
@@ -25,7 +24,7 @@ export function serialise(body: object): Buffer {
     if (bytes !== undefined) {
       const json = bytes ?? Buffer.from(wellFormedJson(value));
       if (!bytes) kept.set(value, json);
-      parts.push(text === "," ? comma : Buffer.from(text), json);
+      parts.push(text, json);
       text = "";
     } else if (Array.isArray(value)) {
       text += "[";
@@ -48,8 +47,27 @@ export function serialise(body: object): Buffer {
   }
 
   write(body);
-  parts.push(Buffer.from(text));
-  return Buffer.concat(parts);
+  parts.push(text);
+  return join(parts);
+}
+
+const COMMA = 0x2c;
+
+/** Every other part of a long conversation is a comma, which is not worth a call into native code. */
+function join(parts: (string | Buffer)[]): Buffer {
+  let size = 0;
+  for (const part of parts) size += typeof part !== "string" || part === "," ? part.length : Buffer.byteLength(part);
+  const bytes = Buffer.allocUnsafe(size);
+  let at = 0;
+  for (const part of parts) {
+    if (part === ",") bytes[at++] = COMMA;
+    else if (typeof part === "string") at += bytes.write(part, at);
+    else {
+      bytes.set(part, at);
+      at += part.length;
+    }
+  }
+  return bytes;
 }
 
 /** Joins neighbours of one kind, for wires whose turns must alternate. */

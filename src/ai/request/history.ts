@@ -1,5 +1,5 @@
 import type { Content, Message, ToolCall, ToolResultMessage } from "../../protocol/messages.ts";
-
+import type { Model } from "../../protocol/model.ts";
 import { keep } from "./body.ts";
 import { handOver, hasFailed, isFrom, shortHash } from "./hand-over.ts";
 import type { ModelRequest } from "./request.ts";
@@ -15,40 +15,46 @@ export interface Dialect<Item> {
   encode(message: Message, original: Message): Item[];
 }
 
-interface Encoding<Item> {
+/** A reply and all that follows it up to the next one, encoded. */
+interface Step<Item> {
   /** All that the items were made from. Strings compare by reference first, so checking it costs next to nothing. */
   sources: unknown[];
   items: Item[];
-  /** Items that must wait until every call of the reply has its result. */
-  later: Item[];
+  ids: string[];
 }
 
+interface Encoding<Item> {
+  target: string;
+  steps: Step<Item>[];
+  usedIds: Set<string>;
+}
+
+/** What the latest request of each conversation held, by the conversation's first message. */
 const encodings = new WeakMap<Message, Encoding<any>>();
 
-let lastTarget = "";
-
-function sourcesOf(message: Message, target: string, ids: string[]): unknown[] {
-  const sources: unknown[] = [target, message.content, ...ids];
-  if (!Array.isArray(message.content)) return sources;
-  for (const block of message.content) {
-    sources.push(block, block.type === "text" ? block.text : block.type === "toolCall" && block.arguments);
+function eachSource(
+  model: Model,
+  messages: Message[],
+  start: number,
+  end: number,
+  take: (source: unknown) => void,
+): void {
+  for (let index = start; index < end; index++) {
+    const message = messages[index] as Message;
+    take(message);
+    take(message.content);
+    if (message.role === "assistant") take(hasFailed(message) ? undefined : isFrom(model, message));
+    if (!Array.isArray(message.content)) continue;
+    for (const block of message.content) {
+      take(block);
+      take(block.type === "text" ? block.text : block.type === "toolCall" && block.arguments);
+    }
   }
-  return sources;
 }
 
 function unanswered({ id, name }: ToolCall): ToolResultMessage {
   const content: Content[] = [{ type: "text", text: "This call was interrupted and has no result." }];
   return { role: "toolResult", toolCallId: id, toolName: name, content, isError: true, timestamp: 0 };
-}
-
-/** The results between the reply at `index` and the next reply. */
-function resultsAfter(messages: Message[], index: number): ToolResultMessage[] {
-  const results: ToolResultMessage[] = [];
-  for (let at = index + 1; at < messages.length && messages[at]?.role !== "assistant"; at++) {
-    const message = messages[at];
-    if (message?.role === "toolResult") results.push(message);
-  }
-  return results;
 }
 
 /**
@@ -57,22 +63,59 @@ function resultsAfter(messages: Message[], index: number): ToolResultMessage[] {
  */
 export function encodeHistory<Item extends object>(request: ModelRequest, dialect: Dialect<Item>): Item[] {
   const { model, messages, laterTools } = request;
-  const described = JSON.stringify([
-    model.api,
-    model.provider,
-    model.id,
-    model.baseUrl,
-    model.input,
-    model.reasoning,
-    model.compat,
+  if (!messages[0]) return [];
+  const { api, provider, id, baseUrl, input, reasoning, compat } = model;
+  const target = JSON.stringify([
+    api,
+    provider,
+    id,
+    baseUrl,
+    input,
+    reasoning,
+    compat,
     dialect.variant,
-    laterTools.length > 0,
+    !laterTools[0],
   ]);
-  // One string object for as long as the target stays, so that comparing it is comparing a reference.
-  const target = described === lastTarget ? lastTarget : described;
-  lastTarget = target;
+  let encoding: Encoding<Item> | undefined = encodings.get(messages[0]);
+  if (encoding?.target !== target) encoding = { target, steps: [], usedIds: new Set() };
+  encodings.set(messages[0], encoding);
+  const { steps, usedIds } = encoding;
+
+  let step: Step<Item> | undefined;
+  let matched = 0;
+  const compare = (source: unknown): void => {
+    matched = step?.sources[matched] === source ? matched + 1 : Number.NaN;
+  };
   const history: Item[] = [];
-  const usedIds = new Set<string>();
+  let count = 0;
+  for (let start = 0, end = 1; start < messages.length; start = end++, count++) {
+    while (end < messages.length && messages[end]?.role !== "assistant") end++;
+    step = steps[count];
+    matched = 0;
+    if (step) eachSource(model, messages, start, end, compare);
+    if (matched !== step?.sources.length) {
+      // Which ids are free depends on all the steps before, so those after a changed one are made again too.
+      for (const outdated of steps.splice(count)) for (const id of outdated.ids) usedIds.delete(id);
+      const fresh = encodeStep(messages.slice(start, end), request, dialect, usedIds);
+      eachSource(model, messages, start, end, (source) => fresh.sources.push(source));
+      steps.push(fresh);
+      step = fresh;
+    }
+    for (const item of step.items) history.push(item);
+  }
+  return history;
+}
+
+function encodeStep<Item extends object>(
+  messages: Message[],
+  request: ModelRequest,
+  dialect: Dialect<Item>,
+  usedIds: Set<string>,
+): Step<Item> {
+  const step: Step<Item> = { sources: [], items: [], ids: [] };
+  function add(message: Message, original: Message): void {
+    for (const item of dialect.encode(message, original)) step.items.push(keep(item));
+  }
 
   function idOf({ id }: ToolCall): string {
     // The Responses wire keeps an item id behind a bar.
@@ -83,44 +126,34 @@ export function encodeHistory<Item extends object>(request: ModelRequest, dialec
     return valid;
   }
 
-  function encode(message: Message, original: Message): Omit<Encoding<Item>, "sources"> {
-    const items = (part: Message): Item[] => dialect.encode(part, original).map(keep);
-    const images = message.role === "toolResult" ? message.content.filter((block) => block.type === "image") : [];
-    if (message.role !== "toolResult" || dialect.imagesInResults || !images.length)
-      return { items: items(message), later: [] };
-    const caption: Content = { type: "text", text: `From the result of ${message.toolName} (${message.toolCallId}):` };
-    return {
-      items: items({ ...message, content: message.content.filter((block) => block.type === "text") }),
-      later: items({ role: "user", content: [caption, ...images], timestamp: message.timestamp }),
-    };
-  }
+  const [reply] = messages;
+  if (reply?.role === "assistant" && !hasFailed(reply)) {
+    const calls = reply.content.filter((block) => block.type === "toolCall");
+    step.ids = calls.map(idOf);
+    add(handOver(reply, request, step.ids), reply);
 
-  function add(message: Message, ids: string[]): Item[] {
-    const sources = sourcesOf(message, target, ids);
-    if (message.role === "assistant") sources.push(isFrom(model, message));
-    let encoding = encodings.get(message);
-    if (encoding?.sources.length !== sources.length || encoding.sources.some((source, at) => source !== sources[at])) {
-      encoding = { sources, ...encode(handOver(message, request, ids), message) };
-      encodings.set(message, encoding);
-    }
-    for (const item of encoding.items) history.push(item);
-    return encoding.later;
-  }
-
-  messages.forEach((message, index) => {
-    if (message.role === "user" || message.role === "system") add(message, []);
-    if (message.role !== "assistant" || hasFailed(message)) return;
-    const calls = message.content.filter((block) => block.type === "toolCall");
-    const ids = calls.map(idOf);
-    add(message, ids);
-    if (!calls.length) return;
-    const results = resultsAfter(messages, index);
-    const later = calls.flatMap((call, position) => {
+    const results = messages.filter((message) => message.role === "toolResult");
+    /** Images that must wait until every call of the reply has its result. */
+    const later: [message: Message, original: Message][] = [];
+    for (const [position, call] of calls.entries()) {
       const found = results.findIndex((result) => result.toolCallId === call.id);
-      const [result = unanswered(call)] = found < 0 ? [] : results.splice(found, 1);
-      return add(result, ids.slice(position, position + 1));
-    });
-    history.push(...later);
-  });
-  return history;
+      const [original = unanswered(call)] = found < 0 ? [] : results.splice(found, 1);
+      const result = handOver(original, request, step.ids.slice(position, position + 1)) as ToolResultMessage;
+      const images = dialect.imagesInResults ? [] : result.content.filter((block) => block.type === "image");
+      if (images.length) {
+        const caption: Content = {
+          type: "text",
+          text: `From the result of ${result.toolName} (${result.toolCallId}):`,
+        };
+        later.push([{ role: "user", content: [caption, ...images], timestamp: result.timestamp }, original]);
+        result.content = result.content.filter((block) => block.type === "text");
+      }
+      add(result, original);
+    }
+    for (const [message, original] of later) add(message, original);
+  }
+  for (const message of messages) {
+    if (message.role === "user" || message.role === "system") add(handOver(message, request, []), message);
+  }
+  return step;
 }
