@@ -1,61 +1,79 @@
-// Writes assets/catalogue from @pydantic/genai-prices. Run it after raising that package's version.
+// Writes assets/catalogue from genai-prices. Run `pip install --upgrade genai-prices` first.
+import { execFileSync } from "node:child_process";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { waitForUpdate } from "@pydantic/genai-prices";
 import { familyOf } from "./families.js";
 
 const folder = join(import.meta.dirname, "../../assets/catalogue");
-const providers = await waitForUpdate();
+const providers = JSON.parse(execFileSync("python3", [join(import.meta.dirname, "prices.py")], { maxBuffer: 1 << 28 }));
 
-/** Models that cannot hold a conversation with tools, price classes that are no model's id, and retired models. */
-const LEFT_OUT =
-  /embed|bge-|tts|whisper|transcribe|audio|voice|voxtral|sonic|realtime|live|omni|image|lyria|orpheus|guard|safety|moderation|ocr|search|sonar|clef|jev-|decider|computer-use|morph|relace|multi-agent|-her$|ft:|:batch|gpt-3|gpt-4-(32k|vision)|gpt-4o-2024|o1-(mini|preview)|chatgpt|claude-2|gemini-(1|pro$|pro-1|flash-1)|gemma-2|^gpt-5\.3$|codex-mini$|picker/i;
+/** Models that cannot hold a conversation with tools, or that need a contract of their own. */
+const UNFIT =
+  /embed|bge-|tts|whisper|transcribe|audio|voice|voxtral|sonic|realtime|live|omni|image|banana|lyria|orpheus|guard|safety|moderation|ocr|search|sonar|clef|jev-|decider|decision|robotics|computer-use|morph|relace|multi-agent|-her$|cyber|healthcare|-law$|rosalind/i;
+/** Price classes that are no model's id. */
+const NO_MODEL = /ft:|:batch|^gpt-5\.3$|codex-mini$|chat-latest|picker|-(flex|spot|us|ultrafast|maas)$/i;
+const RETIRED =
+  /gpt-3|gpt-4($|-)|gpt-4o-2024|(^|\/)o1|chatgpt|claude-[23]|gemini-(1|2\.0|pro$|pro-1|flash-1)|gemma-2|grok-([23]|4-|code)/i;
 
 const from = (source, { only = /./, rename = (id) => id, free = false } = {}) =>
   providers
     .filter(({ id }) => (source instanceof RegExp ? source.test(id) : id === source))
     .flatMap(({ models }) => models)
-    .filter(({ id, deprecated }) => !deprecated && only.test(id) && !LEFT_OUT.test(id))
+    .filter(
+      ({ id, deprecated }) => !deprecated && only.test(id) && ![UNFIT, NO_MODEL, RETIRED].some((out) => out.test(id)),
+    )
     .map((model) => ({ ...model, id: rename(model.id), prices: free ? {} : model.prices }));
 const bare = (id) => id.replace(/^.*\//, "").toLowerCase();
 const named = (id, context_window) => ({ id, context_window, prices: {} });
 
 const claude = from("anthropic", { only: /^claude-[a-z]+-\d/ });
 const gpt = from("openai", { only: /^(gpt-(?!oss)|o\d)/ });
-const recentGpt = /^gpt-(5\.[4-9]|[6-9])(?!.*(pro|nano))/;
 const gemini = from("google", { only: /^gemini/ });
-const openModels = from("openrouter", { only: /\/(kimi-k[2-9]\.|kimi-k[3-9]|glm-[5-9]|minimax-m[2-9]|mimo-v)[^:]*$/ })
-  .map((model) => ({ ...model, id: bare(model.id) }))
-  .filter(({ id }) => !/turbo|flash/.test(id));
+const openModels = from("openrouter", {
+  only: /\/(kimi-k3(\.1-pro)?|glm-5\.[3-9]|minimax-m[3-9]|deepseek-v4(-pro|\.1-flash)|qwen3\.8-(max|flash))$/,
+  rename: bare,
+});
+const mimo = from("openrouter", { only: /^xiaomi\/mimo-v2\.[6-9][^:]*$/, rename: bare });
 
 /** Gateways that sell other makers' models are listed at the makers' prices. */
 const CATALOGUES = {
-  anthropic: from("anthropic", { only: /^claude-([a-z]+-\d|3-[57])/ }),
+  anthropic: claude,
   openai: gpt,
-  "openai-codex": from("openai", { only: recentGpt, free: true }),
+  "openai-codex": from("openai", { only: /^gpt-(5\.[6-9]|[6-9])(?!.*(pro|nano))/, free: true }),
   google: gemini,
   "github-copilot": from("github-copilot"),
   openrouter: from("openrouter", { only: /\// }),
   xai: from("x-ai"),
-  deepseek: from("deepseek", { only: /^deepseek-(?!v3)/ }),
-  mistral: from("mistral", { only: /-(latest|2[5-9]\d\d)$/ }),
-  groq: from("groq", { only: /\/|^llama-3.(1-8b-instant|3-70b-versatile)/ }),
+  deepseek: from("deepseek", { only: /^deepseek-(flash|v4-pro|v[5-9])/ }),
+  mistral: from("mistral", { only: /-(latest|25(08|12)|2[6-9]\d\d)$|^(mistral-(large-)?[4-9](?!b)|zai-)/ }),
+  groq: from("groq", { only: /^(openai\/|qwen\/qwen3\.)/ }),
   cerebras: from("cerebras"),
-  opencode: [...claude, ...from("openai", { only: recentGpt }), ...openModels],
-  "opencode-go": openModels.map((model) => ({ ...model, prices: {} })),
+  opencode: [
+    ...claude,
+    ...from("openai", { only: /^gpt-(5\.[4-9]|[6-9])(?!.*(pro|nano))/ }),
+    ...from("google", { only: /^gemini-(3\.[5-9]|[4-9])/ }),
+    ...openModels,
+  ],
+  "opencode-go": [...openModels, ...mimo].map((model) => ({ ...model, prices: {} })),
   "vercel-ai-gateway": from("openrouter", { only: /^(anthropic|openai|google)\/(claude|gpt|gemini)[^:]*$/ }),
-  zai: from("zhipuai", { only: /^GLM-(4\.\d|[5-9])(?!.*FlashX)/, rename: bare }),
+  zai: from("zai", { only: /^GLM-(5\.[3-9]|[6-9])(?!.*FlashX)/, rename: bare }),
   moonshotai: from("moonshotai"),
   "kimi-coding": [named("kimi-for-coding", 262_144)],
-  minimax: from("minimax", { only: /^minimax-m[2-9]/i, rename: (id) => id.replace("minimax-m", "MiniMax-M") }),
-  "qwen-token-plan": from("openrouter", { only: /^qwen\/qwen3\.[6-9]-(max|plus|flash)$/, rename: bare }),
-  xiaomi: from("openrouter", { only: /^xiaomi\/[^:]*$/, rename: bare }),
+  minimax: from("minimax", { only: /^minimax-m(2\.7|[3-9])/i, rename: (id) => id.replace("minimax-m", "MiniMax-M") }),
+  "qwen-token-plan": from("openrouter", { only: /^qwen\/qwen(3\.[6-9]|[4-9])-(max|plus|flash)$/, rename: bare }),
+  xiaomi: mimo,
   meta: from("meta"),
-  "ant-ling": [named("Ling-2.6-1T", 262_144)],
-  fireworks: from("fireworks", { only: /^(?!.*-(fast|us)$)/, rename: (id) => `accounts/fireworks/models/${id}` }),
-  together: from("huggingface_together"),
+  "ant-ling": from("openrouter", {
+    only: /^inclusionai\/ling-[3-9]\.\d-flash$/,
+    rename: (id) => `L${bare(id).slice(1)}`,
+  }),
+  fireworks: from("fireworks", {
+    only: /^(?!.*-fast$)(?!deepseek-(r1|v3)|gemma|llama|qwen[23]-|qwen2|glm-4|kimi-k2|minimax-m2)/,
+    rename: (id) => `accounts/fireworks/models/${id}`,
+  }),
+  together: from("together", { only: /DeepSeek-V[4-9]|Kimi-K[3-9]|GLM-[5-9]|MiniMax-M[3-9]|Qwen(3\.|[4-9])|Muse-/ }),
   baseten: from("baseten"),
-  nvidia: from("groq", { only: /^openai\//, free: true }),
+  nvidia: from("openrouter", { only: /^nvidia\/nemotron-3-ultra[^:]*$/, free: true }),
   "cloudflare-workers-ai": from("cloudflare", { only: /gpt-oss|kimi|glm|qwen3|gemma-4|deepseek-v4|llama-(4|3\.3)/ }),
   "cloudflare-ai-gateway": [...claude, ...gpt],
   huggingface: from(/^huggingface_(together|novita|nebius)$/),
@@ -69,6 +87,23 @@ const CATALOGUES = {
         .replace(/(claude-[a-z]+-\d(-\d)?)-v1:0$/, "$1"),
   }),
 };
+
+const effort = { thinkingFormat: "openai", supportsReasoningEffort: true };
+
+/** Where one seller departs from a model's family: the provider, a pattern of ids, and the fields that differ. */
+const DEPARTURES = [
+  ["openai-codex", /./, { contextWindow: 272_000 }],
+  ["github-copilot", /^claude-haiku-4/, { maxTokens: 32_000, compat: { supportsEagerToolInputStreaming: false } }],
+  ["github-copilot", /^claude-\w+-4/, { maxTokens: 32_000 }],
+  ["cloudflare-workers-ai", /gpt-oss/, { maxTokens: 16_384 }],
+  ["vercel-ai-gateway", /gpt-oss/, { maxTokens: 8192 }],
+  ["fireworks", /qwen.*-max/, { contextWindow: 262_144 }],
+  ["deepseek", /./, { maxTokens: 128_000 }],
+  ["zai", /./, { maxTokens: 128_000 }],
+  ["moonshotai", /^kimi-k[3-9]/, { maxTokens: 128_000, compat: effort }],
+  ["groq", /^qwen/, { thinkingLevelMap: { off: "none", minimal: null } }],
+  ["cerebras", /^qwen/, { thinkingLevelMap: { off: "none", minimal: null } }],
+];
 
 /** The list price: the latest one that holds at all hours. */
 function costOf(prices) {
@@ -96,18 +131,22 @@ for (const { id, context_window } of providers.flatMap(({ models }) => models)) 
   if (context_window) contextSizes.set(spelling(id), smallest);
 }
 
-function entryOf({ id, name, context_window, prices }) {
-  const family = familyOf(id);
-  const contextWindow = context_window ?? family.contextWindow ?? contextSizes.get(spelling(id));
+function entryOf(provider, { id, name, context_window, prices }) {
+  const departure = DEPARTURES.find(([seller, ids]) => seller === provider && ids.test(id))?.[2];
+  const family = { ...familyOf(id), ...departure };
+  const contextWindow =
+    departure?.contextWindow ?? context_window ?? family.contextWindow ?? contextSizes.get(spelling(id));
   // An output limit near the context size would leave no room for the conversation.
   const maxTokens = Math.min(family.maxTokens ?? 16_384, Math.floor((contextWindow ?? 128_000) / 2));
-  return { id, name, ...family, contextWindow, maxTokens, cost: costOf(prices) };
+  return { id, name: name ?? undefined, ...family, contextWindow, maxTokens, cost: costOf(prices) };
 }
 
 rmSync(folder, { recursive: true, force: true });
 mkdirSync(folder, { recursive: true });
 for (const [provider, models] of Object.entries(CATALOGUES)) {
-  const entries = [...new Map(models.map((model) => [model.id.toLowerCase(), entryOf(model)]).reverse()).values()]
+  const entries = [
+    ...new Map(models.map((model) => [model.id.toLowerCase(), entryOf(provider, model)]).reverse()).values(),
+  ]
     // In the long lists, a row without a context size is a model that is no longer served.
     .filter(({ contextWindow }) => contextWindow || (provider !== "openrouter" && provider !== "openai"))
     .sort((a, b) => (a.id < b.id ? -1 : 1));

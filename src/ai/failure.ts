@@ -20,6 +20,7 @@ const OVERFLOW = [
   /exceed(s|ed)?\b.{0,40}\b(context (length|window|size|limit)|model token limit|maximum (allowed )?(input|model) length)/,
   /maximum (context|prompt) length|(greater|longer) than .{0,30}context length|context window exceeds/,
   /token count.{0,30} exceeds the (maximum|limit)|range of input length|too many (input )?tokens|token limit exceeded/,
+  /prompt exceeds max|n_keep.{0,20}n_ctx|input length.{0,30} exceeds/,
 ];
 const THROTTLED = /rate.?limit|too many requests|throttl|please wait/;
 const OUT_OF_CREDIT =

@@ -7,8 +7,8 @@ import { AssistantMessageEventStream, eventBatches } from "./event-stream.ts";
 import { ProviderFailure, pause, rejectsSignature, retryDelayMs } from "./failure.ts";
 import { Reply } from "./reply/reply.ts";
 import { serialise } from "./request/body.ts";
-import { disownReplies } from "./request/hand-over.ts";
-import { commonOptions } from "./request/options.ts";
+import { disownReplies, shortHash } from "./request/hand-over.ts";
+import { commonOptions, idleOptions } from "./request/options.ts";
 import { type ModelRequest, prepareRequest } from "./request/request.ts";
 import { exchange } from "./transport/exchange.ts";
 import type { HttpRequest } from "./transport/http.ts";
@@ -84,7 +84,8 @@ async function run(model: Model, context: Context, given: StreamOptions, reply: 
     throw new ProviderFailure(`${model.provider} uses the API "${model.api}", which Rein lacks. It has ${known}.`);
   }
   const { wire } = await load();
-  const options = commonOptions(given);
+  const options = commonOptions(given, model);
+  for (const option of idleOptions(given)) reply.note("unsupported_option", { option });
   if (wire.settings) options.env = { ...options.env, ...(await wire.settings(model, options)) };
   const request = prepareRequest(model, context, options);
   let http = await buildHttpRequest(wire, request);
@@ -136,8 +137,14 @@ async function buildHttpRequest(wire: Wire, request: ModelRequest): Promise<Http
   return { url: new URL(encoded.url), headers, body };
 }
 
-/** Copilot, on whichever wire, bills only requests that the user began, and must be told of images. */
-function providerHeaders({ model, messages }: ModelRequest): Record<string, string> | undefined {
+/** What two gateways want on every wire. */
+function providerHeaders({ model, messages, options }: ModelRequest): Record<string, string> | undefined {
+  // OpenCode Go refuses a request without an id that lasts for the conversation.
+  if (model.provider.startsWith("opencode") || model.baseUrl.startsWith("https://opencode.ai/")) {
+    const id = options.sessionId || shortHash(JSON.stringify(messages[0] ?? ""));
+    return { "x-opencode-session": encodeURIComponent(id.toWellFormed()) };
+  }
+  // Copilot bills only requests that the user began, and must be told of images.
   if (model.provider !== "github-copilot") return undefined;
   const images = messages.some(({ content }) => Array.isArray(content) && content.some(({ type }) => type === "image"));
   return {

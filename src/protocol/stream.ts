@@ -21,6 +21,14 @@ export interface StreamOptions {
   /** Another name for `reasoning`. */
   reasoningEffort?: Exclude<ThinkingLevel, "off">;
   thinkingBudgets?: Partial<Record<"minimal" | "low" | "medium" | "high", number>>;
+  /** Whether Claude's thinking comes back as a summary, which is the default, or only as a signature. */
+  thinkingDisplay?: "summarized" | "omitted";
+  /** `false` stops a Claude with a fixed budget from thinking between tool calls. */
+  interleavedThinking?: boolean;
+  /** On the Responses wires. `null` and `"off"` ask for no summary. */
+  reasoningSummary?: "auto" | "concise" | "detailed" | "on" | "off" | null;
+  /** On the Responses wires. */
+  textVerbosity?: "low" | "medium" | "high";
   /** `"required"` forces a call of some tool, and `{ name }` a call of that one. */
   toolChoice?: "auto" | "none" | "required" | { name: string };
   /** A JSON Schema that the provider itself holds the reply's text to. */

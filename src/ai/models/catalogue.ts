@@ -7,37 +7,40 @@ import type { ModelOverride } from "./types.ts";
 
 export type CatalogueEntry = ModelOverride & { id: string };
 
-export interface CatalogueFile {
-  version: 1;
-  models: CatalogueEntry[];
-}
-
 export const FREE: Model["cost"] = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 
 /** Where `rein update --models` keeps what it learned about a provider. */
 export const refreshedPath = (provider: string): string => join(cacheDir(), "catalogue", `${provider}.json`);
 
-/** One file per provider, so that a start reads only the one it uses. */
-export function shippedEntries(provider: string): CatalogueEntry[] {
-  const name = providerRow(provider)?.catalogue ?? provider;
-  return readEntries(join(packageDir(), "assets/catalogue", `${name}.generated.json`));
+/** A catalogue file has one model to a line, with its id first, so that a start can parse only the one that it needs. */
+export function catalogueText(entries: CatalogueEntry[]): string {
+  const lines = entries.map(({ id, ...fields }) => JSON.stringify({ id, ...fields }));
+  return `{"version":1,"models":[\n${lines.join(",\n")}\n]}\n`;
 }
 
-function readEntries(path: string): CatalogueEntry[] {
+export function shippedEntries(provider: string, onlyId?: string): CatalogueEntry[] {
+  const name = providerRow(provider)?.catalogue ?? provider;
+  return readEntries(join(packageDir(), "assets/catalogue", `${name}.generated.json`), onlyId);
+}
+
+function readEntries(path: string, onlyId?: string): CatalogueEntry[] {
   try {
-    const file: CatalogueFile | undefined = JSON.parse(readText(path) ?? "null");
-    return file?.version === 1 && Array.isArray(file.models) ? file.models : [];
+    const text = readText(path);
+    if (!text?.startsWith('{"version":1,')) return [];
+    if (onlyId === undefined) return JSON.parse(text).models ?? [];
+    const start = text.indexOf(`\n{"id":${JSON.stringify(onlyId)},`) + 1;
+    return start ? [JSON.parse(text.slice(start, text.lastIndexOf("}", text.indexOf("\n", start)) + 1))] : [];
   } catch {
     // A damaged cache leaves the shipped catalogue in force, and the next refresh replaces it.
     return [];
   }
 }
 
-export function catalogueModels(provider: string, withRefreshed = true): Model[] {
+export function catalogueModels(provider: string, withRefreshed = true, onlyId?: string): Model[] {
   const row = providerRow(provider);
   if (!row) return [];
-  const entries = [...shippedEntries(provider), ...(withRefreshed ? readEntries(refreshedPath(provider)) : [])];
-  const latest = new Map(entries.map((entry) => [entry.id, entry]));
+  const refreshed = withRefreshed ? readEntries(refreshedPath(provider), onlyId) : [];
+  const latest = new Map([...shippedEntries(provider, onlyId), ...refreshed].map((entry) => [entry.id, entry]));
   return Array.from(latest.values(), (entry) => builtInModel(provider, row, entry));
 }
 
@@ -50,8 +53,7 @@ export function builtInModel(provider: string, row: ProviderRow, entry: Catalogu
 
 export function endpointOf(row: ProviderRow, id: string): Pick<Model, "api" | "baseUrl"> {
   const route = row.routes?.find(({ models }) => models.test(id));
-  const baseUrl = route?.path === undefined ? row.baseUrl : row.baseUrl.replace(/\/[^/]*$/, route.path);
-  return { api: route?.api ?? row.api ?? "openai-completions", baseUrl };
+  return { api: route?.api ?? row.api ?? "openai-completions", baseUrl: route?.baseUrl ?? row.baseUrl };
 }
 
 export function withDefaults(provider: string, entry: CatalogueEntry & Pick<Model, "api" | "baseUrl">): Model {

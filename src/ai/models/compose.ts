@@ -28,11 +28,12 @@ export function defaultModelId({ extension, native, row }: Layers): string | und
 
 const isChat = ({ type = "chat" }: ProviderModelConfig): boolean => type === "chat";
 
-export function composeModels(layers: Layers, withRefreshed: boolean): Model[] {
+/** With `onlyId`, the catalogue's other models are left out. */
+export function composeModels(layers: Layers, withRefreshed: boolean, onlyId?: string): Model[] {
   const { native, file, extension } = layers;
   const models = new Map<string, Model>();
   if (!extension?.models) {
-    const base = native ? native.getModels() : catalogueModels(layers.id, withRefreshed);
+    const base = native ? native.getModels() : catalogueModels(layers.id, withRefreshed, onlyId);
     for (const model of base) models.set(model.id, redirect(layers, model));
   }
   for (const declared of (extension?.models ?? file?.models ?? []).filter(isChat)) {

@@ -66,6 +66,14 @@ export class Directory {
     return [...physical.filter((model) => !this.virtual(id, model.id)), ...virtual];
   }
 
+  /** A model of a provider that is nothing but its catalogue, found without building the rest. */
+  shortcut(provider: string, id: string): Model | undefined {
+    const layers = this.layers(provider);
+    const isPlain = layers.row && !layers.extension && !layers.file?.models && !this.file.broken.has(provider);
+    if (!isPlain || this.#built.has(provider) || this.virtual(provider, id)) return undefined;
+    return composeModels(layers, this.#usesCache, id)[0];
+  }
+
   #physical(id: string): Model[] {
     if (this.file.broken.has(id)) return [];
     try {

@@ -1,7 +1,11 @@
 // Plain requests over the transport, for sign-in, the catalogue, probes and downloads.
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { readJsonObject } from "../../disk/json-file.ts";
+import { getAgentDir } from "../../disk/paths.ts";
 import { VERSION } from "../../disk/version.ts";
 import { messageOf } from "../../protocol/text.ts";
+import { tryJson } from "../transport/errors.ts";
 import { type HttpResponse, send } from "../transport/http.ts";
 
 export interface PlainRequest {
@@ -16,6 +20,12 @@ export interface PlainRequest {
 const TIMEOUT_MS = 60_000;
 const MAX_REDIRECTS = 5;
 
+/** Only the user's own settings may name a proxy. */
+function configuredProxy(): Record<string, string> | undefined {
+  const { httpProxy: proxy } = readJsonObject(join(getAgentDir(), "settings.json"));
+  return proxy && typeof proxy === "string" ? { http_proxy: proxy, https_proxy: proxy } : undefined;
+}
+
 /** Follows the redirects of a GET. The credential is not taken along to another host. */
 export async function open(address: string, request: PlainRequest, redirects = 0): Promise<HttpResponse> {
   const { method = "GET", body = "", signal, direct } = request;
@@ -24,7 +34,7 @@ export async function open(address: string, request: PlainRequest, redirects = 0
   signal?.throwIfAborted();
   const response = await send(
     { method, url, headers, body: Buffer.from(body) },
-    { env: direct ? { no_proxy: "*" } : undefined },
+    { env: direct ? { no_proxy: "*" } : configuredProxy() },
     (cancel) => signal?.addEventListener("abort", cancel),
   ).catch((error) => {
     const cause = signal?.aborted ? messageOf(signal.reason) : (error.code ?? messageOf(error));
@@ -44,7 +54,7 @@ export async function requestJson(url: string, request: PlainRequest = {}): Prom
   try {
     const headers = { accept: "application/json", ...request.headers };
     const { status, body } = await open(url, { ...request, headers, signal: limit.signal });
-    return { status, value: parse(await text(body)) };
+    return { status, value: tryJson(await text(body)) };
   } finally {
     clearTimeout(limit.timer);
   }
@@ -55,12 +65,4 @@ export function timeLimit(ms: number, outer?: AbortSignal): { signal: AbortSigna
   const controller = new AbortController();
   const timer = setTimeout(() => controller.abort(new Error("it stopped answering")), ms);
   return { timer, signal: outer ? AbortSignal.any([outer, controller.signal]) : controller.signal };
-}
-
-function parse(body: string): unknown {
-  try {
-    return JSON.parse(body);
-  } catch {
-    return undefined;
-  }
 }

@@ -19,8 +19,10 @@ export function getModel(provider: ProviderName, id: string): Model {
       `"${provider}" is not a built-in provider. The nearest are ${nearest}. For models.json, use a ModelRuntime.`,
     );
   }
+  const [exact] = catalogueModels(provider, true, id);
+  if (exact) return exact;
   const models = catalogueModels(provider);
-  const found = models.find((model) => model.id === id) ?? otherSpellings(id, models)[0];
+  const [found] = otherSpellings(id, models);
   if (found) return found;
   const ids = models.map((model) => model.id);
   throw new Error(`${provider} has no model "${id}" in the catalogue. The nearest are ${nearestNames(id, ids)}.`);

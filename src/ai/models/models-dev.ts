@@ -2,7 +2,7 @@
 // variables never come from the network.
 import { writeAtomically } from "../../disk/text-file.ts";
 import type { ModelCostRates } from "../../protocol/model.ts";
-import { type CatalogueEntry, type CatalogueFile, refreshedPath, shippedEntries } from "./catalogue.ts";
+import { type CatalogueEntry, catalogueText, refreshedPath, shippedEntries } from "./catalogue.ts";
 import { requestJson } from "./http.ts";
 import { relativeOf } from "./names.ts";
 import { getProviders, providerRow } from "./providers.ts";
@@ -35,7 +35,7 @@ export async function updateCatalogue(options: { baseUrl?: string; signal?: Abor
       .filter(({ id }) => providerRow(provider)?.api !== "google-vertex" || id.startsWith("gemini"))
       .map((model) => entryOf(model, relativeOf(model.id, shipped)));
     if (models.length === 0) continue;
-    writeAtomically(refreshedPath(provider), JSON.stringify({ version: 1, models } satisfies CatalogueFile));
+    writeAtomically(refreshedPath(provider), catalogueText(models));
     count += models.length;
   }
   if (count === 0) throw new Error(`${url} gave no list of models (status ${status}). The catalogue is unchanged.`);

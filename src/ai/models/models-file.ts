@@ -56,6 +56,8 @@ const RULES: Record<string, Rule> = {
 };
 
 const UNSUPPORTED = ["oauth", "imageModelOverrides", "classifierModelOverrides"];
+/** Each only saves pi some tokens or bytes, so a model that has one still works. */
+const UNSUPPORTED_FLAGS = ["supportsToolSearch", "supportsMidConvoToolChanges", "supportsMessageThreads"];
 
 function checkFields(value: unknown, where: string): void {
   if (!isObject(value)) throw new Error(`${where} must be an object.`);
@@ -99,6 +101,10 @@ export function readModelsFile(path: string | undefined): ModelsFile {
     file.providers.set(id, settings);
     for (const field of UNSUPPORTED) {
       if (field in settings) file.notices.push(`${where}.${field} is not supported by Rein.`);
+    }
+    const holders = [settings, ...(settings.models ?? []), ...Object.values(settings.modelOverrides ?? {})];
+    for (const flag of UNSUPPORTED_FLAGS) {
+      if (holders.some(({ compat }) => compat?.[flag])) file.notices.push(`${where}: ${flag} has no effect in Rein.`);
     }
     for (const { id: model, type = "chat" } of settings.models ?? []) {
       if (type !== "chat") file.notices.push(`${where}: "${model}" is left out; Rein runs no ${type} models.`);

@@ -27,14 +27,17 @@ function sharedPrefix(a: string, b: string): number {
   return length;
 }
 
+/** On Bedrock, one model has an id for each region and one for none: `us.anthropic.claude-…`, `anthropic.claude-…`. */
+export const inAnyRegion = (id: string): string => shortId(id.replace(/^[a-z-]+\.(?=[a-z]+\.[a-z])/, ""));
+
 /** The listed model that an unlisted id most likely is, or succeeds. */
 export function relativeOf<Entry extends Named>(id: string, listed: readonly Entry[]): Entry | undefined {
-  const wanted = shortId(id);
+  const wanted = inAnyRegion(id);
   const family = /^(.*\/)?[a-z]+/.exec(wanted)?.[0];
   if (!family) return undefined;
-  const closeness = (entry: Entry): number => sharedPrefix(`${wanted}\n`, `${shortId(entry.id)}\n`);
+  const closeness = (entry: Entry): number => sharedPrefix(`${wanted}\n`, `${inAnyRegion(entry.id)}\n`);
   return listed
-    .filter((entry) => shortId(entry.id).startsWith(family))
+    .filter((entry) => inAnyRegion(entry.id).startsWith(family))
     .sort((a, b) => closeness(b) - closeness(a) || newestFirst(a, b))[0];
 }
 

@@ -11,8 +11,8 @@ export interface ProviderRow {
   asks?: string[];
   /** Chat completions, unless given. */
   api?: Api;
-  /** A gateway's other wires, by the pattern of the model's id. `path` replaces the last segment of `baseUrl`. */
-  routes?: { models: RegExp; api: Api; path?: string }[];
+  /** A gateway's other wires, by the pattern of the model's id. */
+  routes?: { models: RegExp; api: Api; baseUrl?: string }[];
   defaultModel?: string;
   compat?: Record<string, unknown>;
   /** Variables which show that the provider is set up without a key, as through a cloud's own credentials. */
@@ -33,17 +33,29 @@ const ANTHROPIC = "anthropic-messages";
 const RESPONSES = "openai-responses";
 const thinksAs = (thinkingFormat: string) => ({ thinkingFormat, supportsReasoningEffort: false });
 const deepseek = { ...thinksAs("deepseek"), requiresReasoningContentOnAssistantMessages: true };
+const zai = { thinkingFormat: "zai", supportsReasoningEffort: true, zaiToolStream: true };
+const CLOUDFLARE_GATEWAY = "https://gateway.ai.cloudflare.com/v1/{CLOUDFLARE_ACCOUNT_ID}/{CLOUDFLARE_GATEWAY_ID}";
 
-function qwenPlan(name: string, region: string, key: string): ProviderRow {
-  const baseUrl = `https://token-plan.${region}.maas.aliyuncs.com/compatible-mode/v1`;
-  const shared = { catalogue: "qwen-token-plan", defaultModel: "qwen3.7-max", compat: thinksAs("qwen") };
+function openCode(name: string, root: string, defaultModel: string): ProviderRow {
+  const routes = [
+    { models: /^claude/, api: ANTHROPIC, baseUrl: `${root}/anthropic` },
+    { models: /^(gpt|grok|muse)/, api: RESPONSES },
+    { models: /^gemini/, api: "google-generative-ai", baseUrl: `${root}/google/v1beta` },
+  ];
+  return { name: `OpenCode ${name}`, baseUrl: `${root}/openai/v1`, keys: ["OPENCODE_API_KEY"], routes, defaultModel };
+}
+
+function qwenPlan(name: string, key: string): ProviderRow {
+  const baseUrl = `https://token-plan.maas.${key.endsWith("CN") ? "qianwenaiapi" : "qwencloudapi"}.com/compatible-mode/v1`;
+  const compat = { ...thinksAs("qwen"), thinkingTokenBudgetField: "thinking_budget" };
+  const shared = { catalogue: "qwen-token-plan", defaultModel: "qwen3.7-max", compat };
   return { name: `Qwen Token Plan ${name}`, baseUrl, keys: [`QWEN_TOKEN_PLAN_${key}_API_KEY`], plan: true, ...shared };
 }
 
 function xiaomiPlan(name: string, region: string): ProviderRow {
   const baseUrl = `https://token-plan-${region}.xiaomimimo.com/v1`;
   const keys = [`XIAOMI_TOKEN_PLAN_${region.toUpperCase()}_API_KEY`];
-  const shared = { catalogue: "xiaomi", defaultModel: "mimo-v2.5-pro", compat: deepseek };
+  const shared = { catalogue: "xiaomi", defaultModel: "mimo-v2.6-pro", compat: deepseek };
   return { name: `Xiaomi MiMo Token Plan (${name})`, baseUrl, keys, plan: true, ...shared };
 }
 
@@ -54,7 +66,7 @@ const ROWS = {
     api: ANTHROPIC,
     baseUrl: "https://api.anthropic.com",
     keys: ["ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_OAUTH_TOKEN", "ANTHROPIC_API_KEY"],
-    defaultModel: "claude-sonnet-5-5",
+    defaultModel: "claude-sonnet-5-6",
     signIn: "Claude subscription",
   },
   openai: {
@@ -62,7 +74,7 @@ const ROWS = {
     api: RESPONSES,
     baseUrl: "https://api.openai.com/v1",
     keys: ["OPENAI_API_KEY"],
-    defaultModel: "gpt-6.1-sol",
+    defaultModel: "gpt-6.2-sol",
     signIn: "ChatGPT plan",
   },
   "openai-codex": {
@@ -70,7 +82,7 @@ const ROWS = {
     api: "openai-codex-responses",
     baseUrl: "https://chatgpt.com/backend-api",
     keys: [],
-    defaultModel: "gpt-6.1-sol",
+    defaultModel: "gpt-6.2-sol",
     signIn: "Codex",
   },
   google: {
@@ -84,15 +96,18 @@ const ROWS = {
     name: "GitHub Copilot",
     baseUrl: "https://api.githubcopilot.com",
     keys: ["COPILOT_GITHUB_TOKEN"],
-    routes: [{ models: /^gpt-[5-9]/, api: RESPONSES }],
-    defaultModel: "claude-sonnet-5",
+    routes: [
+      { models: /^claude/, api: ANTHROPIC },
+      { models: /^(gpt-[5-9]|grok|mai-)/, api: RESPONSES },
+    ],
+    defaultModel: "claude-sonnet-5.5",
     signIn: "GitHub Copilot",
   },
   openrouter: {
     name: "OpenRouter",
     baseUrl: "https://openrouter.ai/api/v1",
     keys: ["OPENROUTER_API_KEY"],
-    defaultModel: "anthropic/claude-sonnet-5",
+    defaultModel: "anthropic/claude-sonnet-5.5",
     compat: { thinkingFormat: "openrouter" },
     signIn: "OpenRouter",
   },
@@ -110,7 +125,7 @@ const ROWS = {
     baseUrl: "https://api.deepseek.com",
     keys: ["DEEPSEEK_API_KEY"],
     defaultModel: "deepseek-v4-pro",
-    compat: deepseek,
+    compat: { ...deepseek, supportsReasoningEffort: true },
   },
   mistral: {
     name: "Mistral",
@@ -141,37 +156,21 @@ const ROWS = {
     catalogue: "openai",
     defaultModel: "gpt-5.4",
   },
-  opencode: {
-    name: "OpenCode Zen",
-    baseUrl: "https://opencode.ai/zen/v1",
-    keys: ["OPENCODE_API_KEY"],
-    routes: [
-      { models: /^claude/, api: ANTHROPIC, path: "" },
-      { models: /^gpt/, api: RESPONSES },
-      { models: /^gemini/, api: "google-generative-ai" },
-    ],
-    defaultModel: "claude-sonnet-5",
-  },
-  "opencode-go": {
-    name: "OpenCode Go",
-    baseUrl: "https://opencode.ai/zen/go/v1",
-    keys: ["OPENCODE_API_KEY"],
-    routes: [{ models: /^minimax/, api: ANTHROPIC, path: "" }],
-    defaultModel: "kimi-k2.6",
-  },
+  opencode: openCode("Zen", "https://opencode.ai/inference", "claude-sonnet-5-6"),
+  "opencode-go": openCode("Go", "https://opencode.ai/inference/go", "kimi-k3"),
   "vercel-ai-gateway": {
     name: "Vercel AI Gateway",
     api: ANTHROPIC,
     baseUrl: "https://ai-gateway.vercel.sh",
     keys: ["AI_GATEWAY_API_KEY"],
-    defaultModel: "anthropic/claude-sonnet-5",
+    defaultModel: "anthropic/claude-sonnet-5.5",
   },
   zai: {
     name: "Z.AI Coding Plan",
     baseUrl: "https://api.z.ai/api/coding/paas/v4",
     keys: ["ZAI_API_KEY"],
     defaultModel: "glm-5.3",
-    compat: thinksAs("zai"),
+    compat: zai,
     plan: true,
   },
   "zai-coding-cn": {
@@ -180,14 +179,14 @@ const ROWS = {
     keys: ["ZAI_CODING_CN_API_KEY"],
     catalogue: "zai",
     defaultModel: "glm-5.3",
-    compat: thinksAs("zai"),
+    compat: zai,
     plan: true,
   },
   moonshotai: {
     name: "Moonshot AI",
     baseUrl: "https://api.moonshot.ai/v1",
     keys: ["MOONSHOT_API_KEY"],
-    defaultModel: "kimi-k2.6",
+    defaultModel: "kimi-k3",
     compat: deepseek,
   },
   "moonshotai-cn": {
@@ -195,15 +194,15 @@ const ROWS = {
     baseUrl: "https://api.moonshot.cn/v1",
     keys: ["MOONSHOT_API_KEY"],
     catalogue: "moonshotai",
-    defaultModel: "kimi-k2.6",
+    defaultModel: "kimi-k3",
     compat: deepseek,
   },
   "kimi-coding": {
     name: "Kimi For Coding",
-    api: ANTHROPIC,
-    baseUrl: "https://api.kimi.com/coding",
+    baseUrl: "https://api.kimi.com/coding/v1",
     keys: ["KIMI_API_KEY"],
     defaultModel: "kimi-for-coding",
+    compat: { requiresReasoningContentOnAssistantMessages: true },
     plan: true,
   },
   minimax: {
@@ -211,7 +210,7 @@ const ROWS = {
     api: ANTHROPIC,
     baseUrl: "https://api.minimax.io/anthropic",
     keys: ["MINIMAX_API_KEY"],
-    defaultModel: "MiniMax-M2.7",
+    defaultModel: "MiniMax-M3",
   },
   "minimax-cn": {
     name: "MiniMax (China)",
@@ -219,17 +218,17 @@ const ROWS = {
     baseUrl: "https://api.minimaxi.com/anthropic",
     keys: ["MINIMAX_CN_API_KEY"],
     catalogue: "minimax",
-    defaultModel: "MiniMax-M2.7",
+    defaultModel: "MiniMax-M3",
   },
-  "qwen-token-plan": qwenPlan("Team", "ap-southeast-1", "TEAM"),
-  "qwen-token-plan-cn": qwenPlan("Team (China)", "cn-beijing", "TEAM_CN"),
-  "qwen-token-plan-individual": qwenPlan("Personal", "ap-southeast-1", "INDIVIDUAL"),
-  "qwen-token-plan-individual-cn": qwenPlan("Personal (China)", "cn-beijing", "INDIVIDUAL_CN"),
+  "qwen-token-plan": qwenPlan("Team", "TEAM"),
+  "qwen-token-plan-cn": qwenPlan("Team (China)", "TEAM_CN"),
+  "qwen-token-plan-individual": qwenPlan("Personal", "INDIVIDUAL"),
+  "qwen-token-plan-individual-cn": qwenPlan("Personal (China)", "INDIVIDUAL_CN"),
   xiaomi: {
     name: "Xiaomi MiMo",
     baseUrl: "https://api.xiaomimimo.com/v1",
     keys: ["XIAOMI_API_KEY"],
-    defaultModel: "mimo-v2.5-pro",
+    defaultModel: "mimo-v2.6-pro",
     compat: deepseek,
   },
   "xiaomi-token-plan-ams": xiaomiPlan("Amsterdam", "ams"),
@@ -246,33 +245,33 @@ const ROWS = {
     name: "Ant Ling",
     baseUrl: "https://api.ant-ling.com/v1",
     keys: ["ANT_LING_API_KEY"],
-    defaultModel: "Ling-2.6-1T",
+    defaultModel: "Ling-3.0-flash",
     compat: thinksAs("deepseek"),
   },
   fireworks: {
     name: "Fireworks",
     baseUrl: "https://api.fireworks.ai/inference/v1",
     keys: ["FIREWORKS_API_KEY"],
-    defaultModel: "accounts/fireworks/models/kimi-k2p6",
+    defaultModel: "accounts/fireworks/models/deepseek-v4p1-flash",
   },
   together: {
     name: "Together AI",
-    baseUrl: "https://api.together.xyz/v1",
+    baseUrl: "https://api.together.ai/v1",
     keys: ["TOGETHER_API_KEY"],
-    defaultModel: "moonshotai/Kimi-K2.5",
+    defaultModel: "moonshotai/Kimi-K3",
     compat: thinksAs("together"),
   },
   baseten: {
     name: "Baseten",
     baseUrl: "https://inference.baseten.co/v1",
     keys: ["BASETEN_API_KEY"],
-    defaultModel: "zai-org/GLM-5.2",
+    defaultModel: "zai-org/GLM-5.3",
   },
   nvidia: {
     name: "NVIDIA NIM",
     baseUrl: "https://integrate.api.nvidia.com/v1",
     keys: ["NVIDIA_API_KEY"],
-    defaultModel: "openai/gpt-oss-120b",
+    defaultModel: "nvidia/nemotron-3-ultra-550b-a55b",
   },
   "cloudflare-workers-ai": {
     name: "Cloudflare Workers AI",
@@ -282,13 +281,13 @@ const ROWS = {
   },
   "cloudflare-ai-gateway": {
     name: "Cloudflare AI Gateway",
-    baseUrl: "https://gateway.ai.cloudflare.com/v1/{CLOUDFLARE_ACCOUNT_ID}/{CLOUDFLARE_GATEWAY_ID}/compat",
+    baseUrl: `${CLOUDFLARE_GATEWAY}/compat`,
     keys: ["CLOUDFLARE_API_KEY"],
     routes: [
-      { models: /^claude/, api: ANTHROPIC, path: "/anthropic" },
-      { models: /^(gpt|o\d)/, api: RESPONSES, path: "/openai" },
+      { models: /^claude/, api: ANTHROPIC, baseUrl: `${CLOUDFLARE_GATEWAY}/anthropic` },
+      { models: /^(gpt|o\d)/, api: RESPONSES, baseUrl: `${CLOUDFLARE_GATEWAY}/openai` },
     ],
-    defaultModel: "claude-sonnet-5",
+    defaultModel: "claude-sonnet-5-5",
   },
   huggingface: {
     name: "Hugging Face",
@@ -324,7 +323,7 @@ const ROWS = {
       "AWS_CONTAINER_CREDENTIALS_RELATIVE_URI",
       "AWS_CONTAINER_CREDENTIALS_FULL_URI",
     ],
-    defaultModel: "global.anthropic.claude-sonnet-5",
+    defaultModel: "global.anthropic.claude-sonnet-5-5",
   },
 } satisfies Record<string, ProviderRow>;
 

@@ -39,7 +39,10 @@ export async function sendRequest(
   if (!found && needsCredential && (!hasOwnHeader || layers.row?.ambient))
     throw missingCredential(runtime, model.provider);
 
-  const variables = { ...runtime.options.env, ...found?.env, ...env } as Record<string, string>;
+  const variables = { ...hiddenVariables(runtime, model), ...runtime.options.env, ...found?.env, ...env } as Record<
+    string,
+    string
+  >;
   const headers = lowerCased(model.headers, found?.auth.headers, options.headers);
   const request: StreamOptions = {
     ...options,
@@ -55,6 +58,13 @@ export async function sendRequest(
   }
   const baseUrl = addressOf(layers, model, found, () => ({ ...runtime.keyring.env, ...variables }));
   return dispatch(runtime, layers, baseUrl === model.baseUrl ? model : { ...model, baseUrl }, context, request);
+}
+
+/** The clouds' wires read their settings from the process, unless they are given as empty. */
+function hiddenVariables({ keyring }: ModelRuntime, { api, provider }: Model): Variables | undefined {
+  if (keyring.env === process.env || !/azure|bedrock|vertex/.test(api + provider)) return undefined;
+  const names = Object.keys(process.env).filter((name) => /^(AWS|AZURE_OPENAI|GOOGLE|GCLOUD)_/.test(name));
+  return Object.fromEntries(names.map((name) => [name, ""]));
 }
 
 /** Sends a request whose credential is already in `options`. */

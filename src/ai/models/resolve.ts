@@ -2,7 +2,7 @@
 import type { Model, ThinkingLevel } from "../../protocol/model.ts";
 import { DEFAULT_LOCAL_MODEL, LOCAL_PROVIDER, localModel } from "../local/model.ts";
 import { bestMatches, exactMatches, partialMatches, referenceOf, splitThinking } from "./match.ts";
-import { nearestNames, relativeOf } from "./names.ts";
+import { inAnyRegion, nearestNames, relativeOf } from "./names.ts";
 import type { ModelRuntime } from "./runtime.ts";
 import { clampThinkingLevel, DEFAULT_THINKING_LEVEL } from "./thinking.ts";
 
@@ -67,13 +67,19 @@ function findModel(text: string, options: CliModelOptions): Partial<ResolveCliMo
     const forms = "Write local, local/FILE.gguf or local/hf:OWNER/REPO.";
     return model ? { model, thinkingLevel } : { error: `There is no GGUF file "${name}". ${forms}` };
   }
+  const isStranded = !cliProvider && !inlineApiKey && !runtime.hasConfiguredAuth(provider);
+  const whole = isStranded ? undefined : directory.shortcut(provider, name);
+  if (whole) return { model: whole, thinkingLevel };
   const listed = runtime.getModels(provider);
   const broken = directory.file.broken.get(provider);
   if (broken) return { error: broken };
   // Gateways have ids with a slash in them, such as OpenRouter's `anthropic/claude-sonnet-5`.
-  const isStranded = !cliProvider && !inlineApiKey && !runtime.hasConfiguredAuth(provider);
   const candidates = cliProvider ? listed : isStranded ? runtime.getAvailableSnapshot() : [];
-  const found = search(text, candidates, runtime, [exactMatches]) ?? search(rest, listed, runtime);
+  // The region decides where the data goes, so it is never swapped for that of a listed model.
+  const isRegional = provider === "amazon-bedrock" && listed.some(({ id }) => inAnyRegion(id) === inAnyRegion(name));
+  const found = isRegional
+    ? { model: runtime.assumeModel(provider, name), thinkingLevel }
+    : (search(text, candidates, runtime, [exactMatches]) ?? search(rest, listed, runtime));
   if (found) return found;
 
   const model = name ? runtime.assumeModel(provider, name) : undefined;
@@ -164,8 +170,11 @@ export async function findInitialModel(options: InitialModelOptions): Promise<In
 
 /** The model to start with on a provider that has a credential. */
 export function providerDefault(runtime: ModelRuntime, provider: string): Model | undefined {
-  const models = runtime.getAvailableSnapshot(provider);
+  if (!runtime.hasConfiguredAuth(provider)) return undefined;
   const id = runtime.directory.defaultModelId(provider);
+  const usual = id && runtime.directory.shortcut(provider, id);
+  if (usual) return usual;
+  const models = runtime.getAvailableSnapshot(provider);
   return models.find((model) => model.id === id) ?? models[0];
 }
 

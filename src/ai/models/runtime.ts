@@ -131,7 +131,7 @@ export class ModelRuntime {
   }
 
   getModel(provider: string, id: string): Model | undefined {
-    return this.getModels(provider).find((model) => model.id === id);
+    return this.directory.shortcut(provider, id) ?? this.getModels(provider).find((model) => model.id === id);
   }
 
   /** Like `getModel`, but a known provider also gives models that no list holds. */

@@ -32,6 +32,7 @@ export class Reply {
   readonly #calls = new Set<OpenCall>();
   readonly #callIds = new Set<string>();
   #prose: TextContent | ThinkingContent | undefined;
+  #started = false;
 
   constructor(model: Model, emit: (event: AssistantMessageEvent) => void) {
     this.#model = model;
@@ -49,7 +50,10 @@ export class Reply {
     };
   }
 
+  /** A request that is tried again starts only once. */
   start(): void {
+    if (this.#started) return;
+    this.#started = true;
     this.#emit({ type: "start", partial: this.message });
   }
 
@@ -154,6 +158,10 @@ export class Reply {
     );
   }
 
+  note(type: string, details: Record<string, string | number | boolean>): void {
+    this.message.diagnostics = [...(this.message.diagnostics ?? []), { type, timestamp: Date.now(), details }];
+  }
+
   finish(outcome: "stop" | "length"): void {
     this.endProse();
     for (const call of this.#calls) this.endCall(call);
@@ -174,7 +182,7 @@ export class Reply {
       });
     }
     Object.assign(this.message, { stopReason: reason, errorMessage });
-    if (details) this.message.diagnostics = [{ type: FAILURE_DIAGNOSTIC, timestamp: Date.now(), details }];
+    if (details) this.note(FAILURE_DIAGNOSTIC, details);
     this.#emit({ type: "error", reason, error: this.message });
   }
 

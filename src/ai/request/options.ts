@@ -1,8 +1,9 @@
+import type { Model } from "../../protocol/model.ts";
 import type { StreamOptions } from "../../protocol/stream.ts";
 import { ProviderFailure } from "../failure.ts";
 
 /** Options of pi's single wires that have no counterpart here. Ignoring one would change the bill or the answer. */
-const UNSUPPORTED = ["deferred", "client", "serviceTier", "requestMetadata"];
+const UNSUPPORTED = ["deferred", "client", "serviceTier", "requestMetadata", "claudeCodeToolNames"];
 
 /** Options that pi's wires take for what is an environment variable here. */
 const VARIABLES = {
@@ -17,7 +18,7 @@ const VARIABLES = {
 };
 
 /** pi's `stream` takes each wire's own options. This turns them into the common ones. */
-export function commonOptions(given: StreamOptions & Record<string, any>): StreamOptions {
+export function commonOptions(given: StreamOptions & Record<string, any>, model: Model): StreamOptions {
   const unsupported = UNSUPPORTED.find((name) => given[name]);
   if (unsupported)
     throw new ProviderFailure(`Rein does not support the option "${unsupported}". Remove it, or use onPayload.`);
@@ -25,8 +26,11 @@ export function commonOptions(given: StreamOptions & Record<string, any>): Strea
   for (const [option, variable] of Object.entries(VARIABLES)) {
     if (given[option]) options.env = { ...options.env, [variable]: given[option] };
   }
+  if (given.azureDeploymentName) {
+    options.env = { ...options.env, AZURE_OPENAI_DEPLOYMENT_NAME_MAP: `${model.id}=${given.azureDeploymentName}` };
+  }
 
-  const thinks = given.thinkingEnabled ?? given.thinking?.enabled;
+  const thinks = given.thinkingEnabled ?? given.thinking?.enabled ?? (given.promptMode && true);
   const named = given.reasoningEffort ?? given.effort ?? given.thinking?.level?.toLowerCase();
   const level = given.reasoning ?? (thinks === false ? undefined : (named ?? (thinks && "medium")));
   options.reasoning = level === "off" || level === "none" ? undefined : level;
@@ -37,4 +41,10 @@ export function commonOptions(given: StreamOptions & Record<string, any>): Strea
   if (choice === "any") options.toolChoice = "required";
   else if (choice?.function) options.toolChoice = { name: choice.function.name };
   return options;
+}
+
+/** The options given that Rein lacks and that cannot change the answer. The reply names them in its diagnostics. */
+export function idleOptions({ telemetry, identity, transport }: StreamOptions & Record<string, any>): string[] {
+  const given = { telemetry, identity, transport: transport?.startsWith("websocket") };
+  return Object.entries(given).flatMap(([name, value]) => (value ? name : []));
 }

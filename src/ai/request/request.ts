@@ -3,6 +3,7 @@ import type { Model } from "../../protocol/model.ts";
 import type { Context, StreamOptions } from "../../protocol/stream.ts";
 import { getCurrentSystemMessage, getSystemMessageText, normalizeContext } from "../../protocol/system.ts";
 import type { Tool } from "../../protocol/tools.ts";
+import { clampThinkingLevel } from "../models/thinking.ts";
 
 export interface Thinking {
   level: NonNullable<StreamOptions["reasoning"]>;
@@ -31,7 +32,7 @@ const BUDGETS = { minimal: 1024, low: 2048, medium: 8192, high: 16_384 };
 const ANSWER_ROOM = 1024;
 
 export function environment(options: StreamOptions, name: string): string | undefined {
-  return options.env?.[name] || process.env[name] || undefined;
+  return (options.env?.[name] ?? process.env[name]) || undefined;
 }
 
 export function prepareRequest(model: Model, context: Context, options: StreamOptions): ModelRequest {
@@ -47,7 +48,9 @@ export function prepareRequest(model: Model, context: Context, options: StreamOp
   const laterTools = inPlace ? toolsAddedInPlace(model, head?.toolsAdded ?? [], messages) : [];
   const tools = active.filter((tool) => !laterTools.includes(tool));
 
-  const level = model.reasoning ? options.reasoning : undefined;
+  // A provider rejects a level that the model lacks.
+  const nearest = options.reasoning && clampThinkingLevel(model, options.reasoning);
+  const level = nearest === "off" ? undefined : nearest;
   const capped = level === "xhigh" || level === "max" ? "high" : level;
   const budget = capped ? (options.thinkingBudgets?.[capped] ?? BUDGETS[capped]) : 0;
   // A caller's limit is for the answer, and every provider counts thinking against the same limit.

@@ -79,7 +79,7 @@ function headers(request: ModelRequest, fixedBudget: boolean): WireHeaders {
     signedIn && "oauth-2025-04-20",
     compat.allowedFallbackModels?.length > 0 && "server-side-fallback-2026-07-01",
     compat.supportsMidConvoEffort && "thinking-binding-controls-2026-08-01",
-    fixedBudget && "interleaved-thinking-2025-05-14",
+    fixedBudget && options.interleavedThinking !== false && "interleaved-thinking-2025-05-14",
     tools.length > 0 && compat.supportsEagerToolInputStreaming === false && "fine-grained-tool-streaming-2025-05-14",
   ];
   const openRouter = hostOf(model.baseUrl) === "openrouter.ai";

@@ -37,6 +37,7 @@ export function claudeThinking(
 ): Pick<MessageCreateParamsStreaming, "thinking" | "output_config"> {
   const { model, thinking, options } = request;
   if (!model.reasoning) return {};
+  const display = options.thinkingDisplay;
   const off = ALWAYS_THINKS.test(model.id)
     ? { output_config: { effort: "low" as const } }
     : model.thinkingLevelMap?.off === null
@@ -46,8 +47,8 @@ export function claudeThinking(
   if (!thinking || options.toolChoice === "required" || typeof options.toolChoice === "object") return off;
   if (model.compat?.forceAdaptiveThinking ?? ADAPTIVE.test(model.id)) {
     const effort = (thinking.effort === "minimal" ? "low" : thinking.effort) as OutputConfig["effort"];
-    return { thinking: { type: "adaptive", display: "summarized" }, output_config: { effort } };
+    return { thinking: { type: "adaptive", display: display ?? "summarized" }, output_config: { effort } };
   }
   if (request.maxTokens <= MIN_BUDGET || turnBeganWithoutThinking(request)) return off;
-  return { thinking: { type: "enabled", budget_tokens: Math.max(MIN_BUDGET, thinking.budget) } };
+  return { thinking: { type: "enabled", budget_tokens: Math.max(MIN_BUDGET, thinking.budget), display } };
 }

@@ -18,7 +18,8 @@ function thinkingFields(request: ModelRequest): Record<string, any> | undefined 
   const { model, thinking } = request;
   if (isClaude(model)) {
     const fields = claudeThinking(request);
-    if (fields.thinking?.type === "enabled") return { ...fields, anthropic_beta: ["interleaved-thinking-2025-05-14"] };
+    const interleaves = fields.thinking?.type === "enabled" && request.options.interleavedThinking !== false;
+    if (interleaves) return { ...fields, anthropic_beta: ["interleaved-thinking-2025-05-14"] };
     return Object.keys(fields).length ? fields : undefined;
   }
   const effort = thinking?.effort === "minimal" ? "low" : thinking?.effort;

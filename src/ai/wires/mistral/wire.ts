@@ -56,11 +56,12 @@ function encodeMessage(message: Message): Item[] {
   ];
 }
 
-/** Magistral is switched by a prompt mode. Later models take an effort, of which they know only "high" and "none". */
+/** Magistral is switched by a prompt mode. Later models take an effort; "high" is the one that all of them know. */
 function thinkingFields({ model, thinking }: ModelRequest): Partial<Body> {
   if (!model.reasoning) return {};
   if (model.id.includes("magistral")) return thinking ? { prompt_mode: "reasoning" } : {};
-  return { reasoning_effort: model.thinkingLevelMap?.[thinking?.level ?? "off"] ?? (thinking && "high") };
+  const words = model.thinkingLevelMap;
+  return { reasoning_effort: thinking ? (words ? thinking.effort : "high") : (words?.off ?? undefined) };
 }
 
 function encode(request: ModelRequest): WireRequest {

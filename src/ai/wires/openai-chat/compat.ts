@@ -58,7 +58,7 @@ const BY_HOST: [RegExp, OpenAICompletionsCompat][] = [
   [/^api\.z\.ai$|\.bigmodel\.cn$/, { thinkingFormat: "zai", supportsReasoningEffort: false }],
   [/^api\.moonshot\.(ai|cn)$/, { thinkingFormat: "deepseek", supportsReasoningEffort: false }],
   [/^api\.together\.(ai|xyz)$/, { thinkingFormat: "together", supportsReasoningEffort: false }],
-  [/\.aliyuncs\.com$/, { thinkingFormat: "qwen", supportsReasoningEffort: false }],
+  [/\.(aliyuncs|qwencloudapi|qianwenaiapi)\.com$/, { thinkingFormat: "qwen", supportsReasoningEffort: false }],
   [/^api\.x\.ai$/, { supportsReasoningEffort: false }],
 ];
 

@@ -30,14 +30,15 @@ export function sessionHeaders(request: ModelRequest): WireHeaders {
 
 /** The system prompt leads the input, unless `overrides` gives it as `instructions`. */
 export function responsesBody(request: ModelRequest, overrides: Partial<Body>): Body {
-  const { model, options, thinking, system } = request;
+  const { model, options, system } = request;
   const compat = model.compat ?? {};
   const input = responsesInput(request);
   if (system && !overrides.instructions) input.unshift({ role: instructionRole(request), content: system });
   const grammars = grammarsOf(request);
   const tools = request.tools.map((tool) => responsesTool(tool, model, grammars.get(tool.name)));
   const choice = tools.length ? options.toolChoice : undefined;
-  const effort = (thinking?.effort ?? model.thinkingLevelMap?.off) as ReasoningEffort | undefined;
+  const { outputSchema, textVerbosity: verbosity } = options;
+  const format = outputSchema && { type: "json_schema" as const, ...outputFormat(outputSchema, "all-required") };
 
   // The input comes last, so that each request begins with the bytes of the one before it.
   return {
@@ -47,18 +48,23 @@ export function responsesBody(request: ModelRequest, overrides: Partial<Body>): 
     max_output_tokens:
       compat.supportsMaxOutputTokens === false ? undefined : Math.max(request.maxTokens, MIN_OUTPUT_TOKENS),
     temperature: options.temperature,
-    reasoning: model.reasoning && effort ? { effort, summary: thinking && "auto" } : undefined,
+    reasoning: reasoningOf(request),
     include: model.reasoning ? ["reasoning.encrypted_content"] : undefined,
     tool_choice: typeof choice === "object" ? { type: "function", name: choice.name } : choice,
-    text: options.outputSchema && {
-      format: { type: "json_schema", ...outputFormat(options.outputSchema, "all-required") },
-    },
+    text: (format ?? verbosity) && { format, verbosity },
     ...cacheFields(request),
     ...overrides,
     ...samplingParams(request),
     ...(tools.length > 0 && { tools }),
     input,
   };
+}
+
+function reasoningOf({ model, options, thinking }: ModelRequest): Body["reasoning"] {
+  const effort = (thinking?.effort ?? model.thinkingLevelMap?.off) as ReasoningEffort | undefined;
+  if (!model.reasoning || !effort || model.compat?.supportsReasoningEffort === false) return undefined;
+  const { reasoningSummary: wish = "auto" } = options;
+  return { effort, summary: !thinking || !wish || wish === "off" ? undefined : wish === "on" ? "auto" : wish };
 }
 
 function cacheFields({ model, options, cache }: ModelRequest): Partial<Body> {

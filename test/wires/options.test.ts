@@ -1,0 +1,54 @@
+import { expect, test } from "vitest";
+import { isContextOverflow } from "../../src/ai/failure.ts";
+import { provider } from "./dialects.ts";
+import { ask, modelAt, serve } from "./server.ts";
+
+async function sent(api, options, fields) {
+  const { model, requests } = await provider(api, undefined, fields);
+  const reply = await ask(model, { reasoning: "low", ...options }).result();
+  return { ...requests[0]?.body, headers: requests[0]?.headers, reply };
+}
+
+test.each([
+  ["anthropic-messages", { thinkingDisplay: "omitted" }, { thinking: { display: "omitted" } }],
+  ["openai-responses", { reasoningSummary: "detailed" }, { reasoning: { summary: "detailed" } }],
+  ["openai-codex-responses", { textVerbosity: "low" }, { text: { verbosity: "low" } }],
+  ["azure-openai-responses", { azureDeploymentName: "mine" }, { model: "mine" }],
+  ["mistral-conversations", { reasoning: undefined, promptMode: "reasoning" }, { prompt_mode: "reasoning" }],
+])("%s takes %j", async (api, options, fields) => {
+  expect(await sent(api, options)).toMatchObject(fields);
+});
+
+test("summaries and interleaved thinking can be switched off", async () => {
+  expect((await sent("openai-responses", { reasoningSummary: null })).reasoning).toEqual({ effort: "low" });
+  expect((await sent("anthropic-messages", {})).headers["anthropic-beta"]).toContain("interleaved");
+  expect((await sent("anthropic-messages", { interleavedThinking: false })).headers["anthropic-beta"]).toBeUndefined();
+});
+
+test("an option that Rein lacks is refused if it would change the answer, and noted if not", async () => {
+  expect((await sent("anthropic-messages", { claudeCodeToolNames: true })).reply.errorMessage).toContain(
+    "claudeCodeToolNames",
+  );
+  const { reply } = await sent("openai-responses", { transport: "websocket", identity: {} });
+  expect(reply.stopReason).toBe("stop");
+  expect(reply.diagnostics.map(({ details }) => details.option)).toEqual(["identity", "transport"]);
+});
+
+test("a request that is tried again after its headers starts only once", async () => {
+  const { url } = await serve(({ index }, response) => {
+    const answer = { choices: [{ delta: { content: "ok" }, finish_reason: "stop" }] };
+    response.end(`data: ${JSON.stringify(index ? answer : { error: { code: 503, message: "busy" } })}\n\n`);
+  });
+  const types = [];
+  for await (const { type } of ask(modelAt(url, "openai-completions"), { maxRetries: 1 })) types.push(type);
+  expect(types).toEqual(["start", "text_start", "text_delta", "text_end", "done"]);
+});
+
+test.each([
+  "Prompt exceeds max length",
+  "The number of tokens to keep is too high (n_keep: 5120 >= n_ctx: 4096)",
+  "Input length 265000 exceeds the maximum of 262144 tokens",
+])("'%s' is an overflow", async (message) => {
+  const { url } = await serve((_, response) => response.writeHead(400).end(JSON.stringify({ error: { message } })));
+  expect(isContextOverflow(await ask(modelAt(url, "openai-completions")).result())).toBe(true);
+});
