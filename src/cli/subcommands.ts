@@ -35,6 +35,17 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     help: "Show spend and cache hits by day, model and project",
     load: () => import("./commands/usage.ts"),
   },
+  serve: {
+    usage: "serve [token add|list|revoke]",
+    help: "Serve sessions to many users over HTTP",
+    load: () => import("./commands/serve.ts"),
+  },
+  worker: { usage: "worker", help: "Run jobs from a Postgres queue", load: () => import("./commands/worker.ts") },
+  jobs: {
+    usage: "jobs submit|list|show|wait|cancel",
+    help: "Send prompts to workers, and get their results",
+    load: () => import("./commands/jobs.ts"),
+  },
   extension: {
     usage: "extension check FILE",
     help: "Load an extension without a model, and show what it registers",

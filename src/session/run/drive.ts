@@ -16,6 +16,8 @@ export interface RunOptions {
   goal?: { tool: AgentTool; check: TurnCheck };
   /** Called when the run is prepared, before its first request. */
   onStart?: () => void;
+  /** The log has the prompt already, from a run that was cut off. Nothing is added before the first request. */
+  isResumed?: boolean;
 }
 
 /** Takes a prompt to its end. The session is busy from the call on, so what is sent meanwhile joins this run. */
@@ -41,6 +43,7 @@ export async function drive(
     session.syncContext();
     session.choice.record();
     let input = await runInput(session, prompt);
+    if (options.isResumed) input = [];
     session.queues.forNextPrompt.length = 0;
     options.onStart?.();
     for (let again = true; again; input = []) {

@@ -1,0 +1,100 @@
+import { parseArgs } from "node:util";
+import { report } from "../../frontends/output.ts";
+import { assertQueueRuns } from "../../hosted/jobs/queue.ts";
+import { DEFAULT_LIMITS, DEFAULT_PORT, startServer } from "../../hosted/server/server.ts";
+import { openTokens, type Tokens } from "../../hosted/storage.ts";
+import type { StorageOptions } from "../../hosted/types.ts";
+import { printColumns, printJson } from "../hosted/columns.ts";
+import {
+  HOST_FLAGS,
+  HOST_HELP,
+  hostOptions,
+  readCount,
+  readDollars,
+  readTime,
+  SWITCH,
+  storageOptions,
+  TEXT,
+  untilStopped,
+} from "../hosted/options.ts";
+
+const HELP = `Usage: rein serve [options]
+       rein serve token add USER [--profile NAME] [--json]
+       rein serve token list [--json]
+       rein serve token revoke ID|TOKEN|USER
+
+Serves sessions over HTTP. With REIN_DATABASE_URL they live in Postgres, and "rein worker" runs them.
+
+  --host ADDRESS             Where to listen (127.0.0.1)
+  --port N                   The port (${DEFAULT_PORT}); 0 takes any that is free
+  --max-body BYTES           The largest request (${DEFAULT_LIMITS.maxBodyBytes})
+  --max-runs N               Runs at once, for each user (${DEFAULT_LIMITS.maxRuns})
+  --max-spend DOLLARS        Spend on your keys, for each user and day (${DEFAULT_LIMITS.maxSpend}); 0 admits only their own keys
+
+${HOST_HELP}`;
+
+const SERVER_FLAGS = { host: TEXT, port: TEXT, "max-body": TEXT, "max-runs": TEXT, "max-spend": TEXT };
+
+export async function run(args: string[]): Promise<number> {
+  const options = { ...HOST_FLAGS, ...SERVER_FLAGS, profile: TEXT, json: SWITCH };
+  const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
+  if (values.help) {
+    console.log(HELP);
+    return 0;
+  }
+  const storage = storageOptions(values);
+  if (positionals.length) return withTokens(storage, (tokens) => manageTokens(tokens, positionals, values));
+  if (values.profile) throw new Error('--profile belongs to "rein serve token add". The server takes --profiles FILE.');
+  if (storage.databaseUrl) assertQueueRuns();
+
+  const drainMs = readTime("drain-time", values["drain-time"]);
+  const server = await startServer({
+    hostname: values.host || undefined,
+    port: values.port === "0" ? 0 : readCount("port", values.port),
+    maxBodyBytes: readCount("max-body", values["max-body"]),
+    maxRuns: readCount("max-runs", values["max-runs"]),
+    maxSpend: values["max-spend"] === "0" ? 0 : readDollars("max-spend", values["max-spend"]),
+    ...(await hostOptions(values)),
+  });
+  const stopped = untilStopped(() => server.stop(drainMs));
+  await withTokens(storage, async (tokens) => {
+    if ((await tokens.listTokens()).length) return;
+    // The output of a shared server goes to logs, which is no place for a token.
+    if (storage.databaseUrl || !/\/\/(127\.|localhost|\[::1\])/.test(server.url))
+      report('There is no token yet. Make one with "rein serve token add USER".');
+    else console.log(`A token for the user "me", shown only this once: ${(await tokens.addToken("me")).token}`);
+  });
+  console.log(`Listening on ${server.url}`);
+  return stopped;
+}
+
+async function withTokens<Result>(storage: StorageOptions, work: (tokens: Tokens) => Promise<Result>): Promise<Result> {
+  const tokens = await openTokens(storage);
+  return work(tokens).finally(tokens.close);
+}
+
+async function manageTokens(
+  tokens: Tokens,
+  words: string[],
+  { profile, json }: { profile?: string; json?: boolean },
+): Promise<number> {
+  const [noun, verb, name, ...extra] = words;
+  const action = noun === "token" && extra.length === 0 && verb;
+  if (action === "add" && name) {
+    const added = await tokens.addToken(name, profile);
+    if (json) printJson(added);
+    else console.log(added.token);
+  } else if (action === "list" && !name) {
+    const all = await tokens.listTokens();
+    const rows = all.map(({ id, user, profile = "", createdAt }) => [id, user, profile, createdAt]);
+    if (json) printJson(all);
+    else printColumns([["ID", "USER", "PROFILE", "CREATED"], ...rows]);
+  } else if (action === "revoke" && name) {
+    const revoked = await tokens.revokeTokens(name);
+    if (revoked.length === 0) throw new Error('No token matches. "rein serve token list" shows their ids and users.');
+    if (json) printJson(revoked);
+    else for (const { id, user } of revoked) console.log(`Revoked ${id} of ${user}.`);
+  } else
+    throw new Error('Use "rein serve token add USER", "… token list" or "… token revoke ID". See "rein serve --help".');
+  return 0;
+}

@@ -1,0 +1,37 @@
+import { parseArgs } from "node:util";
+import { assertQueueRuns } from "../../hosted/jobs/queue.ts";
+import { DEFAULT_CONCURRENCY, startWorker } from "../../hosted/worker/worker.ts";
+import {
+  HOST_FLAGS,
+  HOST_HELP,
+  hostOptions,
+  readCount,
+  readTime,
+  requireDatabase,
+  TEXT,
+  untilStopped,
+} from "../hosted/options.ts";
+
+const HELP = `Usage: rein worker [options]
+
+Runs the jobs of "rein jobs" and the prompts of "rein serve", from the database at REIN_DATABASE_URL.
+
+  --concurrency N            Runs at once (${DEFAULT_CONCURRENCY})
+
+${HOST_HELP}`;
+
+export async function run(args: string[]): Promise<number> {
+  const { values } = parseArgs({ args, options: { ...HOST_FLAGS, concurrency: TEXT } });
+  if (values.help) {
+    console.log(HELP);
+    return 0;
+  }
+  assertQueueRuns();
+  const databaseUrl = requireDatabase("worker");
+  const concurrency = readCount("concurrency", values.concurrency) ?? DEFAULT_CONCURRENCY;
+  const drainMs = readTime("drain-time", values["drain-time"]);
+  const worker = await startWorker({ ...(await hostOptions(values)), databaseUrl, concurrency });
+  const stopped = untilStopped(() => worker.stop(drainMs));
+  console.log(`Waiting for jobs, up to ${concurrency} at once.`);
+  return stopped;
+}

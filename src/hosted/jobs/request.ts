@@ -1,0 +1,48 @@
+import { statSync } from "node:fs";
+import { resolvePath } from "../../disk/paths.ts";
+import { isRecord } from "../../protocol/coerce.ts";
+import { schemaProblems } from "../../protocol/validate.ts";
+import { checkBudget } from "../../session/run/budget.ts";
+import { isGitUrl, type JobRequest } from "./types.ts";
+
+const text = { type: "string" };
+const FIELDS = {
+  prompt: text,
+  workspace: text,
+  key: text,
+  output: { type: "object" },
+  budget: { type: "object" },
+  profile: text,
+  model: text,
+  tools: { type: "array", items: text },
+  network: { type: "boolean" },
+  cron: text,
+  timezone: text,
+} satisfies Record<keyof JobRequest, object>;
+
+/** Throws where a value has a field that `fields` lacks, or one of the wrong type. `null` counts as leaving it out. */
+export function checkFields<Value>(given: unknown, fields: Record<string, object>, what: string): Value {
+  if (!isRecord(given)) throw new Error(`${what} must be an object.`);
+  const value = Object.fromEntries(Object.entries(given).filter(([, field]) => field != null));
+  const unknown = Object.keys(value).find((name) => !Object.hasOwn(fields, name));
+  if (unknown) throw new Error(`${what} has no field "${unknown}". Its fields are ${Object.keys(fields).join(", ")}.`);
+  const problems = schemaProblems({ type: "object", properties: fields }, value);
+  if (problems.length) throw new Error(`${what} is not valid: ${problems.join("; ")}`);
+  return value as Value;
+}
+
+/** A request that a worker can act on, with its workspace made absolute. */
+export function checkRequest(given: unknown): JobRequest {
+  const request = checkFields<JobRequest>(given, FIELDS, "A job");
+  const { prompt, key, budget, cron, timezone, workspace = "." } = request;
+  if (!prompt?.trim()) throw new Error("A job needs a prompt.");
+  if (key !== undefined && !/^[^\0]{1,200}$/.test(key)) throw new Error("A job's key must have 1 to 200 characters.");
+  if (cron?.trim() === "") throw new Error('A cron schedule cannot be empty. It looks like "0 6 * * 1-5".');
+  if (timezone && !cron) throw new Error("A time zone needs a cron schedule.");
+  if (budget) checkBudget(budget);
+  if (isGitUrl(workspace)) return request;
+  const folder = resolvePath(workspace);
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+    throw new Error(`The workspace ${folder} is neither a folder nor a git URL.`);
+  return { ...request, workspace: folder };
+}

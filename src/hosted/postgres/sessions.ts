@@ -1,0 +1,96 @@
+import { randomUUID } from "node:crypto";
+import { assertValidSessionId } from "../../log/ids.ts";
+import { newestFirst } from "../../log/memory-store.ts";
+import { SessionBusyError, type Store, type StoreWriter } from "../../log/store.ts";
+import type { FileEntry } from "../../protocol/entries.ts";
+import type { HostedHeader } from "../types.ts";
+import type { Database, Query } from "./database.ts";
+
+const LEASE = "now() + interval '15 seconds'";
+const RENEW_MS = 5_000;
+
+/** The right to write to a session, and where its log and its events stood when that began. */
+export interface Hold {
+  sessionId: string;
+  writer: string;
+  length: number;
+  lastEvent: number;
+}
+
+export const HOLD_COLUMNS = `s.id AS "sessionId", s.writer, s.length, s.last_event::float8 AS "lastEvent"`;
+
+// Updating the session's row puts this in line with any takeover. Positions make a second try harmless.
+const APPEND = `
+  WITH held AS (
+    UPDATE rein.sessions SET length = greatest(length, $3 + cardinality($4::text[]))
+    WHERE id = $1 AND writer = $2 RETURNING id
+  ), added AS (
+    INSERT INTO rein.entries SELECT id, $3 + n - 1, line FROM held, unnest($4::text[]) WITH ORDINALITY AS new (line, n)
+    ON CONFLICT DO NOTHING
+  ) SELECT FROM held`;
+
+export function appender(db: Database, { sessionId, writer, length }: Hold): StoreWriter["append"] {
+  let position = length;
+  return async (records) => {
+    const lines = records.map((record) => JSON.stringify(record));
+    const [held] = await db.query(APPEND, [sessionId, writer, position, lines]);
+    if (!held) throw new SessionBusyError(`This writer no longer holds session ${sessionId}.`);
+    position += lines.length;
+  };
+}
+
+/** Holds a session until it is released, or until this process has been silent for the length of a lease. */
+export async function lease(db: Database, id: string): Promise<Hold & StoreWriter> {
+  assertValidSessionId(id);
+  const values = [id, randomUUID()];
+  const [hold] = await db.query(
+    `INSERT INTO rein.sessions AS s (id, writer, held_until) VALUES ($1, $2, ${LEASE})
+     ON CONFLICT (id) DO UPDATE SET writer = $2, held_until = ${LEASE} WHERE s.held_until < now() OR s.writer = $2
+     RETURNING ${HOLD_COLUMNS}`,
+    values,
+  );
+  if (!hold) throw new SessionBusyError(`Session ${id} is in use. Wait for its run to end, or abort it.`);
+  const set = (change: string): Promise<unknown> =>
+    db.query(`UPDATE rein.sessions SET ${change} WHERE id = $1 AND writer = $2`, values);
+  // A renewal that fails needs no report: the next append says so if the session has been taken.
+  const timer = setInterval(() => set(`held_until = ${LEASE}`).catch(() => {}), RENEW_MS).unref();
+  let released: Promise<unknown> | undefined;
+  return {
+    ...hold,
+    append: appender(db, hold),
+    async release() {
+      clearInterval(timer);
+      released ??= set("writer = NULL, held_until = '-infinity'");
+      await released;
+    },
+  };
+}
+
+export async function readSession(db: Database, id: string): Promise<FileEntry[] | undefined> {
+  const rows = await db.query("SELECT line FROM rein.entries WHERE session_id = $1 ORDER BY position", [id]);
+  return rows.length ? rows.map(({ line }) => JSON.parse(line)) : undefined;
+}
+
+export async function readHeaders(db: Database, where = "true", values: unknown[] = []): Promise<HostedHeader[]> {
+  const from = "rein.sessions JOIN rein.entries ON session_id = id AND position = 0";
+  return (await db.query(`SELECT line FROM ${from} WHERE ${where}`, values)).map(({ line }) => JSON.parse(line));
+}
+
+export async function createSessions(query: Query, headers: HostedHeader[]): Promise<void> {
+  const owners = headers.map(({ hosted }) => hosted?.user);
+  await query(
+    `WITH new (id, owner, line) AS (SELECT * FROM unnest($1::text[], $2::text[], $3::text[])),
+     made AS (INSERT INTO rein.sessions (id, owner, length) SELECT id, owner, 1 FROM new ON CONFLICT DO NOTHING)
+     INSERT INTO rein.entries SELECT id, 0, line FROM new ON CONFLICT DO NOTHING`,
+    [headers.map(({ id }) => id), owners, headers.map((header) => JSON.stringify(header))],
+  );
+}
+
+/** `writer` stands in for the lock, where the session is held already. */
+export function storeOn(db: Database, writer?: StoreWriter): Store {
+  return {
+    read: (id) => readSession(db, id),
+    list: async (cwd) => newestFirst(await readHeaders(db), cwd),
+    lock: async (id) => writer ?? lease(db, id),
+  };
+}

@@ -1,0 +1,77 @@
+// The shared command table, as far as a user of a server may have it.
+import type { CommandRow } from "../../frontends/commands/row.ts";
+import { COMMANDS, type CommandResponse, checkCommand, respond } from "../../frontends/commands/table.ts";
+import { isRecord } from "../../protocol/coerce.ts";
+import { messageOf } from "../../protocol/text.ts";
+import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
+import { checkBudget } from "../../session/run/budget.ts";
+import { Refusal } from "../types.ts";
+
+export type UserCommand = { type: string } & Record<string, any>;
+
+export const USER_COMMANDS: Record<string, CommandRow> = Object.fromEntries(
+  Object.entries<CommandRow>(COMMANDS).filter(([, row]) => !row.touchesHost),
+);
+
+export const MAX_WAITING_MESSAGES = 100;
+
+export const onlyReads = ({ type }: UserCommand): boolean => type.startsWith("get_");
+export const asksModel = ({ type, summarize }: UserCommand): boolean =>
+  type === "prompt" || type === "compact" || (type === "navigate_tree" && summarize);
+export const isMessage = ({ type }: UserCommand): boolean => type === "steer" || type === "follow_up";
+
+export const tooManyRuns = (limit: number): Refusal =>
+  new Refusal(429, `You have reached the limit of ${limit} runs at once. Wait for one to end, or abort it.`);
+export const tooManyMessages = (): Refusal =>
+  new Refusal(
+    429,
+    `${MAX_WAITING_MESSAGES} messages are waiting already. Let the model catch up, or send clear_queue.`,
+  );
+export const alreadyRunning = (): Refusal =>
+  new Refusal(
+    409,
+    'The session is busy. Wait, abort, or send the prompt with streamingBehavior "steer" or "followUp".',
+  );
+
+export function checkUserCommand(type: string, fields: object): UserCommand {
+  if (!Object.hasOwn(COMMANDS, type)) throw new Refusal(404, `There is no command "${type}". See /openapi.json.`);
+  if (!USER_COMMANDS[type]) throw new Refusal(403, `${type} acts on the server's machine, so it is not offered here.`);
+  try {
+    const command = checkCommand({ ...fields, type }, USER_COMMANDS).values as UserCommand;
+    if (command.budget) checkBudget(command.budget);
+    if (hasPattern(command.output)) throw new Error("An output schema cannot use pattern or patternProperties here.");
+    return command;
+  } catch (error) {
+    throw new Refusal(400, messageOf(error));
+  }
+}
+
+/** A slow regular expression would stop every user's runs in the process. */
+function hasPattern(schema: unknown): boolean {
+  if (isRecord(schema) && (typeof schema.pattern === "string" || schema.patternProperties)) return true;
+  return typeof schema === "object" && schema !== null && Object.values(schema).some(hasPattern);
+}
+
+/** Where a model is served and with which headers is the operator's business. */
+function withoutAddresses(_key: string, value: unknown): unknown {
+  if (!isRecord(value) || !("baseUrl" in value && "provider" in value && "contextWindow" in value)) return value;
+  return { ...value, baseUrl: undefined, headers: undefined };
+}
+
+/** Sends one response, as JSON that is fit for the user. Resolves when the work has settled. */
+export function respondToUser(
+  runtime: AgentSessionRuntime,
+  command: UserCommand,
+  send: (response: CommandResponse) => void,
+): Promise<void> {
+  const copy = (response: CommandResponse): void => send(JSON.parse(JSON.stringify(response, withoutAddresses)));
+  return respond(runtime, command, copy, USER_COMMANDS);
+}
+
+export const succeeded = ({ type, id }: UserCommand, data?: unknown): CommandResponse => ({
+  id,
+  type: "response",
+  command: type,
+  success: true,
+  data,
+});

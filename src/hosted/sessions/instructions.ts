@@ -1,0 +1,24 @@
+import { closeSync, constants, fstatSync, openSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { ContextFile } from "../../config/resources/context-files.ts";
+
+const MAX_BYTES = 256 * 1024;
+
+/** The workspace's AGENTS.md, which is only text for the model. It is read outside the sandbox, so no link is followed. */
+export function workspaceInstructions(workspace: string): ContextFile[] {
+  for (const name of ["AGENTS.md", "CLAUDE.md"]) {
+    const path = join(workspace, name);
+    let file: number | undefined;
+    try {
+      file = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+      const stats = fstatSync(file);
+      if (stats.isFile() && stats.size <= MAX_BYTES)
+        return [{ path, content: new TextDecoder().decode(readFileSync(file)) }];
+    } catch {
+      // Absent, or a link.
+    } finally {
+      if (file !== undefined) closeSync(file);
+    }
+  }
+  return [];
+}

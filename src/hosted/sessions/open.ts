@@ -1,0 +1,101 @@
+import { mkdirSync } from "node:fs";
+import { resolveCliModel } from "../../ai/models/resolve.ts";
+import { ModelRuntime } from "../../ai/models/runtime.ts";
+import { isThinkingLevel } from "../../ai/models/thinking.ts";
+import { getAgentDir, resolvePath } from "../../disk/paths.ts";
+import { createIsolatedEnvironment } from "../../env/sandbox/create-isolated.ts";
+import type { SessionManager } from "../../log/session-manager.ts";
+import { type CreateAgentSessionOptions, createAgentSessionFromServices } from "../../sdk/create.ts";
+import { AgentSessionRuntime } from "../../sdk/runtime.ts";
+import type { JobSpec } from "../jobs/types.ts";
+import type { Storage } from "../storage.ts";
+import type { HostedHeader, HostOptions, Profile } from "../types.ts";
+import { loadProfile } from "./profile.ts";
+import { UserModels } from "./user-models.ts";
+
+/** No user can have this name. */
+const JOBS_USER = "_jobs";
+
+export type Host = Omit<HostOptions, "dataDir"> & Storage;
+
+export interface OpenSession {
+  runtime: AgentSessionRuntime;
+  /** Sends the extensions `session_start`. A session that is only read does without. */
+  start(): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Makes a session of a log, and takes the log over. Nothing of the workspace is loaded but its AGENTS.md. */
+export async function openSession(
+  host: Host,
+  log: SessionManager,
+  { model, tools, network, maxSpend = Infinity }: Pick<JobSpec, "model" | "tools" | "network" | "maxSpend">,
+): Promise<OpenSession> {
+  try {
+    const { id, hosted = {} }: HostedHeader = log.getHeader();
+    const cwd = log.getCwd();
+    if (hosted.user) mkdirSync(cwd, { recursive: true, mode: 0o700 });
+    const profile = { ...(await host.profile?.({ id, ...hosted })), ...(model && { model }), ...(tools && { tools }) };
+    const agentDir = resolvePath(host.agentDir ?? getAgentDir());
+    const models = hosted.user
+      ? new UserModels(agentDir, host.accounts, hosted.user, maxSpend)
+      : new ModelRuntime({ agentDir });
+    if (models instanceof UserModels) await models.loadKeys();
+
+    const services = { ...(await loadProfile(profile, agentDir, models, cwd)), cwd };
+    const env = host.env?.replaceAll("{user}", hosted.user ?? JOBS_USER);
+    // A skill that is a single file does not open the folder that it happens to lie in.
+    const { skills } = services.resourceLoader.getSkills();
+    const readable = [
+      ...skills.map(({ filePath }) => filePath.replace(/[\\/]SKILL\.md$/i, "")),
+      ...(profile.readable ?? []),
+    ];
+    const isolation = {
+      readable: readable.map((path) => resolvePath(path)),
+      hidden: [host.dataDir, agentDir],
+      network,
+    };
+    const environment = env ? undefined : createIsolatedEnvironment(cwd, isolation);
+    const { session } = await createAgentSessionFromServices({
+      ...chooseModel(log, profile, models),
+      services,
+      sessionManager: log,
+      environment,
+      sandbox: { mode: "strict", env },
+      tools: profile.tools,
+      keepDiscoveredTools: true,
+    });
+    return {
+      runtime: new AgentSessionRuntime(session, services, () => {
+        throw new Error("A hosted session cannot be replaced by another.");
+      }),
+      start: () =>
+        session.bindExtensions({
+          onError: ({ extensionPath, event, error }) => host.log?.(`${extensionPath} failed in ${event}: ${error}`),
+        }),
+      close: () =>
+        session.close().finally(() => {
+          environment?.dispose();
+          return models.dispose();
+        }),
+    };
+  } catch (error) {
+    await log.close().catch(() => {});
+    throw error;
+  }
+}
+
+/** What the session last chose, even before its first prompt; else the profile's; else the settings decide. */
+function chooseModel(
+  log: SessionManager,
+  profile: Profile,
+  modelRuntime: ModelRuntime,
+): Pick<CreateAgentSessionOptions, "model" | "thinkingLevel"> {
+  const chosen = log.getEntriesOfType("model_change").at(-1);
+  const level = log.getEntriesOfType("thinking_level_change").at(-1)?.thinkingLevel;
+  const resumed = chosen && modelRuntime.assumeModel(chosen.provider, chosen.modelId);
+  if (resumed) return { model: resumed, thinkingLevel: level && isThinkingLevel(level) ? level : undefined };
+  const { model, thinkingLevel, error } = resolveCliModel({ cliModel: profile.model, modelRuntime });
+  if (error) throw new Error(error);
+  return { model, thinkingLevel };
+}

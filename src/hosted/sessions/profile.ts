@@ -1,0 +1,55 @@
+import { findInitialModel, noModelMessage, resolveCliModel } from "../../ai/models/resolve.ts";
+import { ModelRuntime } from "../../ai/models/runtime.ts";
+import { BUILT_IN } from "../../bundled/features.ts";
+import { SettingsManager } from "../../config/settings/manager.ts";
+import { getAgentDir, resolvePath } from "../../disk/paths.ts";
+import type { DefaultResourceLoader } from "../../sdk/resources/loader.ts";
+import { type AgentSessionServices, createAgentSessionServices } from "../../sdk/services.ts";
+import type { Profile } from "../types.ts";
+import { workspaceInstructions } from "./instructions.ts";
+
+/** The loader is shown the operator's folder in place of the workspace, and told to discover nothing. */
+export async function loadProfile(
+  { skills, extensions = [], systemPrompt }: Profile,
+  agentDir: string,
+  modelRuntime: ModelRuntime,
+  workspace?: string,
+): Promise<AgentSessionServices> {
+  const untrusted = { projectTrusted: false };
+  const operators = SettingsManager.create(agentDir, agentDir, untrusted).getGlobalSettings();
+  const services = await createAgentSessionServices({
+    cwd: agentDir,
+    agentDir,
+    modelRuntime,
+    settingsManager: SettingsManager.inMemory(operators, untrusted),
+    resourceLoaderOptions: {
+      projectTrust: { approve: false },
+      noExtensions: true,
+      noSkills: true,
+      noPromptTemplates: true,
+      noThemes: true,
+      noContextFiles: true,
+      additionalSkillPaths: skills?.map((path) => resolvePath(path)),
+      additionalExtensionPaths: extensions
+        .filter((one) => typeof one === "string")
+        .map((path) => (/^[a-z]{2,}[:@]/.test(path) ? path : resolvePath(path))),
+      extensionFactories: [...BUILT_IN, ...extensions.filter((one) => typeof one !== "string")],
+      systemPrompt,
+      agentsFilesOverride: () => ({ agentsFiles: workspace ? workspaceInstructions(workspace) : [] }),
+    },
+  });
+  const [failed] = services.resourceLoader.getExtensions().errors;
+  if (failed) throw new Error(`The extension ${failed.path} failed to load: ${failed.error}`);
+  return services;
+}
+
+/** Throws where no session of the profile could open, and gives the lesser problems. */
+export async function checkProfile(profile: Profile): Promise<string[]> {
+  const modelRuntime = new ModelRuntime();
+  const { resourceLoader } = await loadProfile(profile, getAgentDir(), modelRuntime);
+  const { model, error, warning } = resolveCliModel({ cliModel: profile.model, modelRuntime });
+  if (error) throw new Error(error);
+  const hasModel = model ?? (await findInitialModel({ modelRuntime, isContinuing: false })).model;
+  const problems = [warning, modelRuntime.getError(), hasModel ? undefined : noModelMessage(modelRuntime)];
+  return [...(resourceLoader as DefaultResourceLoader).getProblems(), ...problems.filter((text) => text !== undefined)];
+}

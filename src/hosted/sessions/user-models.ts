@@ -1,0 +1,75 @@
+import type { AssistantMessageEventStream } from "../../ai/event-stream.ts";
+import { ProviderFailure } from "../../ai/failure.ts";
+import { configuredHeaders } from "../../ai/models/compose.ts";
+import { ModelRuntime } from "../../ai/models/runtime.ts";
+import type { ModelRequestOptions } from "../../ai/models/types.ts";
+import { lazyStream } from "../../ai/stream.ts";
+import { calculateCost } from "../../ai/usage.ts";
+import type { AssistantMessage } from "../../protocol/messages.ts";
+import type { Model } from "../../protocol/model.ts";
+import type { Context } from "../../protocol/stream.ts";
+import type { Accounts } from "../accounts/accounts.ts";
+
+export const spendMessage = (limit: number): string =>
+  `You have reached the spend limit of $${limit} a day. It starts again at midnight, UTC. Your own provider key has no limit.`;
+
+/** A user's key must stand alone: where the operator's credentials or machines serve the request too, it is refused. */
+export function takesUserKey(models: ModelRuntime, provider: string): boolean {
+  if (!models.directory.isDefined(provider)) return false;
+  const layers = models.directory.layers(provider);
+  const isKeyless = models.getProviderAuthStatus(provider).source === "fallback";
+  return !isKeyless && !layers.row?.ambient && Object.keys(configuredHeaders(layers)).length === 0;
+}
+
+/** The operator's models as one user has them. Every request passes here, those of compaction and extensions too. */
+export class UserModels extends ModelRuntime {
+  readonly #accounts: Accounts;
+  readonly #user: string;
+  readonly #maxSpend: number;
+  #charged: Promise<unknown> = Promise.resolve();
+
+  constructor(agentDir: string, accounts: Accounts, user: string, maxSpend: number) {
+    super({ agentDir });
+    this.#accounts = accounts;
+    this.#user = user;
+    this.#maxSpend = maxSpend;
+  }
+
+  /** They count as given to this run, so they are never read as a command or a variable, and never written. */
+  async loadKeys(): Promise<void> {
+    const keys = await this.#accounts.keys(this.#user);
+    this.keyring.runtimeKeys.clear();
+    for (const [provider, key] of keys) this.keyring.runtimeKeys.set(provider, key);
+  }
+
+  override streamSimple(model: Model, context: Context, options?: ModelRequestOptions): AssistantMessageEventStream {
+    const start = async (): Promise<AssistantMessageEventStream> => {
+      await Promise.all([this.loadKeys(), this.#charged]);
+      if (this.keyring.runtimeKeys.has(model.provider)) return super.streamSimple(model, context, options);
+      if ((await this.#accounts.spentToday(this.#user)) >= this.#maxSpend)
+        throw new ProviderFailure(spendMessage(this.#maxSpend));
+      const stream = super.streamSimple(model, context, options);
+      void stream.result().then((reply) => {
+        // A charge that cannot be saved fails the next request, which is the safe side.
+        this.#charged = Promise.all([this.#charged, this.#accounts.charge(this.#user, price(model, context, reply))]);
+        this.#charged.catch(() => {});
+      });
+      return stream;
+    };
+    return lazyStream(model, start, options?.signal);
+  }
+
+  override async dispose(): Promise<void> {
+    await Promise.allSettled([this.#charged, super.dispose()]);
+  }
+}
+
+/** Providers report usage last, so a reply that was cut short is estimated. Otherwise aborting would make it free. */
+function price(model: Model, context: Context, { usage, content, stopReason }: AssistantMessage): number {
+  if ((stopReason !== "aborted" && stopReason !== "error") || content.length === 0) return usage.cost.total;
+  const tokens = (value: unknown): number =>
+    JSON.stringify(value, (_, part) => (part?.type === "image" ? undefined : part)).length / 4;
+  const input = usage.input + usage.cacheRead > 0 ? usage.input : tokens(context);
+  const output = Math.max(usage.output, tokens(content));
+  return calculateCost(model, { ...usage, input, output, cost: { ...usage.cost } }).total;
+}

@@ -1,0 +1,63 @@
+// A git workspace: a fresh clone for each attempt, and a patch in the database that carries the work between them.
+import { execFile } from "node:child_process";
+import { mkdtemp, realpath, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { buffer, text } from "node:stream/consumers";
+import { promisify } from "node:util";
+import type { Environment } from "../../env/environment.ts";
+import { withoutPassword } from "../jobs/types.ts";
+
+const MAX_PATCH_MB = 50;
+const GIT_TIMEOUT_MS = 15 * 60_000;
+
+// An index and an object store of its own leave the model's view of the repository as it was.
+const DIFF = `set -e; scratch=$(mktemp -d); trap 'rm -rf "$scratch"' EXIT; cp -p .git/index "$scratch/index"
+export GIT_INDEX_FILE="$scratch/index" GIT_OBJECT_DIRECTORY="$scratch" GIT_ALTERNATE_OBJECT_DIRECTORIES=.git/objects
+git -c safe.directory='*' add --all
+git -c safe.directory='*' diff-index --cached --patch --binary "$1" | head -c ${MAX_PATCH_MB * 2 ** 20 + 1}`;
+
+export interface Checkout {
+  folder: string;
+  baseCommit: string;
+  remove(): Promise<void>;
+}
+
+export interface SavedWork {
+  baseCommit: string | null;
+  patch: Buffer | null;
+}
+
+export async function checkOut(workspace: string, saved: SavedWork, signal: AbortSignal): Promise<Checkout> {
+  const [url = "", ref = "HEAD"] = workspace.split("#");
+  const folder = await realpath(await mkdtemp(join(tmpdir(), "rein-job-")));
+  const remove = (): Promise<void> => rm(folder, { recursive: true, force: true });
+  async function git(args: string[], input?: Buffer): Promise<string> {
+    const env = { ...process.env, GIT_TERMINAL_PROMPT: "0" };
+    const running = promisify(execFile)("git", args, { cwd: folder, env, signal, timeout: GIT_TIMEOUT_MS });
+    running.child.stdin?.on("error", () => {}).end(input);
+    return (await running).stdout.trim();
+  }
+  try {
+    await git(["init", "--quiet"]);
+    // Unlike a clone, this records the URL nowhere. It may hold a token, and the model can read the repository.
+    await git(["fetch", "--quiet", "--no-write-fetch-head", "--", url, `${ref}:refs/rein/base`]);
+    await git(["checkout", "--quiet", "-b", "rein", saved.baseCommit ?? "refs/rein/base"]);
+    if (saved.patch?.length) await git(["apply", "--whitespace=nowarn"], saved.patch);
+    return { folder, baseCommit: await git(["rev-parse", "HEAD"]), remove };
+  } catch (error) {
+    await remove();
+    const { stderr, message } = error as Error & { stderr?: string };
+    throw new Error(withoutPassword(`Cannot check out ${workspace}: ${stderr?.trim() || message}`));
+  }
+}
+
+/** All changes since the base, committed or not. A repository can make git run programs, so this runs in the sandbox. */
+export async function changesIn({ folder, baseCommit }: Checkout, environment: Environment): Promise<Buffer> {
+  const git = await environment.spawn(["bash", "-o", "pipefail", "-c", DIFF, "bash", baseCommit], { cwd: folder });
+  git.stdin.end();
+  const [patch, problem, code] = await Promise.all([buffer(git.stdout), text(git.stderr), git.exited]);
+  if (patch.length > MAX_PATCH_MB * 2 ** 20) throw new Error(`The changes are over the limit of ${MAX_PATCH_MB} MB.`);
+  if (code !== 0) throw new Error(`Cannot make a patch of the changes: ${problem.trim()}`);
+  return patch;
+}
