@@ -12,6 +12,7 @@ export default function ask(rein: ExtensionAPI): void {
     description:
       "Ask the user one question that only they can settle. They pick a choice, or answer in their own words.",
     parameters: Type.Object({ question: Type.String(), choices: Type.Optional(Type.Array(Type.String())) }),
+    effect: "read",
     executionMode: "sequential",
     async execute(_id, { question, choices = [] }, signal, _onUpdate, ctx) {
       if (!ctx.hasUI) return textResult("Nobody is there to answer. Choose for yourself, and say what you assumed.");

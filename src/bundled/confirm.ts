@@ -3,16 +3,16 @@ import type { ExtensionAPI } from "rein-agent";
 
 /** A program, the words that make it risky (all must be among its arguments), and what it then does. */
 const RISKS: [program: RegExp, words: RegExp[], effect: string][] = [
-  [/^rm$/, [/^(-[a-z]*[rf][a-z]*|--recursive|--force|.*\*.*)$/i], "deletes files"],
+  [/^rm$/, [/^-[a-z]*r|^--recursive$|\*/i], "deletes files"],
   [/^find$/, [/^-delete$/], "deletes files"],
   [/^(sudo|doas|su)$/, [], "runs as another user"],
-  [/^git$/, [/^push$/, /^(-[a-z]*[fd][a-z]*|--force.*|--delete|--mirror|[+:].+)$/], "rewrites a remote branch"],
+  [/^git$/, [/^push$/, /^(-[a-z]*[fd]|--force|--delete|--mirror|[+:].)/], "rewrites a remote branch"],
   [/^git$/, [/^reset$/, /^--hard$/], "discards uncommitted work"],
   [/^git$/, [/^checkout$/, /^(--|\.|-f|--force)$/], "discards uncommitted work"],
   [/^git$/, [/^(clean|restore)$/], "discards uncommitted work"],
   [/^git$/, [/^stash$/, /^(drop|clear)$/], "discards stashed work"],
   [/^git$/, [/^branch$/, /^-D$/], "deletes a branch"],
-  [/^ch(mod|own)$/, [/^(-[a-z]*R[a-z]*|--recursive)$/], "changes the rights of a whole folder"],
+  [/^ch(mod|own)$/, [/^(-[a-z]*R|--recursive)/], "changes the rights of a whole folder"],
   [/^(mkfs(\.\w+)?|shred)$/, [], "destroys data"],
   [/^dd$/, [/^of=/], "overwrites a file or a disk"],
   [/^(pkill|killall|shutdown|reboot)$/, [], "ends other programs"],
@@ -45,6 +45,8 @@ export function riskOf(script: string): string | undefined {
     return "runs a downloaded script";
   }
   for (const command of joined.split(/[;&|\n()`]/)) {
+    // A commit's message is prose.
+    if (/^\s*git\s+commit\b/.test(command)) continue;
     const words = command.split(/[\s"'\\]+/);
     const names = words.map((word) => word.slice(word.lastIndexOf("/") + 1));
     for (const [program, needed, effect] of RISKS) {

@@ -27,7 +27,7 @@ const TABLE = {
   jobs: {
     summary: "Commands that run in the background",
     tokens: 110,
-    load: () => import("./jobs.ts"),
+    load: () => import("./jobs/jobs.ts"),
   },
   diagnostics: {
     summary: "New compiler and linter errors after an edit",

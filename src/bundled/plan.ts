@@ -1,7 +1,7 @@
 // The sandbox keeps the workspace read-only. The prompt only tells the model why its writes fail.
 import { createWriteTool, type ExtensionAPI, type ExtensionContext, getMarkdownTheme, Type } from "rein-agent";
 import { Markdown } from "rein-agent/tui";
-import { lastStored, textResult } from "./support.ts";
+import { lastStored, textResult, withoutControls } from "./support.ts";
 
 const ENTRY = "rein.plan";
 const FILE = "PLAN.md";
@@ -95,7 +95,7 @@ export default function plan(rein: ExtensionAPI): void {
     },
     renderCall: ({ markdown }, theme) =>
       new Markdown(
-        `${theme.fg("toolTitle", theme.bold("plan"))}\n\n${markdown.replace(/[^\P{Cc}\n\t]/gu, "")}`,
+        `${theme.fg("toolTitle", theme.bold("plan"))}\n\n${withoutControls(markdown)}`,
         0,
         0,
         getMarkdownTheme(),

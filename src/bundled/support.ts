@@ -26,3 +26,6 @@ export async function within<T>(ms: number, work: Promise<T>, signal?: AbortSign
   const timeUp = sleep(ms, undefined, { signal: AbortSignal.any([settled.signal, ...(signal ? [signal] : [])]) });
   return Promise.race([work, timeUp.catch(() => undefined)]).finally(() => settled.abort());
 }
+
+/** Keeps line breaks and tabs. */
+export const withoutControls = (text: string): string => text.replace(/[^\P{Cc}\n\t]/gu, "");

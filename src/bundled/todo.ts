@@ -19,6 +19,7 @@ export default function todo(rein: ExtensionAPI): void {
     description:
       "Set the list of steps that the user watches. For tasks of several steps; send the whole list whenever a step starts or ends.",
     parameters: List,
+    effect: "read",
     async execute(_id, { items }, _signal, _onUpdate, ctx) {
       rein.appendEntry(ENTRY, { version: 1, items });
       show(ctx, items);

@@ -36,6 +36,8 @@ describe.each([
         call("write", { path: "new file.ts", content: 'import { price } from "./price";\nprice.trim();\n' }),
         edit("price.ts", "\n", "\nexport const tax = 2;\n"),
         edit("cart.ts", "{ price }", "{ price, tax }"),
+        call("bash", { command: "echo 'export const fee = 3;' | tee -a price.ts > fee.ts" }),
+        edit("cart.ts", "{ price, tax }", '{ fee as other } from "./fee";\nimport { price, tax, fee }'),
         "done",
       ];
       const { rein, requests } = await world(script, { files: project, settings: patient(servers) });
@@ -45,6 +47,8 @@ describe.each([
         ["New problems, from typescript:", "cart.ts:4: Cannot find name 'cost'. (2304)"],
         [],
         ["New problems, from typescript:", expect.stringMatching(/^new file.ts:2: Property 'trim' does not exist/)],
+        [],
+        [],
         [],
         [],
       ]);

@@ -67,7 +67,7 @@ test.each([
   "cd x && /bin/rm -fR build",
   "rm *.log",
   "rm \\\n  -rf x",
-  "ls | xargs rm --force",
+  "ls | xargs rm --recursive",
   `sh -c "rm -r x"`,
   "git -C app push origin +main",
   "git push --force-with-lease",
@@ -84,6 +84,7 @@ test.each([
   "git push -u origin main",
   "git checkout -b fix",
   "npm run format",
+  `git commit -m "clean up"`,
   "grep -r form src",
   "curl $URL | shasum",
 ])("%s is not", (command) => expect(riskOf(command)).toBeUndefined());

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { expect, test } from "vitest";
 import { call, world } from "../support/world.ts";
-import { resultsIn } from "./support.ts";
+import { overRpc, resultsIn } from "./support.ts";
 
 const job = (action, fields) => call("job", { action, ...fields });
 const files = {
@@ -60,4 +60,20 @@ test("a job's exit code and the end of its long output are kept", async () => {
   const [result] = resultsIn(requests[1]);
   expect(result).toMatch(/^Job 1, exited with code 3.*\n\[Earlier output was dropped\]\n[\d\n]*500000\n?$/);
   expect(result.length).toBeLessThan(52_000);
+});
+
+test("a job outlasts a reload, and /jobs stops it", async () => {
+  const setting = await world([job("start", { command: "sleep 600", wait: 0 }), "started", job("list"), "done"]);
+  const rpc = overRpc(setting, ["--with", "jobs"], ({ options }) => ({ value: options[0] }));
+  await rpc.prompt("go");
+  await rpc.send("reload");
+  await rpc.prompt("/jobs");
+  await rpc.prompt("look");
+  expect(resultsIn(setting.requests[3])[1]).toBe("Job 1, stopped: sleep 600");
+  expect(
+    rpc
+      .shown("setStatus")
+      .map(({ statusText }) => statusText)
+      .slice(-3),
+  ).toEqual(["1 job", "1 job", undefined]);
 });

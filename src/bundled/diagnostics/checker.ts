@@ -6,28 +6,38 @@ export interface Checker {
   name: string;
   /** Gives none where the server is not installed or has failed. */
   newProblems(path: string, before: string, after: string, ctx: ExtensionContext): Promise<Problem[]>;
+  /** Says that files may have changed behind the server's back. */
+  doubt(): void;
   stop(): Promise<void>;
 }
 
 const NOT_INSTALLED = 127;
-const MOST_STARTS = 3;
+const MOST_FAILURES = 3;
 /** Far past the time limit of an edit: a server may need this long to load a large project, but not longer. */
 const STUCK_MS = 60_000;
 
 /** One language server, started at the first edit that it can check, and again if it ends. */
 export function createChecker(name: string, command: string): Checker {
   let server: Promise<LanguageServer> | undefined;
-  let starts = 0;
+  let failures = 0;
+  let mayBeStale = false;
   let queue: Promise<unknown> = Promise.resolve();
 
   async function compare(path: string, before: string, after: string, ctx: ExtensionContext): Promise<Problem[]> {
-    if (!server && starts++ >= MOST_STARTS) return [];
+    if (failures >= MOST_FAILURES) return [];
+    if (!server) mayBeStale = false;
     server ??= startServer(command, ctx.environment, ctx.toolCwd);
-    const { check, ended, stop } = await server;
+    const { check, ended, watchesFiles, stop } = await server;
     const comparing = (async () => added(before ? await check(path, before) : [], await check(path, after)))();
     const problems = await within(STUCK_MS, Promise.race([comparing, ended.then(() => undefined)])).catch(
       () => undefined,
     );
+    if (problems?.length && mayBeStale && !(await watchesFiles())) {
+      // A package that was just installed is no missing module, so a new server has the last word.
+      stop();
+      server = undefined;
+      return compare(path, before, after, ctx);
+    }
     if (problems) return problems;
 
     // One that is ending by itself gets a moment to say why.
@@ -35,7 +45,8 @@ export function createChecker(name: string, command: string): Checker {
     stop();
     if (!server) return [];
     server = undefined;
-    if (outcome?.code === NOT_INSTALLED) starts = MOST_STARTS;
+    failures++;
+    if (outcome?.code === NOT_INSTALLED) failures = MOST_FAILURES;
     else ctx.ui.notify(`The language server ${name} failed. ${oneLine(outcome?.complaint ?? "")}`, "warning");
     return [];
   }
@@ -47,9 +58,12 @@ export function createChecker(name: string, command: string): Checker {
       queue = result.catch(() => {});
       return result;
     },
+    doubt() {
+      mayBeStale = true;
+    },
     async stop() {
       const running = server;
-      [server, starts] = [undefined, MOST_STARTS];
+      [server, failures] = [undefined, MOST_FAILURES];
       (await running?.catch(() => undefined))?.stop();
     },
   };

@@ -17,6 +17,8 @@ export interface LanguageServer {
   check(path: string, text: string): Promise<Problem[]>;
   /** Resolves when the program has ended, with its exit code and the last line of its complaints. */
   ended: Promise<{ code: number; complaint: string }>;
+  /** Most servers leave it to their client to notice changes on the disk. */
+  watchesFiles(): Promise<boolean>;
   stop(): void;
 }
 
@@ -51,6 +53,7 @@ export async function startServer(command: string, environment: Environment, cwd
   let version = 0;
   return {
     stop: kill,
+    watchesFiles: async () => (await asker) === askTsserver,
     ended: exited.then((code) => {
       connection.dispose();
       return { code, complaint: complaints.trim().split("\n").at(-1) ?? "" };

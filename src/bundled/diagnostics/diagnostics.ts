@@ -30,10 +30,18 @@ export default function diagnostics(rein: ExtensionAPI): void {
     const path = editedPath(event, ctx);
     if (path) before.set(path, await readText(path, ctx));
   });
-  rein.on("agent_end", () => before.clear());
+  function doubt(): void {
+    for (const checker of checkers.values()) checker.doubt();
+  }
+  // Between prompts, the user edits.
+  rein.on("agent_end", () => {
+    before.clear();
+    doubt();
+  });
 
   rein.on("tool_result", async (event, ctx) => {
     const path = editedPath(event, ctx);
+    if (event.toolName !== "read" && (!path || !checkersFor(path).length)) doubt();
     if (!path || event.isError) return;
     const [old, text] = [before.get(path), await readText(path, ctx)];
     if (old === undefined || text === undefined) return;
@@ -54,6 +62,8 @@ export default function diagnostics(rein: ExtensionAPI): void {
       return [`New problems, from ${name}:`, ...rows, ...more];
     });
     const report = (await Promise.all(reports)).flat().join("\n");
+    // The terminal draws an edit as its diff alone.
+    if (report && ctx.mode === "tui") ctx.ui.notify(report);
     return report ? { content: [...event.content, { type: "text", text: report }] } : undefined;
   });
 

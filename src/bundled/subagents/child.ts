@@ -14,7 +14,7 @@ import {
 import type { AgentTool } from "rein-agent/agent";
 
 /** These speak to the user, or for the parent's whole session. */
-const PARENT_ONLY = ["subagent", "ask", "todo", "submit_plan"];
+const PARENT_ONLY = ["subagent", "ask", "todo", "submit_plan", "tool_search"];
 const ROLE =
   "Another agent gave you this task, and nobody can answer questions. It sees only your last message, so put all that it needs there.";
 

@@ -1,0 +1,84 @@
+import { type ExtensionAPI, type ExtensionContext, type ReadonlySessionManager, StringEnum, Type } from "rein-agent";
+import { Text } from "rein-agent/tui";
+import { oneLine, textResult, within } from "../support.ts";
+import { type Job, startJob } from "./job.ts";
+
+const MOST_RUNNING = 20;
+/** Long enough for a mistyped command to fail within the call that starts it. */
+const FIRST_WAIT_SECONDS = 0.5;
+
+const Parameters = Type.Object({
+  action: StringEnum(["start", "read", "stop", "list"] as const),
+  command: Type.Optional(Type.String()),
+  id: Type.Optional(Type.Integer()),
+  wait: Type.Optional(Type.Number({ description: "Seconds to wait for its end", minimum: 0, maximum: 600 })),
+});
+
+/** A reload makes a new instance of this extension, which takes over the jobs of the old. */
+const handedOver = new WeakMap<ReadonlySessionManager, Job[]>();
+
+export default function jobs(rein: ExtensionAPI): void {
+  let all: Job[] = [];
+  let isShutDown = false;
+  const running = (): Job[] => all.filter(({ state }) => state === "running");
+  const list = (): string => all.map(headline).join("\n") || "There are no jobs.";
+
+  function showCount(ctx: ExtensionContext): void {
+    const count = running().length;
+    if (!isShutDown) ctx.ui.setStatus("jobs", count ? `${count} ${count === 1 ? "job" : "jobs"}` : undefined);
+  }
+
+  function follow(job: Job, ctx: ExtensionContext): void {
+    showCount(ctx);
+    void job.ended.then(() => showCount(ctx));
+  }
+
+  function start(command: string | undefined, ctx: ExtensionContext): Job {
+    if (!command?.trim()) throw new Error("To start a job, give its command.");
+    if (running().length >= MOST_RUNNING) throw new Error(`${MOST_RUNNING} jobs are running already. Stop one first.`);
+    const job = startJob(all.length + 1, command, ctx, rein.getSettings());
+    all.push(job);
+    follow(job, ctx);
+    return job;
+  }
+
+  rein.registerTool({
+    name: "job",
+    label: "Job",
+    description:
+      "Background commands, such as servers and long builds: start a command, read its new output by id, stop it, or list them.",
+    parameters: Parameters,
+    effect: "write",
+    async execute(_callId, { action, command, id, wait }, signal, _onUpdate, ctx) {
+      if (action === "list") return textResult(list());
+      const job = action === "start" ? start(command, ctx) : all.find((job) => job.id === id);
+      if (!job) throw new Error(`Give the id of a job.\n${list()}`);
+      if (action === "stop") await job.stop();
+      else await within(1000 * (wait ?? (action === "start" ? FIRST_WAIT_SECONDS : 0)), job.ended, signal);
+      return textResult(`${headline(job)}\n${job.takeOutput()}`, { id: job.id, state: job.state });
+    },
+    renderCall: ({ action, command, id }, theme) =>
+      new Text(`${theme.fg("toolTitle", theme.bold("job"))} ${oneLine([action, command ?? id].join(" "))}`, 0, 0),
+  });
+
+  rein.registerCommand("jobs", {
+    description: "List the background commands, and stop one",
+    async handler(_args, ctx) {
+      const choices = new Map(running().map((job) => [headline(job), job]));
+      if (choices.size === 0) return ctx.ui.notify(list());
+      await choices.get((await ctx.ui.select("Stop a job", [...choices.keys()])) ?? "")?.stop();
+    },
+  });
+
+  rein.on("session_start", ({ reason }, ctx) => {
+    if (reason === "reload") all = handedOver.get(ctx.sessionManager) ?? [];
+    for (const job of running()) follow(job, ctx);
+  });
+  rein.on("session_shutdown", async ({ reason }, ctx) => {
+    isShutDown = true;
+    if (reason === "reload") handedOver.set(ctx.sessionManager, all);
+    else await Promise.all(running().map((job) => job.stop()));
+  });
+}
+
+const headline = ({ id, state, command }: Job): string => `Job ${id}, ${state}: ${oneLine(command).slice(0, 100)}`;
