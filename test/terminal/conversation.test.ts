@@ -98,6 +98,7 @@ test("a prompt typed during a compaction waits for it", async () => {
   await rein.settled("An answer.");
   await rein.run("/compact keep the ports", "Compacting");
   await rein.run("next", "Waiting: next");
+  await rein.run("/name At once", "Session name: At once");
   summary.release();
   await rein.waitFor(/Compacted.*❯ next.*An answer/s);
   expect(rein.requests.at(-1).text).toContain("What was said so far.");

@@ -34,6 +34,16 @@ test("dialogs give their answers, and nothing when cancelled or out of time", as
   await rein.press(KEYS.escape, '["green",true,"Ada","a\\nbc",null,false]');
 });
 
+test("a question is answered by its word, and a sentence typed at it goes to the editor", async () => {
+  const rein = await extended(command("ask", 'ctx.ui.notify("said " + (await ctx.ui.confirm("Run?", args)));'));
+  await rein.run("/ask first", "→ Yes");
+  expect(editorOf(await rein.run("no", "said false"))).toBe("");
+  await rein.run("/ask second", "→ Yes");
+  await rein.press(`you should wait${KEYS.enter}${KEYS.down}`, "→ No");
+  await rein.press(KEYS.enter, (screen) => editorOf(screen) === "you should wait");
+  expect(rein.screen()).not.toContain("said true");
+});
+
 test("a question taller than the screen can be read to its end", async () => {
   const lines = "Array.from({ length: 40 }, (_, n) => 'step ' + n).join('\\n')";
   const rein = await extended(command("ask", `await ctx.ui.confirm("Run?", ${lines});`), [], { rows: 20 });
@@ -69,7 +79,8 @@ test.each([false, true])("a custom component has the keyboard until it is done (
 test("header, footer, widgets and the working line are replaced, and /reload takes them away", async () => {
   const reply = held("Answered.");
   const rein = await extended(
-    `rein.on("session_start", (_, { ui }) => {
+    `console.log("loading");
+    rein.on("session_start", (_, { ui }) => {
       ui.setHeader(() => new Text("my header", 0, 0));
       ui.setStatus("mine", "my status");
       ui.setFooter((tui, theme, data) => new Text("my footer, " + data.getExtensionStatuses().get("mine"), 0, 0));
@@ -83,7 +94,9 @@ test("header, footer, widgets and the working line are replaced, and /reload tak
     [reply],
     { ready: "my footer" },
   );
-  expect(rein.screen()).toMatch(/my header.*logged 1.*above it.*No pencil.*prefilled.*below it.*my footer, my status/s);
+  expect(rein.screen()).toMatch(
+    /my header.*loading.*logged 1.*above it.*No pencil.*prefilled.*below it.*my footer, my status/s,
+  );
   await rein.run("", "Pondering");
   await rein.run("/reload", "cannot reload while it is working");
   reply.release();

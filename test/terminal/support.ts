@@ -27,7 +27,7 @@ export function open(place, args = [], { columns = 80, rows = 30, env, cwd = pla
       return screen.waitFor(wanted);
     },
     /** Waits until a text is on the screen and Rein has nothing more to do. */
-    settled: (text) => screen.waitFor((shown) => shown.includes(text) && !/ · \d+s/.test(shown)),
+    settled: (text) => screen.waitFor((shown) => shown.includes(text) && !/[⠀-⣿]/.test(shown)),
     /** Closes a dialog with Escape. */
     escape() {
       screen.type(KEYS.escape);

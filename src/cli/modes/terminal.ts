@@ -1,12 +1,17 @@
 import { InteractiveMode } from "../../frontends/terminal/interactive-mode.ts";
 import { Screen } from "../../frontends/terminal/screen.ts";
+import { captureConsole } from "../../frontends/terminal/start/console.ts";
 import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
+import type { AgentSessionRuntimeDiagnostic } from "../../sdk/services.ts";
 import { MissingSessionCwdError } from "../../sdk/siblings.ts";
+import type { UiPort } from "../../session/hooks/ui.ts";
 import type { Args } from "../args.ts";
 import { gatherPrompts } from "../start/prompts.ts";
 import { startRuntime } from "../start/runtime.ts";
 import { loadSettings, type TrustDialog } from "../start/services.ts";
 import { sessionFolder } from "../start/session.ts";
+
+type Notify = UiPort["notify"];
 
 const sessionDialogs = () => import("../../frontends/terminal/dialogs/sessions.ts");
 
@@ -15,7 +20,7 @@ export async function terminal(args: Args): Promise<number> {
   const cwd = process.cwd();
   const settings = loadSettings(args, cwd);
   const screen = new Screen(settings, { tuiMode: args.tuiMode, initialThemeSetting: args.useTheme });
-  const notices: AgentSessionRuntime["diagnostics"][number][] = [];
+  const notices: AgentSessionRuntimeDiagnostic[] = [];
   let runtime: AgentSessionRuntime | undefined;
   let mode: InteractiveMode;
   screen.start();
@@ -28,13 +33,8 @@ export async function terminal(args: Args): Promise<number> {
         return 0;
       }
     }
-    const dialog = trustDialog(screen, cwd, (message, type = "info") => notices.push({ type, message }));
-    runtime = await startRuntime(args, dialog).catch(async (error) => {
-      if (!(error instanceof MissingSessionCwdError && (await (await sessionDialogs()).offerCopyHere(screen, error))))
-        throw error;
-      args.fork = error.issue.sessionFile;
-      return startRuntime(args, dialog);
-    });
+    const notify: Notify = (message, type = "info") => notices.push({ type, message });
+    runtime = await start(args, screen, trustDialog(screen, cwd, notify)).finally(captureConsole(notify));
     const { messages: initialMessages, ...first } = await gatherPrompts(args);
     const { maxTurns, maxCost, maxTime: maxTimeMs, verbose, oauth: signIn } = args;
     const budget = maxTurns || maxCost || maxTimeMs ? { maxTurns, maxCost, maxTimeMs } : undefined;
@@ -48,11 +48,18 @@ export async function terminal(args: Args): Promise<number> {
   return mode.run();
 }
 
-function trustDialog(
-  screen: Screen,
-  cwd: string,
-  notify: (message: string, type?: "info" | "warning" | "error") => void,
-): TrustDialog {
+async function start(args: Args, screen: Screen, dialog: TrustDialog): Promise<AgentSessionRuntime> {
+  try {
+    return await startRuntime(args, dialog);
+  } catch (error) {
+    if (!(error instanceof MissingSessionCwdError)) throw error;
+    if (!(await (await sessionDialogs()).offerCopyHere(screen, error))) throw error;
+    args.fork = error.issue.sessionFile;
+    return startRuntime(args, dialog);
+  }
+}
+
+function trustDialog(screen: Screen, cwd: string, notify: Notify): TrustDialog {
   const questions = () => import("../../frontends/terminal/dialogs/questions.ts");
   return {
     ask: async (question) => (await import("../../frontends/terminal/dialogs/trust.ts")).askTrust(screen, question),

@@ -91,7 +91,7 @@ export const DISPLAY = {
   "notices.compactionCosts": { type: "boolean", default: false },
   "notices.reasoningDrops": { type: "boolean", default: false, unsupported: true },
   "warnings.anthropicExtraUsage": { type: "boolean", default: true },
-  collapseChangelog: { type: "boolean", default: false },
+  collapseChangelog: { type: "boolean", default: false, unsupported: true },
   enableAnalytics: { type: "boolean", default: false, unsupported: true },
   lastChangelogVersion: { type: "string" },
   extensionChangelogVersions: { type: "object", default: {} },

@@ -102,6 +102,9 @@ export class Activity implements Component {
     const seconds = Math.floor((performance.now() - this.#since) / 1000);
     const clock = seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
     const stop = this.#app.session.isIdle ? "" : ` · ${keyText("app.interrupt")} stops`;
-    return fg("muted", this.#step?.() ?? this.#look.message ?? "Working") + fg("dim", ` · ${clock}${stop}`);
+    return (
+      fg("muted", this.#step?.() ?? this.#look.message ?? "Working") +
+      fg("dim", `${seconds ? ` · ${clock}` : ""}${stop}`)
+    );
   }
 }

@@ -7,6 +7,7 @@ import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
 import type { Budget } from "../../session/run/budget.ts";
 import { attach, type Connection } from "../attach.ts";
 import { Activity } from "./activity.ts";
+import { shadowedCommands } from "./commands/find.ts";
 import { TerminalUi } from "./extensions/ui-port.ts";
 import { Footer } from "./footer/footer.ts";
 import { Composer } from "./input/composer.ts";
@@ -140,7 +141,14 @@ export class App {
         // A failed load is among the problems that a reload lists.
         if (event !== "load") this.say(`${extensionPath} failed in ${event}: ${error}`, "error");
       },
-      commandContextActions: { reload: () => this.reload() },
+      commandContextActions: {
+        reload: () => this.reload(),
+        navigateTree: async (targetId, options) => {
+          const moved = await session.navigateTree(targetId, options);
+          if (moved.editorText && !this.composer.text) this.composer.text = moved.editorText;
+          return moved;
+        },
+      },
     };
   }
 
@@ -153,7 +161,12 @@ export class App {
     this.ui.setHeader(undefined);
     this.transcript.redraw();
     this.showTitle();
-    const problems = [themeProblem, screen.keys.getLoadError(), ...this.composer.takeUpExtensions()];
+    const problems = [
+      themeProblem,
+      screen.keys.getLoadError(),
+      ...this.composer.takeUpExtensions(),
+      ...shadowedCommands(this),
+    ];
     for (const problem of problems) if (problem) this.say(problem, "warning");
     this.refresh();
   }

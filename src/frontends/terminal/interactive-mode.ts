@@ -46,7 +46,7 @@ export class InteractiveMode {
   async run(): Promise<number> {
     const app = this.#app;
     onStopSignal(app.quit);
-    const releaseConsole = captureConsole(app);
+    const releaseConsole = captureConsole((text, tone) => app.say(text, tone));
     try {
       return await Promise.race([app.quitting, this.#begin().then(() => app.quitting)]);
     } finally {

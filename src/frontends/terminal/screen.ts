@@ -118,7 +118,7 @@ export class Screen {
     if (mode === "regular") return new TuiMainScreen(terminal);
     return new TuiAltScreen(terminal, undefined, undefined, {
       copySelection: (text) => import("./views/clipboard.ts").then((m) => m.copyToClipboard(text)).then(() => true),
-      openUrl: (url) => void import("../open-browser.ts").then((m) => m.openBrowser(url)),
+      openUrl: (url) => void import("../../env/open-browser.ts").then((m) => m.openBrowser(url)),
       searchMatchStyle: (text) => activeTheme().bg("searchMatchBg", fg("searchMatchText", text)),
       scrollToEndIndicator: () =>
         activeTheme().bg("selectedBg", fg("text", ` ↓ more below · ${keyText("tui.altScreen.bottom")} `)),

@@ -37,7 +37,8 @@ export function usageTable(report: UsageReport, width = 100, groupings: readonly
       row,
     ]),
   };
-  const free = width - COLUMNS.length * COLUMN_WIDTH - 2;
+  const columns = width < 56 ? COLUMNS.filter(([title]) => title !== "requests" && title !== "cached") : COLUMNS;
+  const free = width - columns.length * COLUMN_WIDTH - 2;
   const longest = groupings
     .flatMap((grouping) => rows[grouping])
     .reduce((most, [name]) => Math.max(most, name.length), 0);
@@ -48,7 +49,7 @@ export function usageTable(report: UsageReport, width = 100, groupings: readonly
     const fitted = shown.length > nameWidth ? `…${shown.slice(1 - nameWidth)}` : shown.padEnd(nameWidth);
     return `${fitted}${cells.map((cell) => cell.padStart(COLUMN_WIDTH)).join("")}  ${tail}`.trimEnd();
   };
-  const cells = (spend: Spend): string[] => COLUMNS.map(([, cell]) => cell(spend));
+  const cells = (spend: Spend): string[] => columns.map(([, cell]) => cell(spend));
   // Local models are free, and then the bars show tokens.
   const size = (spend: Spend): number => (report.total.cost > 0 ? spend.cost : promptTokens(spend) + spend.output);
   const sections = groupings.flatMap((grouping) => {
@@ -57,7 +58,7 @@ export function usageTable(report: UsageReport, width = 100, groupings: readonly
     return [
       line(
         `By ${grouping}`,
-        COLUMNS.map(([title]) => title),
+        columns.map(([title]) => title),
       ),
       ...body,
       "",

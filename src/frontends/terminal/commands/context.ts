@@ -1,8 +1,9 @@
 import type { ThemeColor } from "../../../config/theme/tokens.ts";
 import type { RequestPart } from "../../../session/request/inspect.ts";
+import { truncateToWidth } from "../../../tui/text/slice.ts";
 import { wrapTextWithAnsi } from "../../../tui/text/wrap.ts";
 import type { App } from "../app.ts";
-import { definitions, oneLine, tokens } from "../format.ts";
+import { oneLine, tokens } from "../format.ts";
 import { bold, fg } from "../views/themes.ts";
 
 interface Share {
@@ -51,10 +52,7 @@ export async function showContext(app: App): Promise<void> {
     "",
     ...picture(shown, Math.max(2, Math.min(40, width >> 1))),
     "",
-    ...definitions(
-      shown.map((share) => legend(share, window, width)),
-      Math.max(width, 42),
-    ),
+    ...shown.map((share) => legend(share, window, width)),
   ]);
 }
 
@@ -70,9 +68,13 @@ function picture(shares: Share[], columns: number): string[] {
   return Array.from({ length: PICTURE_ROWS }, (_, row) => cells.slice(row * columns, (row + 1) * columns).join(" "));
 }
 
-function legend({ name, cell, color, size, parts = [] }: Share, window: number, width: number): [string, string] {
+function legend({ name, cell, color, size, parts = [] }: Share, window: number, width: number): string {
   const largest = parts.length > 1 && width >= 70 ? parts.toSorted((a, b) => b.tokens - a.tokens) : [];
   const detail = largest.slice(0, NAMED_PARTS).map((part) => `${oneLine(part.name)} ${tokens(part.tokens)}`);
   const figures = `${tokens(size).padStart(6)} ${percent(size, window).padStart(6)}`;
-  return [`${fg(color, cell)} ${name}`, `${fg("muted", figures)}  ${fg("dim", detail.join(", "))}`];
+  return truncateToWidth(
+    `${fg(color, cell)} ${name.padEnd(19)}${fg("muted", figures)}  ${fg("dim", detail.join(", "))}`,
+    width,
+    "…",
+  );
 }

@@ -31,6 +31,13 @@ export function allCommands(app: App): SlashCommand[] {
   return [...builtIn, ...added.filter(({ name }) => !builtIn.some((command) => command.name === name))];
 }
 
+/** One line for each command of the user's that cannot be reached. */
+export function shadowedCommands(app: App): string[] {
+  return addedCommands(app)
+    .filter(({ name }) => COMMANDS.some((command) => command.name === name && !command.yields))
+    .map(({ name }) => `/${name} is one of Rein's own commands. Rename your extension's or template's to use it.`);
+}
+
 /** What to run for typed text, unless it is for the model. */
 export function findCommand(app: App, text: string): (() => unknown) | undefined {
   const [, name, argument = ""] = /^\/([^\s/]+)(?:\s+(.*))?$/s.exec(text) ?? [];

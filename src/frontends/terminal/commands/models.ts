@@ -1,4 +1,5 @@
 import { exactMatches, modelsAreEqual, partialMatches, referenceOf, splitThinking } from "../../../ai/models/match.ts";
+import { newestFirst } from "../../../ai/models/names.ts";
 import { resolveCliModel, type ScopedModel } from "../../../ai/models/resolve.ts";
 import type { Model, ThinkingLevel } from "../../../protocol/model.ts";
 import type { AutocompleteItem } from "../../../tui/complete/provider.ts";
@@ -20,7 +21,7 @@ export function searchModels(models: readonly Model[], query: string): Model[] {
 }
 
 function price({ cost: { input, output } }: Model): string {
-  const dollars = (rate: number): string => `$${Number(rate.toFixed(2))}`;
+  const dollars = (rate: number): string => `$${rate.toFixed(2).replace(".00", "")}`;
   return input || output ? `${dollars(input)}/${dollars(output)}` : "";
 }
 
@@ -36,10 +37,9 @@ export function modelCells(model: Model, isTicked: boolean): string[] {
 function describe(model: Model): string {
   const facts = [
     oneLine(model.label ?? model.name),
-    `${tokens(model.contextWindow)} context`,
-    price(model) ? `${price(model)} per million tokens in/out` : "no price listed",
+    price(model) ? `${price(model)} per 1M tokens in/out` : "no price listed",
     model.reasoning && "thinks",
-    model.input.includes("image") && "reads images",
+    model.input.includes("image") && "images",
   ];
   return facts.filter(Boolean).join(" · ");
 }
@@ -90,7 +90,9 @@ export async function chooseModel(app: App, typed: string): Promise<void> {
   const isCurrent = (model: Model): boolean => modelsAreEqual(model, session.model);
   const inScope = (model: Model): boolean => session.scopedModels.some((scoped) => modelsAreEqual(scoped.model, model));
   const weight = (model: Model): number => (isCurrent(model) ? 0 : inScope(model) ? 1 : 2);
-  const models = available.toSorted((a, b) => weight(a) - weight(b));
+  const models = available.toSorted(
+    (a, b) => weight(a) - weight(b) || a.provider.localeCompare(b.provider) || newestFirst(a, b),
+  );
   let persist = false;
   const model = await pick<Model>(screen, {
     title: "Model",

@@ -4,7 +4,7 @@ import { packageDir } from "../../../disk/paths.ts";
 import { readText } from "../../../disk/text-file.ts";
 import { printable } from "../../../protocol/text.ts";
 import type { App } from "../app.ts";
-import { counted, definitions, dollars, oneLine, shortPath, tokens } from "../format.ts";
+import { counted, definitions, dollars, flow, oneLine, shortPath, tokens } from "../format.ts";
 import { keyText } from "../views/hints.ts";
 import { NoteView } from "../views/messages/notes.ts";
 import { bold, fg } from "../views/themes.ts";
@@ -19,8 +19,6 @@ const MAIN_KEYS = [
   "app.message.dequeue",
   "app.tools.expand",
   "app.model.select",
-  "app.thinking.cycle",
-  "app.editor.external",
   "app.exit",
 ];
 
@@ -50,20 +48,29 @@ function keyRows({ screen: { keys } }: App, actions: string[]): Rows {
   return rows.filter(([key]) => key);
 }
 
+/** In full where the screen has room for it. Otherwise the commands are only named, since their menu describes them. */
 export function help(app: App): void {
-  showSections(app, {
-    Commands: allCommands(app).map(({ name, argumentHint = "", description = "" }) => [
+  const commands = allCommands(app);
+  const keys: Rows = [
+    [keyText("tui.input.submit"), "Send, or steer while the model works"],
+    ...keyRows(app, MAIN_KEYS),
+    ["@", "Find a file"],
+    ["!command", "Run it; with !! the model does not see it"],
+  ];
+  if (app.screen.tui.terminal.rows >= commands.length + keys.length + 10) {
+    const rows: Rows = commands.map(({ name, argumentHint = "", description = "" }) => [
       oneLine(`/${name} ${argumentHint}`),
       oneLine(description, 100),
-    ]),
-    Keys: [
-      [keyText("tui.input.submit"), "Send; while the model works, steer it"],
-      ...keyRows(app, MAIN_KEYS),
-      ["@", "Find a file"],
-      ["!command", "Run it; with !! the model does not see it"],
-      ["/hotkeys", "Show every key; /help shows this"],
-    ],
-  });
+    ]);
+    showSections(app, { Keys: keys, Commands: rows });
+    return;
+  }
+  const names = commands.map(({ name }) => oneLine(`/${name}`));
+  showSections(app, { Keys: keys });
+  app.transcript.report((width) => [
+    `${fg("accent", bold("Commands"))} ${fg("dim", "type / to read about them")}`,
+    ...flow(names, "  ", width),
+  ]);
 }
 
 export function hotkeys(app: App): void {
@@ -106,7 +113,12 @@ export async function usage(app: App): Promise<void> {
   await log.flush();
   const charges = await app.activity.during("Adding up", readCharges(log.getCustomSessionDir()));
   const report = usageReport(charges, Date.now() - 30 * 86_400_000);
-  app.transcript.report((width) => [fg("accent", bold("Usage in the last 30 days")), ...usageTable(report, width)]);
+  const paint = (line: string): string =>
+    line.startsWith("By ") ? fg("dim", line) : line.replace(/[█-▏]+$/, (bar) => fg("accent", bar));
+  app.transcript.report((width) => [
+    fg("accent", bold("Usage in the last 30 days")),
+    ...usageTable(report, width).map(paint),
+  ]);
 }
 
 export function changelog(app: App): void {

@@ -7,7 +7,7 @@ export interface Command {
   name: string;
   argumentHint?: string;
   description: string;
-  /** pi has no such command, so an extension or a template may take the name. */
+  /** It is not in pi's menu, so an extension or a template may take the name. */
   yields?: true;
   /** What it throws is shown as an error. Later input waits until it is done. */
   run: Handler<unknown>;
@@ -106,7 +106,12 @@ export const COMMANDS: Command[] = [
   { name: "reload", description: "Load extensions, skills, settings and keys again", run: lazy(project, "reload") },
   { name: "hotkeys", description: "Show every key", run: lazy(reports, "hotkeys") },
   { name: "changelog", description: "Show what is new", run: lazy(reports, "changelog") },
-  { name: "debug", description: "Write the screen and the messages to a file", run: lazy(sharing, "debug") },
+  {
+    name: "debug",
+    description: "Write the screen and the messages to a file",
+    yields: true,
+    run: lazy(sharing, "debug"),
+  },
   { name: "quit", description: "Leave Rein", run: (app) => app.quit() },
 ];
 

@@ -13,11 +13,14 @@ export function alignColumns(rows: string[][], others: string[][], width: number
   const [wanted = 0, ...further] = sizes;
   const needed = further.reduce((sum, size) => sum + (size && size + 2), 0);
   const nameWidth = Math.min(wanted, width, Math.max(24, Math.floor(width * 0.4), width - needed));
+  // The first further column may be cut short; a later one shows whole or not at all.
+  let end = nameWidth;
+  const shown = further.map((size, column) => {
+    end += size && size + 2;
+    return column === 0 || end <= width ? size : 0;
+  });
   return rows.map(([name = "", ...cells]) => {
-    const rest = cells.map((cell, column) => (further[column] ? `  ${padToWidth(cell, further[column])}` : ""));
-    return [
-      truncateToWidth(name, nameWidth, "…", true),
-      truncateToWidth(rest.join("").trimEnd(), width - nameWidth, "…"),
-    ];
+    const rest = cells.map((cell, column) => (shown[column] ? `  ${padToWidth(cell, shown[column])}` : "")).join("");
+    return [truncateToWidth(name, nameWidth, "…", true), truncateToWidth(rest.trimEnd(), width - nameWidth, "…")];
   });
 }

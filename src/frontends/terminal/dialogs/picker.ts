@@ -3,7 +3,7 @@ import { messageOf, printable } from "../../../protocol/text.ts";
 import { Input } from "../../../tui/components/input.ts";
 import { ListCursor } from "../../../tui/components/list-cursor.ts";
 import type { Component, TuiMouseEvent, TuiMouseEventResult } from "../../../tui/contract.ts";
-import { pastedText, typedText } from "../../../tui/input/keys.ts";
+import { typedText } from "../../../tui/input/keys.ts";
 import { stripTerminalSequences } from "../../../tui/text/ansi.ts";
 import { fuzzyFilter } from "../../../tui/text/fuzzy.ts";
 import { truncateToWidth } from "../../../tui/text/slice.ts";
@@ -12,6 +12,7 @@ import type { Screen } from "../screen.ts";
 import { bold, fg, painter } from "../views/themes.ts";
 import { alignColumns } from "./columns.ts";
 import { framed, heading, hint, hintLines } from "./frame.ts";
+import { StrayKeys } from "./stray-keys.ts";
 
 export interface PickerKey<Item> {
   /** An action of keybindings.json. */
@@ -44,8 +45,6 @@ export interface PickerOptions<Item> {
 }
 
 const MOST_ROWS = 14;
-/** An Enter this soon after a letter ends a sentence that was meant for the editor. */
-const STILL_TYPING_MS = 700;
 
 /** Lets the user choose from a list, searching as they type. Gives `undefined` if they cancel. */
 export function pick<Item>(screen: Screen, options: PickerOptions<Item>): Promise<Item | undefined> {
@@ -58,19 +57,20 @@ export class Picker<Item> implements Component {
   readonly #screen: Screen;
   readonly #options: PickerOptions<Item>;
   readonly #search?: Input;
+  readonly #stray: StrayKeys;
   #list = new ListCursor<Item>([], 1);
   #rows = 1;
   /** The list keeps its height while a search shortens it, so that the search line stays where it is. */
   #longest = 1;
   #listTop = 0;
   #headingTop = 0;
-  #typedAt = Number.NEGATIVE_INFINITY;
   #problem = "";
 
   constructor(screen: Screen, options: PickerOptions<Item>, close: (item?: Item) => void) {
     this.#screen = screen;
     this.#options = options;
     this.close = close;
+    this.#stray = new StrayKeys(screen);
     if (options.query !== false) {
       this.#search = new Input({ prompt: "› ", placeholder: "type to search", placeholderStyle: painter("dim") });
       this.#search.setValue(options.query ?? "");
@@ -94,6 +94,10 @@ export class Picker<Item> implements Component {
 
   invalidate(): void {}
 
+  dispose(): void {
+    this.#stray.handOver();
+  }
+
   handleInput(data: string): void {
     const { keys } = this.#screen;
     const { item } = this.#list;
@@ -104,7 +108,7 @@ export class Picker<Item> implements Component {
     else if (keys.matches(data, "tui.select.cancel")) this.close();
     else if (!this.#search && this.#handleWithoutSearch(data)) return;
     else if (keys.matches(data, "tui.select.confirm")) {
-      if (item !== undefined) this.close(item);
+      if (this.#list.item !== undefined) this.close(this.#list.item);
     } else if (!this.#list.handleKey(data) && this.#search) {
       this.#search.handleInput(data);
       if (this.#search.getValue() !== query) this.#read();
@@ -161,21 +165,22 @@ export class Picker<Item> implements Component {
     return [...shown, hint("tui.select.pageDown", `for more of these ${lines.length} lines`)];
   }
 
-  /** A question may open while the user is writing. Their letters stay in the editor, and their Enter answers nothing. */
+  /** Returns whether the key is used up. */
   #handleWithoutSearch(data: string): boolean {
-    const { keys, editor } = this.#screen;
-    const wasTyping = performance.now() - this.#typedAt < STILL_TYPING_MS;
-    const letter = typedText(data) ?? pastedText(data);
+    const { keys } = this.#screen;
+    const letter = typedText(data);
+    const step = !this.#stray.text && (letter === "j" ? 1 : letter === "k" && -1);
+    if (step) this.#list.select(this.#list.index + step);
+    else if (letter) this.#stray.add(letter);
+    if (letter) return true;
+
+    const wasTyping = this.#stray.endSentence();
     const page = keys.find(data, { "tui.select.pageUp": -5, "tui.select.pageDown": 5 });
-    this.#typedAt = Number.NEGATIVE_INFINITY;
-    if (page) this.#headingTop += page;
-    else if (!wasTyping && (letter === "j" || letter === "k"))
-      this.#list.select(this.#list.index + (letter === "j" ? 1 : -1));
-    else if (letter) {
-      editor.handleInput(data);
-      this.#typedAt = performance.now();
-    } else return wasTyping && keys.matches(data, "tui.select.confirm");
-    return true;
+    this.#headingTop += page ?? 0;
+    if (!keys.matches(data, "tui.select.confirm")) return page !== undefined;
+    const named = this.#stray.takeAnswer(this.items.map((item) => this.#options.cells(item)[0] ?? ""));
+    if (named >= 0) this.#list.select(named);
+    return wasTyping && named < 0;
   }
 
   async #run({ run }: PickerKey<Item>): Promise<void> {

@@ -1,9 +1,9 @@
 import type { AuthEvent, AuthInteraction, AuthPrompt } from "../../../ai/auth/types.ts";
+import { openBrowser } from "../../../env/open-browser.ts";
 import { printable } from "../../../protocol/text.ts";
 import { Input } from "../../../tui/components/input.ts";
 import type { Component } from "../../../tui/contract.ts";
 import { hyperlink } from "../../../tui/text/ansi.ts";
-import { openBrowser } from "../../open-browser.ts";
 import { oneLine } from "../format.ts";
 import type { Screen } from "../screen.ts";
 import { copyToClipboard } from "../views/clipboard.ts";

@@ -11,8 +11,9 @@ import { fg } from "../views/themes.ts";
 import { Branch } from "./branch.ts";
 import { FOOTER_ROWS, type FooterFacts, type FooterItem } from "./items.ts";
 
-/** A compacted session's totals need its whole file, so they wait until the first frame is out. */
-const TOTALS_DELAY_MS = 300;
+/** A long or compacted session's totals take a while, so they wait until the first frame is out. */
+const TOTALS_DELAY_MS = 150;
+const LONG_SESSION = 500;
 
 /** Lays out the footer's items and the extensions' statuses. It is also the data that a replacement footer gets. */
 export class Footer extends Cached implements ReadonlyFooterDataProvider {
@@ -38,7 +39,8 @@ export class Footer extends Cached implements ReadonlyFooterDataProvider {
       this.#app.refresh();
     };
     this.#totals = undefined;
-    if (session.sessionManager.buildContextEntries()[0]?.type !== "compaction") count();
+    const { messages } = session;
+    if (messages.length < LONG_SESSION && !messages.some(({ role }) => role === "compactionSummary")) count();
     else this.#delay = setTimeout(count, TOTALS_DELAY_MS).unref();
   }
 

@@ -42,7 +42,11 @@ export class Outbox implements Component {
   }
 
   post(text: string, delivery: Delivery): void {
-    this.#held.push({ text, delivery, images: this.#app.composer.imagesIn(text) });
+    const app = this.#app;
+    // A command such as /quit does not wait in line behind a compaction.
+    const command = this.#busy && !app.session.isIdle && findCommand(app, text);
+    if (command) void app.attempt(command);
+    else this.#held.push({ text, delivery, images: app.composer.imagesIn(text) });
     void this.#pump();
   }
 
@@ -122,6 +126,8 @@ export class Outbox implements Component {
       if (event.type !== "message_end" || event.message.role !== "assistant") return;
       lastError = event.message.stopReason === "length" ? "cut" : event.message.errorMessage;
     });
+    // Extensions may take a while before the run starts.
+    if (session.isIdle) app.activity.begin();
     try {
       const { budget } = options;
       this.#conclude(
@@ -133,6 +139,7 @@ export class Outbox implements Component {
       app.composer.giveBack([text]);
     }
     unsubscribe();
+    if (app.session.isIdle) app.activity.end();
   }
 
   /** A reply that failed shows its own error, so only other ends are spoken of. */

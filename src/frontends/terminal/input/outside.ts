@@ -25,7 +25,6 @@ export function editOutside({ screen: { tui }, settings }: App, text: string): s
   } finally {
     rmSync(folder, { recursive: true, force: true });
     tui.start();
-    tui.requestRender(true);
   }
 }
 

@@ -3,11 +3,12 @@ import { COMMANDS } from "../../commands/table.ts";
 import type { App } from "../app.ts";
 
 /** `!command`, and `!!command`, which the model never sees. */
-export async function runShellCommand({ runtime, session, transcript }: App, typed: string): Promise<void> {
+export async function runShellCommand({ runtime, session, transcript, screen }: App, typed: string): Promise<void> {
   const excludeFromContext = typed.startsWith("!!");
   const command = typed.replace(/^!!?/, "").trim();
   const id = randomHex(8);
   const view = transcript.add(transcript.make.command(command, excludeFromContext));
+  screen.tui.requestRender();
   const unsubscribe = session.subscribe((event) => {
     if (event.type === "bash_execution_update" && event.id === id) view.appendOutput(event.delta);
   });

@@ -33,13 +33,13 @@ export class Transcript {
     for (const entry of session.sessionManager.buildContextEntries()) this.addEntry(entry);
     this.closeCalls("This call has no result.");
     screen.scrollToEnd();
+    screen.tui.requestRender();
   }
 
+  /** The caller asks for the frame, once for however many views it adds. */
   add<Added extends View>(view: Added): Added {
-    const { screen } = this.#app;
-    view.setExpanded(this.expanded);
-    screen.transcript.addChild(view);
-    screen.tui.requestRender();
+    if (this.expanded) view.setExpanded(true);
+    this.#app.screen.transcript.addChild(view);
     return view;
   }
 
@@ -64,6 +64,7 @@ export class Transcript {
   }
 
   report(draw: (width: number) => readonly string[]): View {
+    this.#app.screen.tui.requestRender();
     return this.add(new Report(draw, this.make.pad));
   }
 

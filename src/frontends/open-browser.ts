@@ -1,1 +1,0 @@
-export { openBrowser } from "../env/open-browser.ts";
