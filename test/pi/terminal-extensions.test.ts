@@ -26,6 +26,11 @@ test("rpiv-todo's widget survives /reload and a compaction", async () => {
   await rein.run("/compact", /Compacted.*Feed the otters/s);
 });
 
+test("pi-mermaid's renderer draws a diagram", async () => {
+  const rein = await app(["```mermaid\ngraph LR\n  Seed --> Tree\n```", "Drawn."], { args: published("pi-mermaid") });
+  await rein.run("draw", /│ +Seed +├─+►│ +Tree/);
+});
+
 test("permission-gate asks, and a no blocks the command", async () => {
   const script = [call("bash", { command: "rm -rf kept" }), "Blocked, then."];
   const rein = await app(script, { args: [...example("permission-gate.ts"), "go"], files: { kept: "here" } });

@@ -30,6 +30,9 @@ test("@ finds files fuzzily, and leaves ignored ones out", async () => {
   const rein = await app([], { files });
   expect(await rein.press("read @prsr", "parser.ts")).not.toContain("parser.js");
   await rein.press(KEYS.tab, "read src/deep/parser.ts");
+  writeFiles(rein.home, { "notes.txt": "" });
+  await rein.press("@~/not", "→ notes.txt");
+  await rein.press(KEYS.tab, "parser.ts @~/notes.txt");
 });
 
 test("/ lists templates and skills, and a slip of the finger is not sent", async () => {

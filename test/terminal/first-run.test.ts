@@ -28,6 +28,7 @@ test("a local server that is found gives the first answer, and is kept", async (
   const rein = open(place, ["hello"], { env, columns: 40 });
   const screen = await rein.waitFor("Welcome to Rein");
   for (const way of ["Use ollama", "Paste an API key", "Sign in", "Run a local model"]) expect(screen).toContain(way);
+  await rein.press(KEYS.enter, "Optional features");
   await rein.press(KEYS.enter, "First answer.");
   rein.type(KEYS.ctrl("d"));
   await rein.exited;
@@ -59,7 +60,7 @@ test("a key in the environment is named, and used without a question", async () 
 test("the embedded model can be chosen, and nothing is downloaded before a prompt", async () => {
   const rein = open(await emptyHome());
   await rein.waitFor("Welcome to Rein");
-  await rein.press(KEYS.up + KEYS.enter, "Ready.");
+  await rein.press(KEYS.up + KEYS.enter, "Optional features");
   await expect.poll(() => existsSync(join(rein.agentDir, "settings.json"))).toBe(true);
   await open(rein).waitFor(/of 32.8k +Qwen/);
   expect(existsSync(join(rein.home, ".cache/rein/models"))).toBe(false);

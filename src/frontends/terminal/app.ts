@@ -12,6 +12,7 @@ import { TerminalUi } from "./extensions/ui-port.ts";
 import { Footer } from "./footer/footer.ts";
 import { Composer } from "./input/composer.ts";
 import { Outbox } from "./input/outbox.ts";
+import { connectSandbox } from "./sandbox/connect.ts";
 import type { Screen } from "./screen.ts";
 import { feed } from "./transcript/feed.ts";
 import type { Tone } from "./transcript/notice.ts";
@@ -123,6 +124,7 @@ export class App {
     this.footer.follow(session);
     this.composer.recall(session.messages);
     this.#present();
+    connectSandbox(this);
     const { modelFallbackMessage } = this.runtime;
     if (modelFallbackMessage && session.model) this.say(modelFallbackMessage, "warning");
     for (const { type, message } of this.runtime.takeUnreportedDiagnostics()) this.say(message, type);

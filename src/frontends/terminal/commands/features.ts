@@ -9,6 +9,8 @@ import { fg } from "../views/themes.ts";
 /** Whether each of these features is to be on. */
 type Changes = Map<string, boolean>;
 
+const GO_ON = ["Continue", undefined] as const;
+
 const isLoaded = ({ session }: App, name: string): boolean =>
   session.resourceLoader.getExtensions().extensions.some(({ path }) => path === BUILTIN_PREFIX + name);
 
@@ -38,26 +40,27 @@ export async function offerFeatures(app: App, marker: string, justSetUp: boolean
     // An offer that cannot be remembered would come at every start.
     return;
   }
-  if (justSetUp) await apply(app, await pickChanges(app, "Optional features (/features brings this back)"));
+  if (justSetUp) await apply(app, await pickChanges(app, "Optional features (/features brings this back)", true));
   else app.say("/features adds a todo list, subagents, plan mode and more.");
 }
 
-async function pickChanges(app: App, title: string): Promise<Changes> {
+async function pickChanges(app: App, title: string, isOffer = false): Promise<Changes> {
   const changes: Changes = new Map();
   const isOn = (name: string): boolean => changes.get(name) ?? isLoaded(app, name);
   function toggle(name: string): void {
     if (!changes.delete(name)) changes.set(name, !isOn(name));
   }
+  // The offer opens on a row that leaves it, so that Enter still leads on to the first answer.
+  const rows = [...(isOffer ? [GO_ON] : []), ...Object.entries(FEATURES)];
   await pick(app.screen, {
     title,
     note: fg("muted", "While on, each adds about this many tokens to every request."),
-    items: Object.entries(FEATURES),
-    cells: ([name, { summary, tokens }]) => [
-      `[${isOn(name) ? "x" : " "}] ${name}`,
-      String(tokens).padStart(3),
-      summary,
+    items: rows,
+    cells: ([name, feature]) =>
+      feature ? [`[${isOn(name) ? "x" : " "}] ${name}`, String(feature.tokens).padStart(3), feature.summary] : [name],
+    keys: [
+      { action: "tui.select.confirm", hint: "switch", run: (row, { close }) => (row?.[1] ? toggle(row[0]) : close()) },
     ],
-    keys: [{ action: "tui.select.confirm", hint: "switch", run: (item) => item && toggle(item[0]) }],
     query: false,
   });
   return changes;

@@ -27,6 +27,7 @@ const login = () => import("./login.ts");
 const sessions = () => import("./sessions.ts");
 const sharing = () => import("./sharing.ts");
 const reports = () => import("./reports.ts");
+const features = () => import("./features.ts");
 const project = () => import("./project.ts");
 
 /** Every command of the terminal, in the order of the menu. */
@@ -88,6 +89,27 @@ export const COMMANDS: Command[] = [
     name: "settings",
     description: "Change settings and the theme",
     run: lazy(() => import("./settings.ts"), "changeSettings"),
+  },
+  {
+    name: "features",
+    argumentHint: "[name]",
+    description: "Switch todo, subagents, plan mode and more on or off",
+    yields: true,
+    run: lazy(features, "chooseFeatures"),
+  },
+  {
+    name: "plan",
+    argumentHint: "[task]",
+    description: "Plan a task with the workspace read-only",
+    yields: true,
+    run: lazy(features, "startPlanning"),
+  },
+  {
+    name: "allow",
+    argumentHint: "[what]",
+    description: "Let the tools use something outside the sandbox",
+    yields: true,
+    run: lazy(() => import("../sandbox/dialogs.ts"), "allow"),
   },
   {
     name: "scoped-models",

@@ -104,9 +104,9 @@ export class Picker<Item> implements Component {
     const query = this.#search?.getValue() ?? "";
     this.#problem = "";
     const own = this.#options.keys?.find(({ action, when }) => keys.matches(data, action) && (when?.(query) ?? true));
+    if (!this.#search && this.#handleWithoutSearch(data)) return;
     if (own) void this.#run(own);
     else if (keys.matches(data, "tui.select.cancel")) this.close();
-    else if (!this.#search && this.#handleWithoutSearch(data)) return;
     else if (keys.matches(data, "tui.select.confirm")) {
       if (this.#list.item !== undefined) this.close(this.#list.item);
     } else if (!this.#list.handleKey(data) && this.#search) {

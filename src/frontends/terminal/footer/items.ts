@@ -1,6 +1,7 @@
 import type { Usage } from "../../../protocol/messages.ts";
 import type { AgentSession } from "../../../sdk/agent-session.ts";
 import { dollars, oneLine, shortPath, tokens } from "../format.ts";
+import { sandboxItem } from "../sandbox/connect.ts";
 import { fg } from "../views/themes.ts";
 
 export interface FooterFacts {
@@ -17,7 +18,7 @@ export type FooterItem = (facts: FooterFacts) => string | undefined | false;
 
 /** The footer's two rows. Items that do not fit move to a further line. */
 export const FOOTER_ROWS: { left: FooterItem[]; right: FooterItem[] }[] = [
-  { left: [place], right: [name] },
+  { left: [place], right: [name, sandboxItem] },
   { left: [traffic, cost, context], right: [model, thinking] },
 ];
 

@@ -15,10 +15,13 @@ export function completion(app: App): AutocompleteProvider {
     return provider;
   }
   return {
-    getSuggestions(lines, ...rest) {
+    async getSuggestions(lines, ...rest) {
       // Extensions may add a command at any time.
       if (/^\/\S*$/.test(lines[0] ?? "")) provider = undefined;
-      return current().getSuggestions(lines, ...rest);
+      const found = await current().getSuggestions(lines, ...rest);
+      // A path outside the project keeps its `@`, which is what lets the sandboxed tools reach it.
+      for (const item of found?.items ?? []) if (/^@"?(~|\/|\.\.)/.test(item.value)) item.trigger = undefined;
+      return found;
     },
     applyCompletion: (...request) => current().applyCompletion(...request),
     shouldTriggerFileCompletion: (...place) => current().shouldTriggerFileCompletion(...place),

@@ -7,6 +7,7 @@ import { truncateToWidth } from "../../../tui/text/slice.ts";
 import type { App } from "../app.ts";
 import { findCommand } from "../commands/find.ts";
 import { oneLine } from "../format.ts";
+import { attachMentions } from "../sandbox/connect.ts";
 import { keyHint } from "../views/hints.ts";
 import { fg } from "../views/themes.ts";
 
@@ -43,6 +44,7 @@ export class Outbox implements Component {
 
   post(text: string, delivery: Delivery): void {
     const app = this.#app;
+    if (!text.startsWith("!")) attachMentions(app, text);
     // A command such as /quit does not wait in line behind a compaction.
     const command = this.#busy && !app.session.isIdle && findCommand(app, text);
     if (command) void app.attempt(command);

@@ -1,5 +1,6 @@
 import type { App } from "../app.ts";
 import type { InteractiveModeOptions } from "../interactive-mode.ts";
+import { greetNewcomer } from "./newcomer.ts";
 
 type Step = (app: App, options: InteractiveModeOptions) => unknown;
 
@@ -7,7 +8,7 @@ type Step = (app: App, options: InteractiveModeOptions) => unknown;
 export const START_STEPS: Step[] = [
   async (app, { signIn }) => signIn && (await import("../commands/login.ts")).login(app, ""),
   nameFoundKey,
-  async (app) => app.session.model || (await import("./first-run.ts")).setUp(app),
+  greetNewcomer,
   warnOfExtraUsage,
 ];
 

@@ -16,7 +16,7 @@ import type { Transforms } from "../views/messages/prose.ts";
 import { UserMessageComponent } from "../views/messages/user.ts";
 import { BashExecutionComponent } from "../views/messages/user-command.ts";
 import { getMarkdownTheme } from "../views/themes.ts";
-import { ToolExecutionComponent } from "../views/tools/execution.ts";
+import { ToolExecutionComponent, type ToolExecutionOptions } from "../views/tools/execution.ts";
 import type { View } from "../views/view.ts";
 
 /** Makes the view for each kind of message, by the settings as they were when it was made. */
@@ -25,7 +25,7 @@ export class ViewMaker {
   readonly hideThinking: boolean;
   readonly thinkingLabel: string;
   readonly markdown: MarkdownTheme;
-  readonly toolOptions: { showImages: boolean; imageWidthCells: number; outputPad: number };
+  readonly toolOptions: ToolExecutionOptions & { showImages: boolean; imageWidthCells: number };
   readonly #app: App;
 
   constructor(app: App, thinkingLabel = "Thinking…") {
@@ -43,6 +43,8 @@ export class ViewMaker {
       showImages: settings.get("terminal.showImages"),
       imageWidthCells: settings.get("terminal.imageWidthCells"),
       outputPad: this.pad,
+      // A file of this machine says nothing about one with the same path on another.
+      readFile: /^(ssh|docker):/.test(app.session.sandbox.label) ? () => undefined : undefined,
     };
   }
 
