@@ -28,6 +28,7 @@ const sessions = () => import("./sessions.ts");
 const sharing = () => import("./sharing.ts");
 const reports = () => import("./reports.ts");
 const features = () => import("./features.ts");
+const undo = () => import("./undo.ts");
 const project = () => import("./project.ts");
 
 /** Every command of the terminal, in the order of the menu. */
@@ -53,6 +54,15 @@ export const COMMANDS: Command[] = [
     name: "tree",
     description: "Go to another point of this session",
     run: lazy(() => import("./tree.ts"), "navigate"),
+  },
+  { name: "undo", description: "Take back the last prompt and its files", yields: true, run: lazy(undo, "undo") },
+  { name: "redo", description: "Take back an undo", yields: true, run: lazy(undo, "redo") },
+  {
+    name: "diff",
+    argumentHint: "[last]",
+    description: "Show what the agent has changed",
+    yields: true,
+    run: lazy(undo, "diff"),
   },
   { name: "fork", description: "Start a session from an earlier prompt", run: lazy(sessions, "fork") },
   { name: "clone", description: "Go on in a copy of this session", run: lazy(sessions, "clone") },

@@ -6,6 +6,7 @@ import { dollars, oneLine } from "../format.ts";
 import { copyToClipboard } from "../views/clipboard.ts";
 import { fg } from "../views/themes.ts";
 import { FILTERS, layOutTree, rowMaker, type TreeFilter, type TreeRow } from "./tree-rows.ts";
+import { moveInTree } from "./undo.ts";
 
 const FILTER_KEYS: Record<TreeFilter, string> = {
   default: "default",
@@ -32,8 +33,7 @@ export async function navigate(app: App, query: string): Promise<void> {
 
   app.outbox.stopRun();
   await session.waitForIdle();
-  const moving = session.navigateTree(id, options);
-  const result = await (options.summarize ? app.activity.during("Summarising the branch", moving) : moving);
+  const result = await moveInTree(app, id, options);
   if (result.cancelled) return app.say("Stayed where you were.");
   app.composer.giveBack(result.editorText ? [result.editorText] : []);
   const cost = settings.get("notices.compactionCosts") && result.summaryEntry?.usage?.cost.total;
