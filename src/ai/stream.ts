@@ -108,9 +108,9 @@ async function run(model: Model, context: Context, given: StreamOptions, reply: 
   }
   if (reply.outcome instanceof ProviderFailure) throw reply.outcome;
   if (reply.outcome) return reply.finish(reply.outcome);
-  throw new ProviderFailure(`The stream from ${model.provider} ended before the reply was complete. Try again.`, {
-    retryable: true,
-  });
+  const advice = reply.progress ? "Try again." : `Try again, or check that it speaks ${model.api}.`;
+  const cause = `The stream from ${model.provider} ended before the reply was complete.`;
+  throw new ProviderFailure(`${cause} ${advice}`, { retryable: true });
 }
 
 async function buildHttpRequest(wire: Wire, request: ModelRequest): Promise<HttpRequest> {

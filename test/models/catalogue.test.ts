@@ -102,3 +102,19 @@ test("sign-in, the catalogue and downloads go through the httpProxy setting", as
   expect((await requestJson(`${target}/token`)).value).toEqual({ proxied: `${target}/token` });
   expect((await requestJson(target, { direct: true })).value).toEqual({ proxied: false });
 });
+
+test("the words of a name find the model of a provider with a key, not another's alias", () => {
+  const modelRuntime = runtimeWith({ env: { GEMINI_API_KEY: "dummy" } });
+  const { model } = resolveCliModel({ cliModel: "gemini-flash", modelRuntime });
+  expect(model).toMatchObject({ provider: "google", id: expect.stringMatching(/^gemini-[\d.]+-flash$/) });
+});
+
+test.each([
+  ["ab$cd!", "ab$cd!"],
+  ["$MINE", "secret"],
+  [`team-$\{MINE}`, "team-secret"],
+])("the key %s, as typed at sign-in, is %s", async (typed, key) => {
+  const runtime = runtimeWith({ env: { MINE: "secret" } });
+  await runtime.login("groq", "api_key", { prompt: async () => typed, notify() {} });
+  expect((await runtime.getAuth("groq")).auth.apiKey).toBe(key);
+});

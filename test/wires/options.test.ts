@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isContextOverflow } from "../../src/ai/failure.ts";
+import { isContextOverflow, isRetryableAssistantError } from "../../src/ai/failure.ts";
 import { provider } from "./dialects.ts";
 import { ask, modelAt, serve } from "./server.ts";
 
@@ -51,4 +51,33 @@ test.each([
 ])("'%s' is an overflow", async (message) => {
   const { url } = await serve((_, response) => response.writeHead(400).end(JSON.stringify({ error: { message } })));
   expect(isContextOverflow(await ask(modelAt(url, "openai-completions")).result())).toBe(true);
+});
+
+const partial = { type: "response.output_text.delta", output_index: 0, delta: "part" };
+
+async function replyTo(api, ...events) {
+  const { url } = await serve((_, response) =>
+    response.end(events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join("")),
+  );
+  return ask(modelAt(url, api)).result();
+}
+
+test.each([
+  ["openai-completions", { choices: [{ delta: { content: "part" }, finish_reason: "abort" }] }, "abort", true],
+  ["openai-responses", { type: "response.completed", response: { status: "cancelled" } }, "cancelled", true],
+  ["anthropic-messages", { type: "message_delta", delta: { stop_reason: "sensitive" } }, "declined", false],
+  ["anthropic-messages", { choices: [{ delta: { content: "a" }, finish_reason: "stop" }] }, "speaks anthropic", true],
+])("on %s, %j is no answer", async (api, event, words, retried) => {
+  const reply = await replyTo(api, event);
+  expect(reply.errorMessage).toContain(words);
+  expect(isRetryableAssistantError(reply)).toBe(retried);
+});
+
+test("a Responses stream may leave out a finished item's content, and end with 'done'", async () => {
+  const item = { type: "response.output_item.done", output_index: 0, item: { type: "message", id: "m" } };
+  const reply = await replyTo("openai-responses", partial, item, {
+    type: "response.done",
+    response: { status: "completed" },
+  });
+  expect(reply).toMatchObject({ stopReason: "stop", content: [{ text: "part" }] });
 });

@@ -5,6 +5,7 @@ import { getProviders, providerRow } from "../models/providers.ts";
 import { foldersUpFrom, projectKeysPath } from "./project-keys.ts";
 import { AuthStorage } from "./storage.ts";
 import type { ApiKeyCredential, Credential } from "./types.ts";
+import { asTyped } from "./values.ts";
 
 /** Variables that go with a key, and are kept in the credential's `env`. */
 const COMPANIONS: Record<string, RegExp> = {
@@ -38,7 +39,7 @@ export async function saveKeyVariable(
     const kept = current?.type === "api_key" ? current : { type: "api_key" as const };
     return COMPANIONS[provider]?.test(name)
       ? { ...kept, env: { ...kept.env, [name]: value } }
-      : { ...kept, key: value };
+      : { ...kept, key: asTyped(value) };
   }
 
   if (project) {

@@ -9,6 +9,9 @@ export const isCommand = (value: string): boolean => value.startsWith("!");
 /** Text that `resolveValue` gives back as it is. */
 export const asLiteral = (text: string): string => text.replaceAll("$", "$$$$").replace(/^!/, "$$!");
 
+/** A key as the user typed it. A `$` in the middle of one is only a character, unless it opens `${NAME}`. */
+export const asTyped = (text: string): string => (/^[$!]|\$\{/.test(text) ? text : asLiteral(text));
+
 export function variablesIn(value: string): string[] {
   if (isCommand(value) || !value.includes("$")) return [];
   return [...value.matchAll(REFERENCE)].flatMap((match) => match[2] ?? match[3] ?? []);

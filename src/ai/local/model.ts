@@ -19,7 +19,7 @@ export interface Progress {
   total?: number;
 }
 
-export const isRemote = (id: string): boolean => id.startsWith("hf:");
+const isRemote = (id: string): boolean => id.startsWith("hf:");
 
 /** The folder of a downloaded model. Its file `ready` appears last, and names the file to load. */
 export const downloadFolder = (id: string): string => join(cacheDir(), "models", encodeURIComponent(id.slice(3)));

@@ -7,7 +7,7 @@ import type { ModelOverride } from "./types.ts";
 
 export type CatalogueEntry = ModelOverride & { id: string };
 
-export const FREE: Model["cost"] = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+const FREE: Model["cost"] = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 
 /** Where `rein update --models` keeps what it learned about a provider. */
 export const refreshedPath = (provider: string): string => join(cacheDir(), "catalogue", `${provider}.json`);

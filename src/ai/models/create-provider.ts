@@ -4,7 +4,7 @@ import { streamModel } from "../stream.ts";
 import type { ApiProvider } from "./api-providers.ts";
 import type { Provider, RefreshModelsContext } from "./types.ts";
 
-export type ProviderStreams = Omit<ApiProvider, "api">;
+type ProviderStreams = Omit<ApiProvider, "api">;
 
 export interface CreateProviderOptions<Wire extends Api = Api>
   extends Pick<Provider<Wire>, "id" | "baseUrl" | "headers" | "getDefaultModelId" | "filterModels"> {

@@ -38,6 +38,19 @@ export function partialMatches(text: string, models: readonly Model[]): Model[] 
   return models.filter(({ id, name }) => id.toLowerCase().includes(lower) || name.toLowerCase().includes(lower));
 }
 
+/** The models with every word in their id, as `gemini-3.8-flash` has for `gemini-flash`. A version must match whole. */
+export function wordMatches(text: string, models: readonly Model[]): Model[] {
+  const words = /^[a-z]+([ -][a-z]+)+$/i.test(text) ? text.toLowerCase().split(/[ -]/) : undefined;
+  return models.filter(({ id }) =>
+    words?.every((word) =>
+      id
+        .toLowerCase()
+        .split(/[^a-z]+/)
+        .includes(word),
+    ),
+  );
+}
+
 /** The best match (lowest rank, then the provider's default, then the newest), once for each provider that has it. */
 export function bestMatches(matches: Model[], defaultOf: (provider: string) => string | undefined): Model[] {
   const isDefault = (model: Model): number => Number(defaultOf(model.provider) === model.id);

@@ -1,7 +1,7 @@
 // Which model a run starts with: from flags, from a resumed session, from settings, or from what has a key.
 import type { Model, ThinkingLevel } from "../../protocol/model.ts";
 import { DEFAULT_LOCAL_MODEL, LOCAL_PROVIDER, localModel } from "../local/model.ts";
-import { bestMatches, exactMatches, partialMatches, referenceOf, splitThinking } from "./match.ts";
+import { bestMatches, exactMatches, partialMatches, referenceOf, splitThinking, wordMatches } from "./match.ts";
 import { inAnyRegion, nearestNames, relativeOf } from "./names.ts";
 import type { ModelRuntime } from "./runtime.ts";
 import { clampThinkingLevel, DEFAULT_THINKING_LEVEL } from "./thinking.ts";
@@ -52,7 +52,8 @@ function findModel(text: string, options: CliModelOptions): Partial<ResolveCliMo
     return { error: `There is no provider "${cliProvider}". ${advice}` };
   }
   if (!provider) {
-    const usable = inlineApiKey ? undefined : search(text, runtime.getAvailableSnapshot(), runtime);
+    const loosely = [exactMatches, partialMatches, wordMatches];
+    const usable = inlineApiKey ? undefined : search(text, runtime.getAvailableSnapshot(), runtime, loosely);
     const found = usable ?? search(text, runtime.getModels(), runtime);
     if (found) return found;
     const nearest = nearestNames(text, runtime.getModels().map(referenceOf));

@@ -5,7 +5,7 @@ import type { ModelRuntime } from "./runtime.ts";
 import { clampThinkingLevel } from "./thinking.ts";
 import type { ModelRoute, ModelRouteReason, VirtualModelDefinition } from "./types.ts";
 
-export const VIRTUAL_MODEL_API = "pi-virtual";
+const VIRTUAL_MODEL_API = "pi-virtual";
 /** The `customType` of the session entries that hold a router's state. */
 export const VIRTUAL_MODEL_STATE_ENTRY = "pi.virtual-model-state";
 

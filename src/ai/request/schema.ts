@@ -41,7 +41,7 @@ export function objectSchema(schema: Schema): Schema & { type: "object" } {
 const BOUNDS = /^((min|max)(imum|Length|Items|Properties)|exclusiveM(in|ax)imum|multipleOf|uniqueItems|default)$/;
 
 /** `schema` closed for constrained decoding, or nothing if that would change what it means. */
-export function strictSchema(schema: Schema, optionalProperties: boolean): Schema | undefined {
+function strictSchema(schema: Schema, optionalProperties: boolean): Schema | undefined {
   let possible = true;
   const closed = mapSchema(schema, (original) => {
     const node = Object.fromEntries(Object.entries(original).filter(([keyword]) => !BOUNDS.test(keyword)));

@@ -86,7 +86,7 @@ export function decoder(reply: Reply, { model }: ModelRequest): (event: Event) =
       case "message_delta": {
         if (event.usage) count(reply, event.usage);
         const reason = event.delta?.stop_reason;
-        if (reason === "refusal") reply.refuse(reason, event.delta.stop_details?.explanation);
+        if (reason && /^(refusal|sensitive)$/.test(reason)) reply.refuse(reason, event.delta.stop_details?.explanation);
         else if (reason)
           reply.stop(/^(max_tokens|model_context_window_exceeded)$/.test(reason) ? "length" : "stop", reason);
         break;

@@ -53,7 +53,7 @@ export function decoder(reply: Reply, request: ModelRequest): (chunk: any) => vo
     customCalls.clear();
     if (refusal) reply.refuse("refusal", refusal);
     else if (/^(content_filter|sensitive|safety)$/.test(reason)) reply.refuse(reason);
-    else if (/error|insufficient_system_resource/.test(reason)) {
+    else if (/error|abort|insufficient_system_resource/.test(reason)) {
       reply.stop(eventFailure(model, { code: 500, message: `the reply stopped with "${reason}"` }), reason);
     } else if (reason === "model_context_window_exceeded") reply.stop(eventFailure(model, reason), reason);
     else reply.stop(cut ? "length" : "stop", reason);

@@ -49,8 +49,9 @@ export function decoder(reply: Reply, request: ModelRequest): (event: ResponseSt
         slot.thinking.thinkingSignature = JSON.stringify(replayable);
     } else if (slot.done) return;
     else if (item.type === "message") {
-      const text = item.content.map((part) => (part.type === "refusal" ? "" : part.text)).join("");
-      for (const part of item.content) if (part.type === "refusal") refusal += part.refusal;
+      const parts = item.content ?? [];
+      const text = parts.map((part) => (part.type === "refusal" ? "" : part.text)).join("");
+      for (const part of parts) if (part.type === "refusal") refusal += part.refusal;
       if (text && !slot.text) {
         slot.text = reply.textBlock();
         reply.text(text);
@@ -76,7 +77,9 @@ export function decoder(reply: Reply, request: ModelRequest): (event: ResponseSt
   function finish(response: Response): void {
     reply.identify(response.id, response.model);
     if (response.usage) count(reply, response.usage);
-    if (response.error || response.status === "failed") throw eventFailure(model, response.error ?? "server error");
+    if (response.error || response.status === "failed" || response.status === "cancelled") {
+      throw eventFailure(model, response.error ?? { code: 500, message: `the reply ended as "${response.status}"` });
+    }
     const streamed = slots.size > 0;
     response.output?.forEach((item, index) => {
       if (!streamed || (item.type === "reasoning" && slots.get(index)?.thinking)) endItem(slotAt(index), item);
@@ -112,12 +115,11 @@ export function decoder(reply: Reply, request: ModelRequest): (event: ResponseSt
         return endItem(slotAt(event.output_index), event.item);
       case "response.created":
         return reply.identify(event.response.id, event.response.model);
-      case "response.completed":
-      case "response.incomplete":
-      case "response.failed":
-        return finish(event.response);
       case "error":
         throw eventFailure(model, event);
+      default:
+        // OpenRouter and Codex may end with "done", which OpenAI's types lack.
+        if ("response" in event && /\.(completed|incomplete|failed|done)$/.test(event.type)) finish(event.response);
     }
   };
 }
