@@ -91,7 +91,15 @@ test("the model writes a command, and a reload makes it work", async () => {
   const w = await world([call("write", { path: ".pi/extensions/deploy.ts", content: command }), "Written."], {
     files: { ".pi/extensions/reload.ts": reload },
   });
-  const { stderr } = await w.rein(["--approve", "-p", "write me a /deploy command", "/again", "/deploy staging"]);
+  const { stderr } = await w.rein([
+    "--approve",
+    "--allow",
+    ".pi/extensions",
+    "-p",
+    "write me a /deploy command",
+    "/again",
+    "/deploy staging",
+  ]);
   expect(stderr).toContain("deployed to staging");
   expect(w.requests[0].text).toMatch(/docs\/extensions\.md.*rein doctor/);
 });

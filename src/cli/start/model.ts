@@ -8,6 +8,10 @@ type ModelChoice = Pick<CreateAgentSessionFromServicesOptions, "model" | "thinki
 /** What the flags say about the model. Where they say nothing, the session and the settings decide. */
 export async function chooseModel(args: Args, services: AgentSessionServices): Promise<ModelChoice> {
   const { modelRuntime, settingsManager, diagnostics } = services;
+  const parent = process.env.REIN_PARENT;
+  const parentsModel = parent
+    ? await (await import("../../sdk/sandbox/parent.ts")).borrowModels(parent, modelRuntime)
+    : undefined;
   const { model, thinkingLevel, warning, error } = resolveCliModel({
     cliProvider: args.provider,
     cliModel: args.model,
@@ -19,6 +23,7 @@ export async function chooseModel(args: Args, services: AgentSessionServices): P
   if (warning) diagnostics.push({ type: "warning", message: warning });
 
   const choice: ModelChoice = { model, thinkingLevel: args.thinking ?? thinkingLevel };
+  if (parentsModel) choice.model ??= modelRuntime.getModel(parentsModel.provider, parentsModel.id);
   const patterns = args.models ?? settingsManager.getEnabledModels();
   if (patterns?.length) {
     const { resolveModelScopeFromModels, resolveModelScopeWithDiagnostics } = await import("../../ai/models/scope.ts");

@@ -30,7 +30,10 @@ export async function chooseSession(args: Args, cwd: string, folder: string | un
     if (path) earlier = SessionManager.open(path, folder);
   }
   // A dump sends nothing, so it must not change a session either.
-  if (!args.noSession && !args.dumpRequest) return earlier ?? SessionManager.create(cwd, folder, options);
+  // In a sandbox the usual folder is read-only.
+  const cannotSave = process.env.REIN_SANDBOXED && !args.sessionDir && !args.session;
+  if (!args.noSession && !args.dumpRequest && !cannotSave)
+    return earlier ?? SessionManager.create(cwd, folder, options);
 
   earlier?.onWarning(report);
   const copy = SessionManager.inMemory(earlier?.getCwd() ?? cwd, options, earlier?.getEntries());

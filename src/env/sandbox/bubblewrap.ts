@@ -39,12 +39,14 @@ export function bubblewrapMounts(policy: Policy, { network, sockets, closed }: O
   const around = (path: string): Access | undefined => mounts.get(nearest(mounts, dirname(path)) ?? "/");
   const sensitive = [".gitconfig", ".npmrc"].map((name) => join(policy.survey.home, name));
   const readOnly = new Set<string>();
+  const actsAsRoot = needsRootsRights(policy.workspace);
+  const canMount = (path: string): boolean => infoOf(path) !== undefined && (actsAsRoot || isReachable(dirname(path)));
 
   for (const path of shortestFirst([...policy.points(), ...sockets])) {
     const access = sockets.includes(path) ? "write" : accessTo(path);
     const outer = around(path);
     if (access === outer || isWithin(path, "/dev") || isWithin(path, "/proc")) continue;
-    const exists = infoOf(path) !== undefined;
+    const exists = canMount(path);
     if (access === "none" || policy.granted.has(path) || (exists && outer === "write")) sensitive.push(path);
     if (!exists) continue;
     if (outer === "write") {
@@ -60,10 +62,10 @@ export function bubblewrapMounts(policy: Policy, { network, sockets, closed }: O
   if (process.getuid?.() && existsSync("/etc/ssh/ssh_config.d")) mounts.set("/etc/ssh/ssh_config.d", "none");
   for (const socket of closed) {
     const isOpen = sockets.some((open) => isWithin(socket, open)) || nearest(policy.granted, socket);
-    if (!isOpen && around(socket) !== "none" && infoOf(socket)) mounts.set(socket, "none");
+    if (!isOpen && around(socket) !== "none" && canMount(socket)) mounts.set(socket, "none");
   }
 
-  const args = [...NAMESPACES, ...(network ? [] : ["--unshare-net"])];
+  const args = [...(actsAsRoot ? ROOTS_RIGHTS : NAMESPACES), ...(network ? [] : ["--unshare-net"])];
   const emptied: string[] = [];
   for (const path of shortestFirst([...mounts.keys()])) {
     const access = mounts.get(path);
@@ -80,6 +82,26 @@ export function bubblewrapMounts(policy: Policy, { network, sockets, closed }: O
     if (around(link) === "none" && !mounts.has(link)) args.push("--symlink", target, link);
   for (const device of policy.granted) if (isWithin(device, "/dev")) args.push("--dev-bind-try", device, device);
   return { args: [...args, ...emptied], readOnly, sensitive };
+}
+
+/** Root, in someone else's workspace, must be able to change their files. These rights lift no mount. */
+const ROOTS_RIGHTS = [
+  ...NAMESPACES.filter((flag) => flag !== "--unshare-user"),
+  ...["CAP_DAC_OVERRIDE", "CAP_FOWNER", "CAP_CHOWN"].flatMap((right) => ["--cap-add", right]),
+];
+const CAP_SYS_ADMIN = 1n << 21n;
+
+function needsRootsRights(workspace: string): boolean {
+  if (process.getuid?.() !== 0 || !infoOf(workspace)?.uid) return false;
+  const [, rights = "0"] = /^CapEff:\s*(\w+)/m.exec(readFileSync("/proc/self/status", "latin1")) ?? [];
+  return (BigInt(`0x${rights}`) & CAP_SYS_ADMIN) > 0n;
+}
+
+/** In a user namespace root cannot enter another user's private folder, and neither can bubblewrap. */
+function isReachable(folder: string): boolean {
+  if (process.getuid?.() !== 0 || folder === "/") return true;
+  const { uid = 0, gid, mode = 0 } = infoOf(folder) ?? {};
+  return (uid === 0 || (mode & (gid === 0 ? 0o010 : 0o001)) > 0) && isReachable(dirname(folder));
 }
 
 const shortestFirst = (paths: string[]): string[] => [...new Set(paths)].sort((a, b) => a.length - b.length);

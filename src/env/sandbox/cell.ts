@@ -1,7 +1,8 @@
 // One running sandbox: the processes that share a set of mounts.
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Processes, Variables } from "../environment.ts";
+import { messageOf } from "../../protocol/text.ts";
+import type { ExecOptions, Processes, Variables } from "../environment.ts";
 import { createProcesses } from "../shell/processes.ts";
 import type { SystemSandbox } from "./backend.ts";
 import { bubblewrapMounts, makeFolders, type Openings } from "./bubblewrap.ts";
@@ -62,8 +63,19 @@ export function openCell(policy: Policy, options: CellOptions): Cell {
   }
 
   const processes = createProcesses({ wrap, variables }, "local");
+  /** A path may vanish between the plan and its mount. The command has not run then, and the next plan is new. */
+  async function exec(command: string, how: ExecOptions, attempts = 3): Promise<number> {
+    try {
+      return await processes.exec(command, how);
+    } catch (error) {
+      if (attempts > 1 && messageOf(error).includes("bwrap: Can't")) return exec(command, how, attempts - 1);
+      throw error;
+    }
+  }
+
   return {
     ...processes,
+    exec,
     guard: createGuard(policy, mounts?.readOnly ?? new Set()),
     isStale: () => inodes() !== atStart,
     hasJobs: () => notes.some(hasOrphans),

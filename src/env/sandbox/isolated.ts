@@ -1,19 +1,23 @@
 // A sandbox for someone else's work, as on a server. It starts from nothing, where the default starts from this machine.
 import { existsSync, mkdtempSync, readlinkSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { cacheDir, dataDir, getAgentDir, homeDir } from "../../disk/paths.ts";
 import type { Environment } from "../environment.ts";
 import { localMachine } from "../local-machine.ts";
 import { createRemoteEnvironment } from "../remote.ts";
 import { isWithin, NAMESPACES, systemSandbox } from "./backend.ts";
 import { entriesOf, infoOf } from "./paths.ts";
+import { CREDENTIAL_STORES } from "./places.ts";
+import { expand } from "./survey.ts";
 
 export interface IsolationOptions {
   /** More of this machine to show, read-only: skills, or a toolchain outside /usr. */
   readable?: string[];
-  /** Left out even where it lies in a system folder or a readable one. */
+  /** Left out even where it lies in a system folder, a readable one or the workspace. */
   hidden?: string[];
+  /** Kept from change, where they exist: `.git`, say, in a workspace that someone also uses outside. */
+  protect?: string[];
   /** By default there is none. With it, commands reach whatever listens on this machine. */
   network?: boolean;
 }
@@ -56,22 +60,31 @@ export async function isolate(workspace: string, options: IsolationOptions): Pro
   };
 }
 
-function mounts(workspace: string, { readable = [], hidden = [] }: IsolationOptions): string[] {
+function mounts(workspace: string, { readable = [], hidden = [], protect = [] }: IsolationOptions): string[] {
   const etc = entriesOf("/etc").flatMap(({ name }) => (ETC.test(name) ? join("/etc", name) : []));
   const args = ["--dev", "/dev", "--proc", "/proc"];
   for (const path of SYSTEM)
     args.push(...(infoOf(path)?.isSymbolicLink() ? ["--symlink", readlinkSync(path)] : ["--ro-bind-try", path]), path);
 
   const shown = [...etc, "/etc/ssl/certs", "/etc/ssl/openssl.cnf", ...readable];
-  const secret = [...SYSTEM_PRIVATE, homeDir(), getAgentDir(), dataDir(), cacheDir(), process.cwd(), ...hidden]
-    .filter((path) => existsSync(path))
-    .map((path) => realpathSync(path))
-    .filter(
-      (path) => path !== dirname(path) && [...SYSTEM, ...shown].some((top) => path !== top && isWithin(path, top)),
-    );
-  for (const path of [...new Set([...shown, ...secret])].sort((a, b) => a.length - b.length)) {
-    if (shown.includes(path)) args.push("--ro-bind-try", path, path);
+  const existing = (paths: string[]): string[] =>
+    paths.filter((path) => existsSync(path)).map((path) => realpathSync(path));
+  const isInside = (path: string, tops: string[]): boolean => tops.some((top) => path !== top && isWithin(path, top));
+  const stores = CREDENTIAL_STORES.flatMap((entry) => expand(entry, homeDir()));
+  const secret = [
+    ...existing([...SYSTEM_PRIVATE, homeDir(), process.cwd()]).filter((path) => isInside(path, SYSTEM)),
+    ...existing([getAgentDir(), dataDir(), cacheDir(), ...stores, ...hidden]).filter((path) =>
+      isInside(path, [...SYSTEM, ...shown, workspace]),
+    ),
+  ];
+  // A link could lead out of the workspace, to something that a mount would then show.
+  const kept = existing(protect).filter(
+    (path) => isInside(path, [workspace]) && !secret.some((one) => isWithin(path, one)),
+  );
+  for (const path of [...new Set([...shown, ...secret, ...kept, workspace])].sort((a, b) => a.length - b.length)) {
+    if (path === workspace) args.push("--bind", path, path);
+    else if (shown.includes(path) || kept.includes(path)) args.push("--ro-bind-try", path, path);
     else args.push(...(infoOf(path)?.isDirectory() ? ["--tmpfs"] : ["--ro-bind", "/dev/null"]), path);
   }
-  return [...args, "--bind", workspace, workspace, "--remount-ro", "/", "--chdir", "/"];
+  return [...args, "--remount-ro", "/", "--chdir", "/"];
 }

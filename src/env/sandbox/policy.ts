@@ -1,6 +1,6 @@
 // The one policy. The file tools ask it about each path, and the mounts and the Seatbelt profile are derived from it.
 import { basename, dirname, join } from "node:path";
-import { CONFIG_DIR_NAME, packageDir } from "../../disk/paths.ts";
+import { CONFIG_DIR_NAME } from "../../disk/paths.ts";
 import { isWithin } from "./backend.ts";
 import { infoOf, nearest, resolveNoting } from "./paths.ts";
 import { TOOL_GRANTS } from "./places.ts";
@@ -79,7 +79,7 @@ export function createPolicy(survey: Survey, rules: Rules): Policy {
   ];
   const watched = git.flatMap(({ code, watched }, index) => (index ? [...code, ...watched] : watched));
   // Rein itself may lie in a cache, as under npx; in the workspace it is the user's to change.
-  const program = isWithin(real(packageDir()), workspace) || isWithin(workspace, packageDir()) ? [] : [packageDir()];
+  const program = isWithin(survey.program, workspace) ? [] : [survey.program];
   const protectedPaths = new Set(
     [...mounted, ...program].map(real).filter((path) => !isWithin(cwd, path) || rules.protect.includes(path)),
   );

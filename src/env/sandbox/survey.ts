@@ -23,6 +23,8 @@ export interface Survey {
   sealed: Set<string>;
   /** Rein's and pi's own folders. */
   own: string[];
+  /** Rein's code and the packages beside it. */
+  program: string;
   /** Caches, each with the file of a project that needs it. */
   caches: Map<string, string>;
   links: Map<string, string>;
@@ -69,6 +71,7 @@ function takeSurvey(agentDir: string): Survey {
     protected: new Set(),
     sealed: new Set(own),
     own: [...own, real(agentDir)],
+    program: real(/^.*?[\\/]node_modules(?=[\\/])/.exec(packageDir())?.[0] ?? packageDir()),
     caches: new Map(),
     links,
   };
@@ -117,7 +120,7 @@ function accountHome(): string | undefined {
 }
 
 /** Toolchains, the targets of dotfiles' links, and Rein itself. */
-function readablePaths({ home, places }: Survey, real: (path: string) => string): string[] {
+function readablePaths({ home, places, program }: Survey, real: (path: string) => string): string[] {
   const linked = (folder: string, prefix = ""): string[] =>
     entriesOf(folder)
       .filter((entry) => entry.isSymbolicLink() && entry.name.startsWith(prefix))
@@ -134,7 +137,6 @@ function readablePaths({ home, places }: Survey, real: (path: string) => string)
       [home, join(home, ".local")].includes(dirname(folder)) && places.get(nearest(places, folder) ?? "") !== "write",
   );
   const programs = [real(process.execPath), ...personal.flatMap((folder) => linked(folder))];
-  const modules = /^.*?[\\/]node_modules(?=[\\/])/.exec(packageDir())?.[0] ?? join(packageDir(), "node_modules");
   return [
     ...linked(home, "."),
     ...[".config", ".pi", ".pi/tools", ".agents/skills"].flatMap((name) => linked(join(home, name))),
@@ -143,7 +145,13 @@ function readablePaths({ home, places }: Survey, real: (path: string) => string)
       program,
       basename(dirname(program)) === "bin" ? toolchain(dirname(program)) : [],
     ]),
-    ...[packageDir(), modules, join(cacheDir(), "packages"), join(cacheDir(), "pi"), ...known.SYSTEM_PARTS].map(real),
+    ...[
+      program,
+      join(packageDir(), "node_modules"),
+      join(cacheDir(), "packages"),
+      join(cacheDir(), "pi"),
+      ...known.SYSTEM_PARTS,
+    ].map(real),
     ...["$SSL_CERT_FILE", "$NODE_EXTRA_CA_CERTS", "$JAVA_HOME"].flatMap((name) => expand(name, home)).map(real),
   ].flat();
 }

@@ -1,7 +1,7 @@
 // Rein, started by a command of another session. It has no key, and borrows that session's models.
 import { connect } from "node:net";
 import { AssistantMessageEventStream } from "../../ai/event-stream.ts";
-import { ModelRuntime } from "../../ai/models/runtime.ts";
+import type { ModelRuntime } from "../../ai/models/runtime.ts";
 import { lazyStream } from "../../ai/stream.ts";
 import { getAgentDir } from "../../disk/paths.ts";
 import type { AssistantMessage } from "../../protocol/messages.ts";
@@ -21,8 +21,8 @@ async function askParent(path: string, request: ChildRequest, signal?: AbortSign
   return answer;
 }
 
-/** Gives nothing to a child that was given an agent folder of its own, and so its own models. */
-export async function borrowModels(path: string): Promise<{ modelRuntime: ModelRuntime; model?: Model } | undefined> {
+/** Returns the parent's own model. A child that was given another agent folder keeps that folder's models. */
+export async function borrowModels(path: string, modelRuntime: ModelRuntime): Promise<Model | undefined> {
   const { models = [], agentDir } = await askParent(path, {});
   if (agentDir !== getAgentDir()) return undefined;
   const streamSimple = (model: Model, context: Context, options: StreamOptions = {}): AssistantMessageEventStream => {
@@ -31,7 +31,6 @@ export async function borrowModels(path: string): Promise<{ modelRuntime: ModelR
       replay((await askParent(path, { call }, options.signal)).message as AssistantMessage);
     return lazyStream(model, request, options.signal);
   };
-  const modelRuntime = new ModelRuntime({ isolated: true });
   for (const provider of new Set(models.map((model) => model.provider))) {
     // The wire's name is replaced, since a local model's would start that model here.
     const own = models
@@ -45,7 +44,7 @@ export async function borrowModels(path: string): Promise<{ modelRuntime: ModelR
       streamSimple,
     });
   }
-  return { modelRuntime, model: models[0] };
+  return models[0];
 }
 
 /** The reply arrives whole. Its events are made up again for those who read JSON mode. */
