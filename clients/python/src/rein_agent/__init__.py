@@ -1,0 +1,7 @@
+"""Rein, the coding agent, from Python."""
+
+from ._async import AsyncAgent
+from ._sync import Agent
+from ._values import Budget, Event, PromptError, ReinError, Result
+
+__all__ = ["Agent", "AsyncAgent", "Budget", "Event", "PromptError", "ReinError", "Result"]
