@@ -157,6 +157,15 @@ test.each([
   await leave(zed);
 });
 
+test("the editor's MCP servers are used, with their variables as given", async () => {
+  const place = await world([call("tool_search", { query: "get-env" }), call("mcp__my_server__get_env", {}), "ok"]);
+  const args = [join(ROOT, "node_modules/@modelcontextprotocol/server-everything/dist/index.js")];
+  const env = [{ name: "GIVEN", value: "!echo $HOME" }];
+  const zed = await connect(place);
+  await zed.prompt(await zed.open(place.cwd, [{ name: "my server", command: process.execPath, args, env }]), "go");
+  expect(place.requests[2].body.messages.at(-1).content).toContain("!echo $HOME");
+});
+
 test("failures and limits are told apart, and none ends the process", async () => {
   const place = await world([{ status: 401 }, call("read", { path: "absent" })]);
   const zed = await connect(place, {}, ["--max-turns", "1"]);

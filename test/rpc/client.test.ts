@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { RpcClient } from "../../src/frontends/rpc/client.ts";
+import { dependOnRein } from "../support/installed.ts";
 import { call, world } from "../support/world.ts";
 import { DIALOGS, rpc, silence } from "./support.ts";
 
@@ -88,4 +89,24 @@ test("an abort cancels what the client was asked, and an unanswered guard lets n
     await client.send("set_hooks", { events: ["tool_call"] });
   }
   expect(existsSync(join(place.cwd, "ran"))).toBe(false);
+});
+
+test.each([
+  ["await runRpcMode(runtime)", '{"type":"get_last_assistant_text"}', '"data":{"text":null}'],
+  ['process.exitCode = await runPrintMode(runtime, { mode: "text", initialMessage: "hi" })', "", "Hello\n"],
+])("a program serves a runtime of its own: %s", async (statement, input, printed) => {
+  const program = `
+    import * as sdk from "rein-agent";
+    import { runPrintMode, runRpcMode } from "rein-agent";
+    async function create(target) {
+      const services = await sdk.createAgentSessionServices(target);
+      return { ...(await sdk.createAgentSessionFromServices({ ...target, services })), services, diagnostics: [] };
+    }
+    const target = { cwd: process.cwd(), agentDir: sdk.getAgentDir(), sessionManager: sdk.SessionManager.inMemory() };
+    const runtime = await sdk.createAgentSessionRuntime(create, target);
+    ${statement};`;
+  const { cwd, launch } = await world("Hello", { files: { "main.mjs": program } });
+  dependOnRein(cwd);
+  const ended = await launch(process.execPath, ["main.mjs"], { input }).done;
+  expect(ended).toMatchObject({ code: 0, stderr: "", stdout: expect.stringContaining(printed) });
 });

@@ -3,13 +3,20 @@ import { isRecord } from "../../protocol/coerce.ts";
 import { messageOf } from "../../protocol/text.ts";
 import { schemaProblems } from "../../protocol/validate.ts";
 import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
+import { checkpointCommands } from "./checkpoints.ts";
 import { choiceCommands } from "./choices.ts";
 import { promptCommands } from "./prompts.ts";
 import { queryCommands } from "./queries.ts";
 import type { CommandRow } from "./row.ts";
 import { sessionCommands } from "./sessions.ts";
 
-export const COMMANDS = { ...promptCommands, ...queryCommands, ...choiceCommands, ...sessionCommands };
+export const COMMANDS = {
+  ...promptCommands,
+  ...queryCommands,
+  ...choiceCommands,
+  ...sessionCommands,
+  ...checkpointCommands,
+};
 
 type Table = Record<string, CommandRow>;
 export type CommandType = keyof typeof COMMANDS;
