@@ -24,6 +24,7 @@ const ACTIONS = [
   "setLabel",
   "getAllTools",
   "getActiveTools",
+  "getToolAllowance",
   "setActiveTools",
   "getCommands",
   "getSettings",

@@ -26,6 +26,7 @@ import type { OutputOf } from "../session/run/output.ts";
 import type { PromptResult } from "../session/run/run.ts";
 import { Session, type SessionOptions } from "../session/session.ts";
 import { runNestedCall } from "../session/tools/nested.ts";
+import type { ToolAllowance } from "../session/tools/types.ts";
 import { type UserCommandOptions, UserCommands } from "../session/user-commands.ts";
 import type { ToolHost } from "../tools/host.ts";
 import type { BashResult } from "../tools/types.ts";
@@ -217,6 +218,10 @@ export class AgentSession extends SessionView implements AsyncDisposable {
   /** Adds tools to a session that exists already, in place of those that the last call gave. */
   supplyTools(tools: readonly AnyToolDefinition[]): void {
     this.#tools.supply(tools, this.extensionRunner);
+  }
+
+  getToolAllowance(namespace: string): ToolAllowance {
+    return this.#tools.allowance(namespace);
   }
 
   executeNestedTool(

@@ -24,10 +24,25 @@ const COMMAND = object(["command"], {
   timeout: number(`Seconds, default ${DEFAULT_TIMEOUT_SECONDS}`),
 });
 
+const COMMAND_OUTPUT = object(["output", "truncated", "exit_code", "wall_time_seconds"], {
+  output: text(),
+  truncated: { type: "boolean" },
+  full_output_path: text(),
+  exit_code: { type: "number" },
+  wall_time_seconds: { type: "number" },
+});
+const IMAGE = object(["type", "data", "mimeType"], {
+  type: { const: "image" },
+  data: text(),
+  mimeType: text(),
+  note: text(),
+});
+
 export const DEFINITIONS: Record<BuiltInToolName, BuiltInDefinition> = {
   read: {
     description: "Read a text file (2000 lines or 50KB per call) or see an image (png, jpg, gif, webp).",
     parameters: object(["path"], { path: text(), offset: number("First line, from 1"), limit: number("Line count") }),
+    outputSchema: { anyOf: [text(), IMAGE] },
     promptSnippet: "View a file",
     promptGuidelines: ["View files with read, not cat or sed."],
     effect: "read",
@@ -37,6 +52,7 @@ export const DEFINITIONS: Record<BuiltInToolName, BuiltInDefinition> = {
     description:
       "Run a command in a new shell in the working folder, without stdin. Returns stdout and stderr; long output is shortened and saved to a file. Start servers with `cmd >log 2>&1 &`.",
     parameters: COMMAND,
+    outputSchema: COMMAND_OUTPUT,
     promptSnippet: "Run commands, search and list files",
     effect: "write",
     load: async () => (await import("./command/bash.ts")).bash,
@@ -97,6 +113,7 @@ export const DEFINITIONS: Record<BuiltInToolName, BuiltInDefinition> = {
     description:
       "Run a PowerShell command in the working folder, without stdin. Returns its output; long output is shortened and saved to a file.",
     parameters: COMMAND,
+    outputSchema: COMMAND_OUTPUT,
     promptSnippet: "Run PowerShell commands",
     effect: "write",
     load: async () => (await import("./command/powershell.ts")).powershell,

@@ -123,3 +123,14 @@ test("with codemode.mode only, the other tools are described for scripts instead
   expect(toolsOf(requests[0])).toEqual(["codemode"]);
   expect(requests[0].text).toContain("tools.edit(args: { path: string");
 });
+
+test("a script's calls are held by the sandbox, and its output is masked", async () => {
+  const key = "sk-a-key-that-must-not-be-seen";
+  const code =
+    'text(await tools.read({ path: "key.txt" })); await tools.write({ path: "../outside.txt", content: "x" })';
+  const { run, home } = await mcpWorld(undefined, [script(code)], { files: { "key.txt": key, ".git/HEAD": "" } });
+  const { results } = await run([...ON, "--sandbox", "strict"], { env: { OPENAI_API_KEY: key } });
+  expect(results[0]).toMatchObject({ isError: true, text: expect.stringMatching(/sandbox/i) });
+  expect(results[0].text).not.toContain(key);
+  expect(existsSync(`${home}/outside.txt`)).toBe(false);
+});

@@ -32,6 +32,7 @@ test.each([
   const mcp = (all) => all.filter((name) => name.includes("mcp"));
   expect(mcp(session.getAllTools().map(({ name }) => name))).toEqual(names);
   expect(mcp(toolsOf(place.requests[0]))).toEqual(names);
+  expect(place.pids()).toHaveLength(names.length);
 });
 
 test("an abort ends a call and keeps the server; a reload and the session's end stop it", async () => {

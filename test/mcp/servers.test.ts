@@ -164,7 +164,7 @@ test.each([
   [["--tools", "read,codemode"], ["read", "codemode"], true],
   [["--tools", "read,mcp__shop__pid"], ["read", "mcp__shop__pid"], false],
   [["--tools", "codemode,mcp__other__*"], ["codemode"], false],
-  [["--exclude-tools", "mcp__*,bash,edit,write,tool_search"], ["read", "codemode"], false],
+  [["--exclude-tools", "mcp__*,bash,edit,write"], ["read"], false],
 ])("%j", async (flags, declared, reachable) => {
   for (const server of [shop(), direct(shop())]) {
     const { run, requests } = await mcpWorld({ shop: server }, [script("await tools.mcp__shop__big()")]);

@@ -2,17 +2,13 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import * as rein from "../../dist/index.js";
 import { dependOnRein, TSC } from "../support/installed.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { NODE_24, PI_PACKAGE, world } from "../support/world.ts";
 
 const FOLDER = join(PI_PACKAGE, "examples/sdk");
 const source = (name) => readFileSync(join(FOLDER, name), "utf8");
-// docs/from-pi.md lists codemode as left out.
-const EXAMPLES = readdirSync(FOLDER).filter(
-  (name) => name.endsWith(".ts") && ("createCodemodeExtension" in rein || !name.includes("codemode")),
-);
+const EXAMPLES = readdirSync(FOLDER).filter((name) => name.endsWith(".ts"));
 
 async function project() {
   const place = await world("Scripted answer.");

@@ -5,6 +5,7 @@ import { pause } from "../../ai/failure.ts";
 import type { Model } from "../../protocol/model.ts";
 import { textOf } from "../../protocol/text.ts";
 import type { AgentToolUpdateCallback } from "../../protocol/tools.ts";
+import { textResult } from "../support.ts";
 import {
   apiText,
   describeNamespace,
@@ -63,7 +64,9 @@ export function scriptFunctions(script: ScriptCall, calls: CodemodeNestedCall[],
     const call: CodemodeNestedCall = { id, name, args: JSON.stringify(args ?? {}).slice(0, 200), status: "running" };
     const recorded = calls.length < RECORDED_CALLS && calls.push(call);
     const report = (): void => {
-      if (recorded && !signal.aborted) onUpdate?.({ content: [], details: { calls: structuredClone(calls) } });
+      if (!recorded || signal.aborted) return;
+      const latest = calls.slice(-5).map((call) => `${call.name} ${call.args.slice(0, 60)}: ${call.status}`);
+      onUpdate?.(textResult(latest.join("\n"), { calls: structuredClone(calls) }));
     };
     report();
     const { result, isError, durationMs } = await ctx.executeTool(name, args, { signal });

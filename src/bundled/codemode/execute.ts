@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import type { ExtensionContext } from "rein-agent";
 import type { Content } from "../../protocol/messages.ts";
 import type { AgentToolResult } from "../../protocol/tools.ts";
 import { detectSupportedImageMimeType } from "../../tools/images/mime.ts";
@@ -14,6 +15,7 @@ type ScriptOptions = { max_output_tokens?: number; timeout_ms?: number };
 const STORE_ENTRY = "codemode-store";
 const COMPUTE_MS = 60_000;
 const OUTPUT_TOKENS = 10_000;
+const ERROR_CHARACTERS = 4000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 function optionsOf(code: string): ScriptOptions {
@@ -74,8 +76,8 @@ export async function executeScript(script: ScriptCall): Promise<AgentToolResult
     script.api.appendEntry<CodemodeStoreEntryData>(STORE_ENTRY, { set, delete: deleted });
   }
   const seconds = ((performance.now() - startedAt) / 1000).toFixed(1);
-  const { text, images } = layOut(outputs);
-  const { text: shown, fullOutputPath } = fitText(text, tokens * 4);
+  const { text, images } = await layOut(script.ctx, outputs);
+  const { text: shown, fullOutputPath } = await fitText(script.ctx, text, tokens * 4);
   const heading = `Script ${ending.type === "done" ? "completed" : "failed"} in ${seconds} s`;
   return {
     content: [{ type: "text", text: [heading, shown, errorText(ending)].filter(Boolean).join("\n") }, ...images],
@@ -87,10 +89,10 @@ export async function executeScript(script: ScriptCall): Promise<AgentToolResult
 function errorText(ending: Ending): string {
   if (ending.type === "done") return "";
   const line = /\bscript:(\d+)/.exec(String(ending.stack))?.[1];
-  return `Script error: ${fitText(ending.error, 4000).text}${line ? ` (line ${line})` : ""}`;
+  return `Script error: ${ending.error.slice(0, ERROR_CHARACTERS)}${line ? ` (line ${line})` : ""}`;
 }
 
-function layOut(outputs: Output[]): { text: string; images: Content[] } {
+async function layOut(ctx: ExtensionContext, outputs: Output[]): Promise<{ text: string; images: Content[] }> {
   const texts = outputs.filter(({ type }) => type === "text").length;
   const lines: string[] = [];
   const logged: string[] = [];
@@ -103,7 +105,7 @@ function layOut(outputs: Output[]): { text: string; images: Content[] } {
       const bytes = Buffer.from(text, "base64");
       const mimeType = detectSupportedImageMimeType(bytes);
       if (mimeType) images.push({ type: "image", data: text, mimeType });
-      const path = mimeType && saveTemporary(bytes, mimeType.replace("image/", ""));
+      const path = mimeType && (await saveTemporary(ctx, bytes, mimeType.replace("image/", "")));
       lines.push(
         path ? `[Image ${images.length}: ${path}]` : "[An image was left out: it is not PNG, JPEG, GIF or WebP.]",
       );

@@ -1,5 +1,7 @@
-import type { ExtensionAPI, ExtensionFactory } from "rein-agent";
+import { type ExtensionAPI, type ExtensionFactory, highlightCode } from "rein-agent";
+import { Text } from "rein-agent/tui";
 import type { TUnsafe } from "typebox";
+import { printable } from "../../protocol/text.ts";
 import { isIndirect } from "../tool-search/rank.ts";
 import { codemodeSection, loadoutChanges, type Presentation } from "./prompt.ts";
 import { identifierOf } from "./signatures.ts";
@@ -12,6 +14,8 @@ export interface CodemodeExtensionOptions extends Partial<Presentation> {
 }
 
 const DESCRIPTION = `Run an async JavaScript function body that calls tools: \`await tools.NAME(args)\`. You see only what it returns or gives to text() or image(). No Node, network or timers. Look up signatures first: \`return await api("tool, namespace or keywords")\`. bash gives {output, exit_code}. store(key, value) and load(key) keep JSON.`;
+
+const SHOWN_LINES = 10;
 
 const parameters = {
   type: "object",
@@ -44,6 +48,13 @@ export function createCodemodeExtension(options: CodemodeExtensionOptions = {}):
         loadout.callable.some((tool) => tool.name === name)
           ? `Call ${name} from a codemode script: await tools.${identifierOf(name)}(args)`
           : undefined,
+      renderCall({ code = "" }, theme, { expanded }) {
+        const lines = printable(String(code)).trim().split("\n");
+        const shown = expanded ? lines : lines.slice(0, SHOWN_LINES);
+        const more = lines.length > shown.length ? [theme.fg("dim", `… ${lines.length} lines in all`)] : [];
+        const title = theme.fg("toolTitle", theme.bold("codemode"));
+        return new Text([title, ...highlightCode(shown.join("\n"), "javascript"), ...more].join("\n"), 0, 0);
+      },
       async execute(callId, { code }, signal, onUpdate, ctx) {
         const { executeScript } = await import("./execute.ts");
         return executeScript({ api, ctx, callId, code, signal, onUpdate, models: options.models ?? true });

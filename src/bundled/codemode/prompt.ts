@@ -38,7 +38,7 @@ export function loadoutChanges(loadout: ToolLoadout, listed: ReadonlySet<string>
   const descriptions: Record<string, string> = {};
   for (const tool of loadout.declared) {
     // The description of `codemode` covers Rein's own tools, at a fraction of the tokens.
-    if (!tool.outputSchema || tool.name === "bash" || tool.name === "read") continue;
+    if (!tool.outputSchema || ["bash", "powershell", "read"].includes(tool.name)) continue;
     descriptions[tool.name] = `${tool.description}\nIn codemode it gives ${resultType(tool, 2)}.`;
   }
   return { descriptions, hiddenDeclarations: [...listed] };

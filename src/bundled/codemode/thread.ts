@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import { packageDir } from "../../disk/paths.ts";
@@ -10,10 +11,15 @@ export interface ScriptHost {
   signal: AbortSignal;
 }
 
+// Node's types leave this global to the DOM's.
+declare const WebAssembly: { Module: new (bytes: Uint8Array) => object };
+
 const DEFAULT_WORKERS = 8;
 const SLOT_WAIT_MS = 60_000;
 /** Threads and their memory belong to the process, so this one limit is shared by its sessions. */
 const slots = { taken: 0, waiting: new Set<() => void>() };
+/** Shared by the threads, so that the interpreter is optimised once. */
+let wasm: object | undefined;
 
 function takeSlot(signal: AbortSignal): Promise<void> {
   const limit = Math.max(1, Number(process.env.PI_CODEMODE_MAX_WORKERS) || DEFAULT_WORKERS);
@@ -49,12 +55,13 @@ export async function runInThread(job: Job, { call, print, signal }: ScriptHost)
   const failure = (error: unknown): Ending => ({ type: "failed", error: messageOf(error) });
   try {
     signal.throwIfAborted();
+    wasm ??= new WebAssembly.Module(readFileSync(join(packageDir(), "dist/quickjs.wasm")));
     await takeSlot(signal);
   } catch (error) {
     return failure(error);
   }
   const file = join(packageDir(), "dist/codemode-worker.cjs");
-  const worker = new Worker(file, { workerData: job, execArgv: [], env: {} }).on("exit", freeSlot);
+  const worker = new Worker(file, { workerData: { job, wasm }, execArgv: [], env: {} }).on("exit", freeSlot);
   const answer = (message: Answer): void => worker.postMessage(JSON.stringify(message));
   const ending = await new Promise<Ending>((resolve) => {
     signal.addEventListener("abort", () => resolve(failure(signal.reason)));

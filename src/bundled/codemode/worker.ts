@@ -1,6 +1,4 @@
 // The thread that runs one script, so that an endless loop neither freezes Rein nor outlives an abort.
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { parentPort, workerData } from "node:worker_threads";
 import { QuickJS } from "quickjs-wasi";
 import { GUEST, type GuestMessage, type Job } from "./guest.ts";
@@ -16,13 +14,13 @@ function post(message: GuestMessage): void {
 
 const fail = (error: string, stack?: string): void => post({ type: "failed", error, stack });
 
-async function run({ code, setup, computeMs }: Job): Promise<void> {
+async function run({ code, setup, computeMs }: Job, wasm: object): Promise<void> {
   let { characters, items } = OUTPUT;
   let unanswered = 0;
   let remainingMs = computeMs;
   let deadline = Infinity;
   const vm = await QuickJS.create({
-    wasm: readFileSync(join(import.meta.dirname, "quickjs.wasm")),
+    wasm,
     memoryLimit: MEMORY_BYTES,
     interruptHandler() {
       if (performance.now() > deadline) {
@@ -71,4 +69,4 @@ async function run({ code, setup, computeMs }: Job): Promise<void> {
   });
 }
 
-void run(workerData);
+void run(workerData.job, workerData.wasm);

@@ -2,11 +2,16 @@ import type { ExtensionAPI, ExtensionContext } from "rein-agent";
 import { hasIndirectTools, serversSection, startAll, unknownTo, whyMissing } from "./demand.ts";
 import { mayExpose, namespaceOf } from "./entry.ts";
 import { bringFinders } from "./finders.ts";
-import { Hub, type HubOptions, warn } from "./hub.ts";
+import { Hub, type HubOptions } from "./hub.ts";
 import type { Server } from "./server.ts";
 
 const STARTUP_WAIT_MS = 10_000;
-const DEMAND_WAIT_MS = 60_000;
+/** A search can make do without a slow server. A call that names one cannot. */
+const SEARCH_WAIT_MS = 20_000;
+const CALL_WAIT_MS = 60_000;
+
+/** The user may have signed in since, from another terminal. */
+const isWorthStarting = ({ state }: Server): boolean => state === "idle" || state === "needs-auth";
 
 /** Reads the session's servers, and has its prompts and calls start those that they need. */
 export function openHub(api: ExtensionAPI, ctx: ExtensionContext, options: HubOptions, bringsFinders: boolean): Hub {
@@ -18,10 +23,11 @@ export function openHub(api: ExtensionAPI, ctx: ExtensionContext, options: HubOp
     if (!hub.enabled.length) return;
     const active = api.getActiveTools();
     const canFind = api.getAllTools().some(({ name, reachesTools }) => reachesTools && active.includes(name));
-    // With nothing that searches, the only tools of use are those that are declared from the start.
-    const needed = unknownTo("all", hub.enabled).filter(
-      ({ state, entry }) => state === "idle" && (!canFind || mayExpose(entry.config, "direct")),
-    );
+    const needed = unknownTo("all", hub.enabled).filter((server) => {
+      const allowance = hub.allowanceOf(server);
+      const isDeclared = allowance === "named" || (allowance === "any" && mayExpose(server.entry.config, "direct"));
+      return isDeclared && isWorthStarting(server);
+    });
     if (needed.length) await startAll(needed, options.startupWaitMs ?? STARTUP_WAIT_MS, ctx.signal);
 
     const indirect = api.getAllTools().filter(({ exposure }) => exposure === "deferred");
@@ -31,7 +37,7 @@ export function openHub(api: ExtensionAPI, ctx: ExtensionContext, options: HubOp
     // Codemode lists the namespaces that have tools itself.
     const listed = canFind ? hub.enabled.filter(isListed) : [];
     if (listed.length) systemPromptOptions.sections.mcp_servers = serversSection(listed);
-    warn(ctx, needed.filter(({ catalogue }) => !catalogue).map(whyMissing));
+    hub.warn(ctx, needed.filter(({ catalogue }) => !catalogue).map(whyMissing));
   });
 
   api.on("tool_call", async ({ toolName, toolCallId, input }, ctx) => {
@@ -43,9 +49,9 @@ export function openHub(api: ExtensionAPI, ctx: ExtensionContext, options: HubOp
     const servers = reach ? unknownTo(reach, hub.enabled) : [];
     if (servers.length === 0) return;
     wanted.set(toolCallId, servers);
-    // A search does not wait a second time for a server that has kept it waiting or has failed.
-    const worthWaiting = servers.filter(({ state }) => reach !== "all" || state === "idle" || state === "needs-auth");
-    await startAll(worthWaiting, DEMAND_WAIT_MS, ctx.signal);
+    // A search does not try again a server that has failed. A call that names it does.
+    const worthWaiting = servers.filter(({ state }) => reach !== "all" || state !== "failed");
+    await startAll(worthWaiting, reach === "all" ? SEARCH_WAIT_MS : CALL_WAIT_MS, ctx.signal);
   });
 
   api.on("tool_result", ({ toolCallId, content }) => {

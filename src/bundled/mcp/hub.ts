@@ -4,18 +4,10 @@ import { loadMcpConfig } from "./config.ts";
 import { checkServer, mayExpose, namespaceOf } from "./entry.ts";
 import { resourceTools } from "./resources.ts";
 import { Server } from "./server.ts";
-import { type Definition, serverTools, toToolExposure } from "./tools.ts";
+import { type Definition, serverTools } from "./tools.ts";
 import type { LoadedMcpConfig, McpExtensionOptions, McpServerEntry, Surroundings } from "./types.ts";
 
 export type HubOptions = McpExtensionOptions & { agentDir: string };
-
-export function warn(ctx: ExtensionContext, problems: string[]): void {
-  if (problems.length === 0) return;
-  const text = printable(problems.join("\n"));
-  // Without a front end nobody sees a notice, but the host hears of an error.
-  if (!ctx.hasUI) throw new Error(text);
-  ctx.ui.notify(text, "warning");
-}
 
 /** A session's servers. It keeps the session's tools in step with what they offer. */
 export class Hub {
@@ -38,17 +30,37 @@ export class Hub {
     this.servers = this.config.servers.map((entry) => this.#serverFor(entry));
   }
 
+  /** The servers that are enabled, and whose tools the session may have. */
   get enabled(): Server[] {
-    return this.servers.filter(({ state }) => state !== "disabled");
+    return this.servers.filter((server) => server.state !== "disabled" && this.allowanceOf(server) !== "none");
   }
 
-  /** Takes up the servers that extensions have registered by now, and says once what is wrong with any server. */
+  allowanceOf({ name }: Server): ReturnType<ExtensionAPI["getToolAllowance"]> {
+    return this.#api.getToolAllowance(namespaceOf(name));
+  }
+
+  /** Tells the user of each problem once. */
+  warn(ctx: ExtensionContext, problems: string[]): void {
+    const untold = problems.filter((problem) => !this.#told.has(problem));
+    if (untold.length === 0) return;
+    for (const problem of untold) this.#told.add(problem);
+    const text = printable(untold.join("\n"));
+    // Without a front end nobody sees a notice, but the host hears of an error.
+    if (!ctx.hasUI) throw new Error(text);
+    ctx.ui.notify(text, "warning");
+  }
+
+  /** Takes up the servers that extensions have registered by now. */
   follow(ctx: ExtensionContext): void {
     const before = this.servers.filter(({ entry }) => entry.scope === "extension");
     const errors = [...this.config.errors];
     this.servers = this.servers.filter((server) => !before.includes(server));
     for (const { name, config, extensionPath: source } of this.#api.getMcpServers()) {
-      if (this.servers.some((server) => namespaceOf(server.name) === namespaceOf(name))) continue;
+      const winner = this.servers.find((server) => namespaceOf(server.name) === namespaceOf(name));
+      if (winner) {
+        winner.replaces = source;
+        continue;
+      }
       try {
         const entry: McpServerEntry = { name, config: checkServer(name, config), source, scope: "extension" };
         const same = before.find((server) => JSON.stringify(server.entry) === JSON.stringify(entry));
@@ -59,9 +71,7 @@ export class Hub {
     }
     for (const server of before) if (!this.servers.includes(server)) void server.stop();
     this.publish();
-    const untold = errors.filter((error) => !this.#told.has(error));
-    for (const error of untold) this.#told.add(error);
-    warn(ctx, untold);
+    this.warn(ctx, errors);
   }
 
   /** Registers the tools that are new or changed, and withdraws those that are gone. */
@@ -69,12 +79,10 @@ export class Hub {
     const readable = this.enabled.filter(
       ({ catalogue, entry }) => catalogue?.hasResources && entry.config.exposure !== "hidden",
     );
-    const widest: McpExposure = readable.some(({ entry }) => entry.config.exposure === "direct")
-      ? "direct"
-      : "deferred";
+    const widest = readable.some(({ entry }) => entry.config.exposure === "direct") ? "direct" : "deferred";
     const offered = [
-      ...this.enabled.flatMap(serverTools),
-      ...(readable.length ? resourceTools(readable, toToolExposure(widest)) : []),
+      ...this.enabled.flatMap((server) => serverTools(server, this.allowanceOf(server) !== "undeclared")),
+      ...(readable.length ? resourceTools(readable, widest) : []),
     ];
     const next = new Map(offered.map((definition) => [definition.name, definition]));
     for (const [name, { definition }] of this.#registered) {
@@ -91,10 +99,6 @@ export class Hub {
       const execute: Definition["execute"] = (...args) =>
         (this.#registered.get(name)?.definition ?? definition).execute(...args);
       this.#api.registerTool({ ...definition, execute });
-      // A list of tools that does not name a direct one keeps it undeclared, but still lets scripts call it.
-      if (definition.exposure === "direct" && !this.#api.getAllTools().some((tool) => tool.name === name)) {
-        this.#api.registerTool({ ...definition, execute, exposure: "deferred" });
-      }
       if (old && old.definition.exposure !== definition.exposure)
         (definition.exposure === "direct" ? promoted : demoted).push(name);
     }

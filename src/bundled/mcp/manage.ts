@@ -116,8 +116,8 @@ async function browse(hub: Hub, ctx: ExtensionContext): Promise<void> {
 
 export async function manage(hub: Hub, args: string, ctx: ExtensionContext): Promise<void> {
   const [action, name] = args.match(/\S+/g) ?? [];
+  hub.follow(ctx);
   if (!action) {
-    if (hub.config.errors.length) ctx.ui.notify(printable(hub.config.errors.join("\n")), "warning");
     if (ctx.mode === "tui" && hub.servers.length) return browse(hub, ctx);
     return ctx.ui.notify(hub.servers.map((server) => describeServer(server, false)).join("\n") || NO_SERVERS);
   }

@@ -62,7 +62,10 @@ export async function oauthClient(
     saveClientInformation: (clientInformation) => keep(configured ? {} : { clientInformation }),
     tokens: () => held.tokens,
     saveTokens: (tokens) =>
-      keep({ tokens, tokensExpireAt: tokens.expires_in && Date.now() + tokens.expires_in * 1000 }),
+      keep({
+        tokens: { scope: held.tokens?.scope, ...tokens },
+        tokensExpireAt: tokens.expires_in && Date.now() + tokens.expires_in * 1000,
+      }),
     discoveryState: () => held.discovery,
     saveDiscoveryState: (discovery) => keep({ discovery }),
     invalidateCredentials(scope) {

@@ -1,6 +1,6 @@
 import type { ToolExposure } from "rein-agent";
 import { messageOf } from "../../protocol/text.ts";
-import { resourceContent, resultOf } from "./results.ts";
+import { resourceBlock, resultOf } from "./results.ts";
 import type { Server } from "./server.ts";
 import type { Definition } from "./tools.ts";
 
@@ -38,7 +38,7 @@ export function resourceTools(servers: Server[], exposure: ToolExposure): Defini
       label: name,
       description: `List the ${field === "resources" ? "resources" : "resource URI templates"} of MCP servers (${names}): all of them, or one page of one server's.`,
       parameters: { type: "object", properties: { server: TEXT, cursor: TEXT } },
-      async execute(_id, { server: only, cursor }: any, signal) {
+      async execute(_id, { server: only, cursor }: any, signal, _onUpdate, ctx) {
         const errors: string[] = [];
         let nextCursor: string | undefined;
         async function list(server: Server): Promise<object[]> {
@@ -60,7 +60,7 @@ export function resourceTools(servers: Server[], exposure: ToolExposure): Defini
           });
         const items = only ? await list(named(only)) : (await Promise.all(servers.map(tolerant))).flat();
         const whole = { server: only, [field]: items, nextCursor, errors: errors.length ? errors : undefined };
-        return resultOf([{ type: "text", text: JSON.stringify(whole) }], whole, { server: only });
+        return resultOf(ctx, [{ type: "text", text: JSON.stringify(whole) }], whole, { server: only });
       },
     }),
   );
@@ -71,11 +71,11 @@ export function resourceTools(servers: Server[], exposure: ToolExposure): Defini
     label: "read_mcp_resource",
     description: "Read a resource of an MCP server.",
     parameters: { type: "object", properties: { server: TEXT, uri: TEXT }, required: ["server", "uri"] },
-    async execute(_id, { server, uri }: any, signal) {
+    async execute(_id, { server, uri }: any, signal, _onUpdate, ctx) {
       const { contents } = await named(server).request(signal, ({ client, options, retrying }) =>
         retrying(() => client.readResource({ uri }, { ...options, signal })),
       );
-      return resultOf(contents.map(resourceContent), { server, uri, contents }, { server, uri });
+      return resultOf(ctx, contents.map(resourceBlock), { server, uri, contents }, { server, uri });
     },
   };
   return [...lists, read];

@@ -19,6 +19,8 @@ export class Server {
   /** Why the server is not connected. */
   problem?: string;
   challenge?: Challenge;
+  /** The extension whose server of the same name is not used. */
+  replaces?: string;
   /** Called when the catalogue may have changed. */
   onChange?: () => void;
   readonly surroundings: Surroundings;
@@ -68,13 +70,14 @@ export class Server {
     signal: AbortSignal | undefined,
     send: (connection: Connection) => Promise<Result>,
   ): Promise<Result> {
-    const connection = await untilAborted(this.connect(), signal);
+    const opening = this.connect();
+    const connection = await untilAborted(opening, signal);
     try {
       return await send(connection);
     } catch (thrown) {
       signal?.throwIfAborted();
       const { error, text, outcome } = await connection.explain(thrown);
-      if (outcome !== "refused" && this.#state === "connected") await this.stop();
+      if (outcome !== "refused" && this.#current?.connection === opening) await this.stop();
       // The server has forgotten this session, so it did not act on the request.
       if (outcome === "forgotten") return send(await untilAborted(this.connect(), signal));
       throw outcome === "refused"

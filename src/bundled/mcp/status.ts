@@ -36,6 +36,7 @@ export function describeServer(server: Server, withTools: boolean): string {
     headline(server),
     placeOf(server),
     server.problem,
+    server.replaces && `Takes the place of the one that ${server.replaces} registers`,
     unknown.length && `Rein does not use: ${unknown.join(", ")}`,
     tools.length && `Tools: ${tools.join(", ")}`,
   ];

@@ -3,7 +3,7 @@ import { textResult } from "../support.ts";
 import { firstSentence } from "../tool-search/rank.ts";
 import { digest } from "./cache.ts";
 import { exposureOf, namespaceOf } from "./entry.ts";
-import { resultOf, toolContent } from "./results.ts";
+import { resultOf, toolBlocks } from "./results.ts";
 import type { Server } from "./server.ts";
 import type { McpTool } from "./types.ts";
 
@@ -12,10 +12,6 @@ export type Definition = ToolDefinition<any>;
 /** The longest name that every provider takes. */
 const NAME_LENGTH = 64;
 const HINTS = ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];
-
-/** Both indirect kinds are found the same ways. They differ in the tool that is switched on to find them. */
-export const toToolExposure = (exposure: McpExposure): ToolExposure =>
-  exposure === "codemode" ? "deferred" : exposure;
 
 export function namespaceFor({ name, entry, catalogue }: Server): ToolNamespace {
   const { instructions } = catalogue ?? {};
@@ -30,7 +26,12 @@ export function effectiveExposure({ entry }: Server, tool: McpTool): McpExposure
   return exposure === "direct" && !declarable ? "codemode" : exposure;
 }
 
-export function serverTools(server: Server): Definition[] {
+/** `codemode` and `deferred` tools are found in the same ways. They differ in the tool that is switched on for them. */
+function toToolExposure(exposure: McpExposure, mayDeclare: boolean): ToolExposure {
+  return exposure === "hidden" || (exposure === "direct" && mayDeclare) ? exposure : "deferred";
+}
+
+export function serverTools(server: Server, mayDeclare: boolean): Definition[] {
   const tools = server.catalogue?.tools ?? [];
   const namespace = namespaceFor(server);
   const names = tools.map(({ name }) => `${namespace.name}__${name.replace(/\W/g, "_")}`);
@@ -44,9 +45,9 @@ export function serverTools(server: Server): Definition[] {
       parameters: { properties: {}, ...tool.inputSchema, type: "object" },
       outputSchema: resultSchema(tool),
       annotations: Object.fromEntries(Object.entries(tool.annotations ?? {}).filter(([key]) => HINTS.includes(key))),
-      exposure: toToolExposure(effectiveExposure(server, tool)),
+      exposure: toToolExposure(effectiveExposure(server, tool), mayDeclare),
       namespace,
-      async execute(_id, args, signal, onUpdate) {
+      async execute(_id, args, signal, onUpdate, ctx) {
         const details = { server: server.name, tool: tool.name };
         const onprogress = ({
           message,
@@ -63,7 +64,7 @@ export function serverTools(server: Server): Definition[] {
             { ...options, signal, onprogress },
           ),
         );
-        return { ...resultOf(toolContent(server.name, result), result, details), isError: result.isError };
+        return { ...(await resultOf(ctx, toolBlocks(server.name, result), result, details)), isError: result.isError };
       },
     };
   });

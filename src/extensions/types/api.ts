@@ -9,6 +9,7 @@ import type { HookEvent, HookResult, HookType } from "../../session/hooks/events
 import type { McpServerConfig, RegisteredMcpServer } from "../../session/hooks/mcp.ts";
 import type { CustomMessageDraft } from "../../session/hooks/run-events.ts";
 import type { ProjectTrustEvent, ProjectTrustEventResult } from "../../session/hooks/session-events.ts";
+import type { ToolAllowance } from "../../session/tools/types.ts";
 import type { AutocompleteItem } from "../../tui/complete/provider.ts";
 import type { KeyId } from "../../tui/input/key-id.ts";
 import type { EventBus } from "../event-bus.ts";
@@ -96,6 +97,8 @@ export interface ExtensionActions {
   setLabel(entryId: string, label: string | undefined): void;
   getAllTools(): ToolInfo[];
   getActiveTools(): string[];
+  /** Whether tools named `<namespace>__…` would be of any use, before the work of finding them is done. */
+  getToolAllowance(namespace: string): ToolAllowance;
   setActiveTools(names: string[]): void;
   getCommands(): SlashCommandInfo[];
   getSettings(): Settings;

@@ -20,6 +20,7 @@ export function actionsOn(session: AgentSession): ExtensionActions {
     setSessionName: (name) => session.setSessionName(name),
     setLabel: (entryId, label) => void log.appendLabelChange(entryId, label),
     getAllTools: () => session.getAllTools(),
+    getToolAllowance: (namespace) => session.getToolAllowance(namespace),
     getActiveTools: () => session.getActiveToolNames(),
     setActiveTools: (names) => session.setActiveToolsByName(names),
     getCommands: () => commandsOf(session),

@@ -4,7 +4,7 @@ import type { AnyToolDefinition } from "../../extensions/types/tool.ts";
 import { getCurrentTools } from "../../protocol/system.ts";
 import type { AgentTool, AgentToolResult } from "../../protocol/tools.ts";
 import type { Session } from "../../session/session.ts";
-import type { SessionTool } from "../../session/tools/types.ts";
+import type { SessionTool, ToolAllowance, ToolExposure } from "../../session/tools/types.ts";
 import { createBuiltInTools } from "../../tools/builtin.ts";
 import { type ToolHost, withToolHost } from "../../tools/host.ts";
 import type { ExtensionRunner } from "../extensions/runner.ts";
@@ -95,6 +95,17 @@ export class ToolRegistry {
     this.#defaults = this.#fromSettings();
     this.#wanted = [...this.#session.tools.activeNames, ...this.#defaults.filter((name) => !before.includes(name))];
     this.#session.tools.activate(this.#wanted);
+  }
+
+  allowance(namespace: string): ToolAllowance {
+    const prefix = `${namespace}__`;
+    const isWithin = (name: string): boolean =>
+      name.startsWith(prefix) || (name.includes("*") && prefix.startsWith(name.slice(0, name.indexOf("*"))));
+    if (this.#wanted.some(isWithin)) return "named";
+    const sourceInfo = createSyntheticSourceInfo(`<inline:${namespace}>`, { source: "inline" });
+    const exists = (exposure: ToolExposure): boolean =>
+      this.#selection.exists({ definition: { name: prefix, exposure } as SessionTool, sourceInfo });
+    return exists("direct") ? "any" : exists("deferred") ? "undeclared" : "none";
   }
 
   #bind(definition: SessionTool, runner: ExtensionRunner): AgentTool {

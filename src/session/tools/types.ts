@@ -9,6 +9,12 @@ export type ToolExposure = "direct" | "model-only" | "codemode" | "deferred" | "
 
 export type ToolNamespace = { name: string; aliases?: readonly string[]; description?: string; instructions?: string };
 
+/**
+ * What the user's or the program's choice of tools leaves to a namespace: some tools that it names, any tool, only
+ * those that are not declared to the model, or none.
+ */
+export type ToolAllowance = "named" | "any" | "undeclared" | "none";
+
 /** A session's tools, as one that directs others sees them. */
 export interface ToolLoadout {
   /** All that exist. */
