@@ -27,6 +27,10 @@ const bare = (id) => id.replace(/^.*\//, "").toLowerCase();
 const named = (id, context_window) => ({ id, context_window, prices: {} });
 
 const claude = from("anthropic", { only: /^claude-[a-z]+-\d/ });
+/** The dated ids in Anthropic's SDK, by which extensions and settings also name these models. */
+const snapshots = ["claude-haiku-4-5-20251001", "claude-opus-4-5-20251101"].flatMap((id) =>
+  claude.filter((model) => model.id === id.slice(0, -9)).map((model) => ({ ...model, id })),
+);
 const gpt = from("openai", { only: /^(gpt-(?!oss)|o\d)/ });
 const gemini = from("google", { only: /^gemini/ });
 const openModels = from("openrouter", {
@@ -37,7 +41,7 @@ const mimo = from("openrouter", { only: /^xiaomi\/mimo-v2\.[6-9][^:]*$/, rename:
 
 /** Gateways that sell other makers' models are listed at the makers' prices. */
 const CATALOGUES = {
-  anthropic: claude,
+  anthropic: [...claude, ...snapshots],
   openai: gpt,
   "openai-codex": from("openai", { only: /^gpt-(5\.[6-9]|[6-9])(?!.*(pro|nano))/, free: true }),
   google: gemini,

@@ -118,3 +118,11 @@ test.each([
   await runtime.login("groq", "api_key", { prompt: async () => typed, notify() {} });
   expect((await runtime.getAuth("groq")).auth.apiKey).toBe(key);
 });
+
+test("Claude's dated ids are listed, and the short one is preferred", () => {
+  const modelRuntime = runtimeWith({ env: { ANTHROPIC_API_KEY: "dummy" } });
+  const idOf = (cliModel) => resolveCliModel({ cliModel, modelRuntime }).model?.id;
+  expect(modelRuntime.getModel("anthropic", "claude-haiku-4-5-20251001")).toMatchObject({ maxTokens: 64_000 });
+  expect(idOf("claude-haiku-4.5")).toBe("claude-haiku-4-5");
+  expect(idOf("claude-haiku-4-5-20260101")).toBe("claude-haiku-4-5-20260101");
+});

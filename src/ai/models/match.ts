@@ -26,7 +26,9 @@ export function exactMatches(text: string, models: readonly Model[]): Model[] {
 export function otherSpellings(id: string, models: readonly Model[]): Model[] {
   const short = shortId(id);
   const same = models.filter((model) => shortId(model.id) === short);
-  if (/\d{4}-?\d\d-?\d\d$/.test(id)) return same.map((model) => ({ ...model, id }));
+  if (/\d{4}-?\d\d-?\d\d$/.test(id)) {
+    return [...new Map(same.map((model) => [model.provider, { ...model, id }])).values()];
+  }
   return same.length > 0 ? same : models.filter((model) => shortId(model.id).endsWith(`/${short}`));
 }
 
