@@ -11,7 +11,7 @@ const copy = (from, to) =>
   cpSync(join(checkout, from), join(modules, to), {
     recursive: true,
     dereference: true,
-    filter: (path) => !/\.d\.m?ts$|\.map$/.test(path),
+    filter: (path) => !/\.(d\.m?ts|map|cache)$/.test(path),
   });
 
 rmSync(join(here, "out"), { recursive: true, force: true });

@@ -30,6 +30,11 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     help: "Manage MCP servers",
     load: () => import("./commands/mcp.ts"),
   },
+  undo: {
+    usage: "undo [--redo] [--force]",
+    help: "Take back the last prompt and its files",
+    load: () => import("./commands/undo.ts"),
+  },
   usage: {
     usage: "usage [--by KIND] [--json]",
     help: "Show spend and cache hits by day, model and project",

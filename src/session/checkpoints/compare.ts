@@ -39,7 +39,7 @@ export function compare(
     for (const name of new Set([...old.keys(), ...now.keys()])) {
       const path = childPath(folder, name);
       const [before, after] = [old.get(name), now.get(name)];
-      const isChanged = keyOf(before) !== keyOf(after) && before?.stamp !== after?.stamp;
+      const isChanged = before?.kind === "unkept" || after?.kind === "unkept" ? before?.stamp !== after?.stamp : keyOf(before) !== keyOf(after);
       if (name === ".git" && before?.kind === "folder" && after?.kind === "folder") {
         if (before.ref !== after.ref) leftOut.push({ path: `${path}/`, reason: "commits, branches and the index" });
         continue;
