@@ -121,3 +121,12 @@ test("neither model overwrites a file that only the other has seen", async () =>
   expect(resultsIn(setting.requests[7])[2]).toContain("has changed");
   expect(setting.read("a.txt")).toBe("child");
 });
+
+test("undo takes back what a child changed", async () => {
+  const script = [delegate({ task: "change it" }), call("bash", { command: "echo new > a.txt" }), "ok", "done"];
+  const { rein, read } = await world(script, { files: { "a.txt": "old" } });
+  await rein([...WITH, "-p", "go"]);
+  expect(read("a.txt")).toBe("new\n");
+  expect((await rein(["undo"])).code).toBe(0);
+  expect(read("a.txt")).toBe("old");
+});
