@@ -127,6 +127,6 @@ test("undo takes back what a child changed", async () => {
   const { rein, read } = await world(script, { files: { "a.txt": "old" } });
   await rein([...WITH, "-p", "go"]);
   expect(read("a.txt")).toBe("new\n");
-  expect((await rein(["undo"])).code).toBe(0);
+  expect(await rein(["undo"])).toMatchObject({ code: 0, stderr: "" });
   expect(read("a.txt")).toBe("old");
 });
