@@ -107,11 +107,14 @@ test("a session whose folder is gone goes on as a copy", async () => {
   expect(rein.sessionFiles()).toHaveLength(2);
 });
 
-test("/name, /session, /usage, /copy, /export and /import", async () => {
+test("/name, /session, /usage, /changelog, /debug, /copy, /export and /import", async () => {
   const env = { DISPLAY: "", WAYLAND_DISPLAY: "", SSH_CONNECTION: "test" };
   const rein = await after(["hello"], { env });
   await rein.run("/name A test", "Session name: A test");
   await rein.run("/session", /Messages +1 prompt, 1 from the model/);
+  await rein.run("/changelog", "The first release");
+  await rein.run("/debug", "debug.json");
+  expect(readFileSync(join(rein.home, ".local/share/rein/debug.json"), "utf8")).toContain("Re: hello");
   await rein.run("/usage", "scripted/scripted");
   await rein.run("/copy", "Copied the last answer.");
   expect(rein.output()).toContain(`\x1b]52;c;${btoa("Re: hello")}`);

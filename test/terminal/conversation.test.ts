@@ -3,7 +3,12 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { call, world } from "../support/world.ts";
-import { app, editorOf, held, KEYS, open, promptsOf } from "./support.ts";
+import { editorOf, held, KEYS, open, promptsOf, app as sandboxed } from "./support.ts";
+
+// Where the system offers no sandbox the first command asks a question, which is not what these tests are about.
+const UNCONFINED = ["--sandbox", "off"];
+const app = (script, { args = [], ...options } = {}) =>
+  sandboxed(script, { ...options, args: [...UNCONFINED, ...args] });
 
 const PRICED = { reasoning: true, cost: { input: 3, output: 15, cacheRead: 0, cacheWrite: 0 } };
 
@@ -20,7 +25,7 @@ describe.each([40, 80, 200])("at %i columns", (columns) => {
       { files: { "port.js": "const port = 80;\n" }, model: PRICED },
     );
     execFileSync("git", ["init", "-q", "-b", "trunk"], { cwd: place.cwd });
-    const rein = open(place, [], { columns, rows: 50 });
+    const rein = open(place, UNCONFINED, { columns, rows: 50 });
     await rein.waitFor("~/project (trunk)");
     rein.send("mend the port");
     const screen = await rein.settled("日本語 bold");

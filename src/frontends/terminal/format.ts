@@ -20,10 +20,6 @@ export function dollars(amount: number): string {
   return `$${amount.toFixed(amount > 0 && amount < 1 ? 3 : 2)}`;
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 /** The start of someone's text, as one harmless line. */
 export function oneLine(text: string, most = 300): string {
   return printable(text.trimStart().slice(0, most).replace(/\s+/g, " ").trimEnd());
