@@ -209,9 +209,7 @@ export class SessionView {
   }
 
   getLastAssistantText(): string | undefined {
-    const reply = this.messages.findLast(
-      (message) => message.role === "assistant" && (message.stopReason !== "aborted" || message.content.length > 0),
-    );
+    const reply = this.messages.findLast((message) => message.role === "assistant" && textOf(message.content).trim());
     return (reply?.role === "assistant" && textOf(reply.content).trim()) || undefined;
   }
 

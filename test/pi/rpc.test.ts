@@ -70,6 +70,16 @@ same(
 
 same("a tool call", [call("read", { path: "a.txt" }), "Read."], (client) => client.prompt("read it"));
 
+same(
+  "the last words, past replies that have none",
+  ["Words.", call("read", { path: "a.txt" }), { status: 400 }],
+  async (client) => {
+    await client.prompt("one");
+    await client.prompt("two");
+    await client.send("get_last_assistant_text");
+  },
+);
+
 same("models, levels and modes", [], async ({ send }) => {
   await send("get_available_models");
   await send("set_model", { provider: "scripted", modelId: "scripted" });
