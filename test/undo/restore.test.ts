@@ -3,7 +3,7 @@ import { existsSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { scratch } from "../support/scratch.ts";
-import { bash, edit, treeOf, undoable, write } from "./support.ts";
+import { bash, edit, laterStamp, meanwhile, treeOf, undoable, write } from "./support.ts";
 
 const GIT = "git -c user.name=t -c user.email=t@example.com";
 
@@ -54,6 +54,7 @@ test("any series of commands and writes is undone and redone, prompt by prompt",
   await fc.assert(
     fc.asyncProperty(prompts, async (prompts) => {
       const { ask, checkpoints, tree, session } = await undoable({ a: "old", "d/a": "old", "d/e/a": "old" });
+      await laterStamp();
       const trees = [tree()];
       for (const replies of prompts) {
         await ask(...replies);
@@ -71,6 +72,19 @@ test("any series of commands and writes is undone and redone, prompt by prompt",
     }),
     { numRuns: Number(process.env.REIN_TEST_RUNS ?? 15) },
   );
+});
+
+test("a folder that was moved, and then edited, moves back", async () => {
+  const { ask, checkpoints, tree } = await undoable({ "lib/a": "one", "lib/deep/b": "one", "lib/c": "one" });
+  const before = tree();
+  await laterStamp();
+  await ask(
+    edit("lib/c", "one", "two"),
+    bash("mv lib src"),
+    meanwhile(() => {}, edit("src/a", "one", "two")),
+  );
+  await checkpoints.undo();
+  expect(tree()).toEqual(before);
 });
 
 test("the conversation goes back and forth with the files", async () => {

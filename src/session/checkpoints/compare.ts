@@ -5,8 +5,9 @@ import type { LeftOut } from "./types.ts";
 import { childPath } from "./workspace.ts";
 
 export interface Attribution {
-  /** Whether a command of the session was running at that time. */
+  /** Whether a tool of the session was running at that time. */
   wasBusy(time: number): boolean;
+  snapshotAt: number;
   /** Whether the session's own write changed the path. */
   wrote(path: string): boolean;
   /** When the workspace's own list of names last changed. */
@@ -19,7 +20,7 @@ export interface Attribution {
 export function compare(
   store: Store,
   snapshots: [Ref, Ref],
-  { wasBusy, wrote, rootChangedAt, claimDeletions }: Attribution,
+  { wasBusy, snapshotAt, wrote, rootChangedAt, claimDeletions }: Attribution,
 ): { changes: Change[]; leftOut: LeftOut[] } {
   const changes: Change[] = [];
   const leftOut: LeftOut[] = [];
@@ -39,7 +40,10 @@ export function compare(
     for (const name of new Set([...old.keys(), ...now.keys()])) {
       const path = childPath(folder, name);
       const [before, after] = [old.get(name), now.get(name)];
-      const isChanged = before?.kind === "unkept" || after?.kind === "unkept" ? before?.stamp !== after?.stamp : keyOf(before) !== keyOf(after);
+      const isChanged =
+        before?.kind === "unkept" || after?.kind === "unkept"
+          ? before?.stamp !== after?.stamp
+          : keyOf(before) !== keyOf(after);
       if (name === ".git" && before?.kind === "folder" && after?.kind === "folder") {
         if (before.ref !== after.ref) leftOut.push({ path: `${path}/`, reason: "commits, branches and the index" });
         continue;
@@ -49,7 +53,9 @@ export function compare(
         if (isChanged && !wrote(path)) leftOut.push({ path: lost.isFolder ? `${path}/` : path, reason: lost.reason });
         continue;
       }
-      const isOurs = wrote(path) || (after ? wasBusy(changedAt(after)) : deletedByUs);
+      // What is new here but older than the snapshot has been moved here with its folder.
+      const madeByUs = after && (wasBusy(changedAt(after)) || (busyHere && changedAt(after) < snapshotAt));
+      const isOurs = wrote(path) || (madeByUs ?? deletedByUs);
       const holdsOurs = visit(path, listingOf(before), listingOf(after), isOurs);
       if (!isChanged) continue;
       changes.push({ path, before, after, ...(!isOurs && !holdsOurs && { doubt: "unsure" }) });

@@ -81,5 +81,5 @@ function periodOf([start, ...later]: SessionEntry[]): { from: number; to: number
     if (entry.type !== "message" || !["assistant", "toolResult"].includes(entry.message.role)) break;
     to = Date.parse(entry.timestamp);
   }
-  return { from, to: to + 1 };
+  return { from, to };
 }

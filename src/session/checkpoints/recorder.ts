@@ -21,7 +21,7 @@ export class Recorder {
     return this.#withStep(async (step) => {
       await step.takeSnapshot(this.#session.run?.signal);
       this.#commands.add(callId);
-      step.setBusy(true);
+      step.commands.start();
     });
   }
 
@@ -37,7 +37,7 @@ export class Recorder {
 
   afterCall(callId: string): void {
     this.#commands.delete(callId);
-    this.#open?.step.setBusy(this.#commands.size > 0);
+    if (!this.#commands.size) this.#open?.step.commands.stop();
     this.#open?.step.afterWrites();
   }
 

@@ -95,7 +95,7 @@ export async function scan(
       let state: State;
       if (!stats) state = unkept(stats, "unreadable");
       else if (workspace.own.has(path)) state = unkept(undefined, "Rein's own");
-      else if (path === ".git") state = { ...unkept(stats, "commits, branches and the index"), stamp: "" };
+      else if (path === ".git") state = { ...unkept(stats, "commits, branches and the index"), stamp: "0" };
       else if (isIgnored()) state = unkept(stats, IGNORED);
       else if (!wasKept && !fits(stats.size)) state = unkept(stats, PAST_LIMIT);
       else if (isFolder) {

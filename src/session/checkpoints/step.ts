@@ -1,8 +1,9 @@
 // A step is what one prompt, or one restore, did to the workspace. Its journal is written ahead of each change.
 import { dirname, join } from "node:path";
 import { compare } from "./compare.ts";
+import { Periods } from "./periods.ts";
 import { lookUp, scan } from "./scan.ts";
-import { type Change, capture, keyOf, type State, slackOf, stampOf, statInside } from "./state.ts";
+import { type Change, capture, changedAt, keyOf, type State, stampOf, statInside } from "./state.ts";
 import type { Ref, Store } from "./store.ts";
 import type { LeftOut } from "./types.ts";
 import type { Workspace } from "./workspace.ts";
@@ -14,9 +15,6 @@ export interface Outcome {
 
 export type JournalLine =
   { type: "snapshot"; snapshot: Ref } | { type: "write"; path: string; before?: State } | ({ type: "end" } & Outcome);
-
-/** From the start of a command, or of several at once, to the end of the last. */
-type Period = { from: number; to: number };
 
 interface Written {
   before?: State;
@@ -30,13 +28,16 @@ export const MAX_WRITTEN_BYTES: number = 1 << 30;
 
 export class Step {
   readonly leftOut = new Map<string, string>();
+  /** When commands ran. */
+  readonly commands: Periods = new Periods();
   readonly #workspace: Workspace;
   readonly #store: Store;
   readonly #id: string;
   readonly #written = new Map<string, Written>();
   readonly #writing = new Set<string>();
-  readonly #periods: Period[] = [];
+  readonly #writes = new Periods();
   #snapshot?: Ref;
+  #snapshotAt = 0;
   #wasCut = false;
 
   constructor(workspace: Workspace, store: Store, id: string) {
@@ -45,10 +46,12 @@ export class Step {
     this.#id = id;
   }
 
-  /** Takes up a step that a kill cut short. All that changed in `period` counts as its work. */
-  recover(journal: JournalLine[], period: Period): this {
+  /** Takes up a step that a kill cut short. All that changed between the two times counts as its work. */
+  recover(journal: JournalLine[], { from, to }: { from: number; to: number }): this {
     this.#wasCut = true;
-    this.#periods.push(period);
+    this.#snapshotAt = from;
+    this.commands.start(from);
+    this.commands.stop(to);
     for (const line of journal) {
       if (line.type === "snapshot") this.#snapshot = line.snapshot;
       if (line.type === "write") this.#written.set(line.path, { before: line.before, stamp: "unknown" });
@@ -59,16 +62,10 @@ export class Step {
   async takeSnapshot(signal?: AbortSignal): Promise<void> {
     if (this.#workspace.holdsHome) this.leftOut.set("./", "what commands change in the home folder");
     if (this.#snapshot || this.#workspace.holdsHome) return;
+    this.#snapshotAt = Date.now();
     const { snapshot } = await scan(this.#workspace, this.#store, { earlier: this.#store.latest, signal });
     this.#store.appendJournal(this.#id, { type: "snapshot", snapshot });
     this.#snapshot = snapshot;
-  }
-
-  setBusy(isBusy: boolean): void {
-    const last = this.#periods.at(-1);
-    if (last?.to !== Number.POSITIVE_INFINITY) {
-      if (isBusy) this.#periods.push({ from: Date.now(), to: Number.POSITIVE_INFINITY });
-    } else if (!isBusy) last.to = Date.now() + 1;
   }
 
   /** Keeps what a path holds, and notes the folders that writing it will make. */
@@ -76,6 +73,7 @@ export class Step {
     const stats = statInside(this.#place(path));
     const written = this.#written.get(path);
     this.#writing.add(path);
+    this.#writes.start();
     if (written) {
       written.wasEdited ||= this.#wasEdited(path, written);
       written.stamp = undefined;
@@ -84,7 +82,8 @@ export class Step {
     const parent = dirname(path);
     if (!stats && parent !== "." && !statInside(this.#place(parent))) this.beforeWrite(parent);
     // What a command of this prompt made of the file is not where an undo leads. What the user made of it is.
-    const snapshot = !stats || this.#wasBusy(stats.ctimeMs) ? this.#snapshot : undefined;
+    const isUsers = stats && stats.ctimeMs > this.#snapshotAt && !this.#wasBusy(stats.ctimeMs);
+    const snapshot = isUsers ? undefined : this.#snapshot;
     const scanned = snapshot ? lookUp(this.#store, snapshot, path) : undefined;
     const before = snapshot && scanned?.kind !== "unkept" ? scanned : this.#capture(path);
     this.#store.appendJournal(this.#id, { type: "write", path, before });
@@ -98,10 +97,12 @@ export class Step {
       if (written) written.stamp = stampOf(statInside(this.#place(path)));
     }
     this.#writing.clear();
+    this.#writes.stop();
   }
 
   async finish(): Promise<Outcome> {
-    this.setBusy(false);
+    this.commands.stop();
+    this.#writes.stop();
     const changes = await this.#scannedChanges();
     for (const [path, written] of this.#written) {
       const { before } = written;
@@ -122,6 +123,7 @@ export class Step {
     const { snapshot, skipped } = await scan(this.#workspace, this.#store, { earlier, keepVerdicts: true });
     const { changes, leftOut } = compare(this.#store, [earlier, snapshot], {
       wasBusy: (time) => this.#wasBusy(time),
+      snapshotAt: this.#snapshotAt,
       wrote: (path) => this.#written.has(path),
       rootChangedAt: statInside(this.#workspace.root)?.ctimeMs ?? 0,
       claimDeletions: this.#wasCut,
@@ -132,12 +134,13 @@ export class Step {
 
   #wasEdited(path: string, { stamp }: Written): boolean {
     const stats = statInside(this.#place(path));
-    // A file that is gone holds nobody's work.
-    return stamp !== undefined && !!stats && stampOf(stats) !== stamp && !this.#wasBusy(stats.ctimeMs);
+    // A file that is gone holds nobody's work, and an older one has been moved here.
+    if (stamp === undefined || !stats || stats.ctimeMs < changedAt({ stamp })) return false;
+    return stampOf(stats) !== stamp && !this.commands.includes(stats.ctimeMs);
   }
 
   #wasBusy(time: number): boolean {
-    return this.#periods.some(({ from, to }) => time >= from - slackOf(time) && time <= to);
+    return this.commands.includes(time) || this.#writes.includes(time);
   }
 
   #capture(path: string, earlier?: Ref): State | undefined {

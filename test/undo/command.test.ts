@@ -1,0 +1,102 @@
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test, vi } from "vitest";
+import { silence } from "../sdk/support.ts";
+import { jsonLines, world } from "../support/world.ts";
+import { app } from "../terminal/support.ts";
+import { bash, edit, treeOf, write } from "./support.ts";
+
+const files = { "src/a.js": "one\n", "src/b.js": "one\n" };
+
+test("rein undo takes back files and conversation for later runs, and --redo brings both back", async () => {
+  const { rein, cwd, requests } = await world(["Hello.", bash("rm -rf src"), "Gone.", "Again."], { files });
+  expect((await rein(["undo"])).stderr).toContain("There is no saved session here");
+  const before = treeOf(cwd);
+  await rein(["-p", "greet"]);
+  await rein(["-c", "-p", "clean up"]);
+  expect((await rein(["undo", "--diff"])).stdout).toContain("--- src/a.js\n+++ src/a.js\n@@ -1,1 +0,0 @@\n-one\n");
+  expect((await rein(["undo", "--dry-run"])).stdout).toContain("2 files would be put back");
+  expect(treeOf(cwd)).toEqual({});
+
+  expect(await rein(["undo"])).toMatchObject({
+    code: 0,
+    stdout: "Took back: clean up\n2 files put back:\n  brought back  src/a.js\n  brought back  src/b.js\n",
+  });
+  expect(treeOf(cwd)).toEqual(before);
+  await rein(["undo", "--redo"]);
+  expect(treeOf(cwd)).toEqual({});
+  await rein(["undo"]);
+  await rein(["-c", "-p", "again"]);
+  expect(requests.at(-1).text).toContain("greet");
+  expect(requests.at(-1).text).not.toContain("clean up");
+});
+
+test("rein undo leaves an edited file alone without --force", async () => {
+  const { rein, cwd, read } = await world([edit("src/a.js", "one", "two"), "Done."], { files });
+  await rein(["-p", "edit"]);
+  writeFileSync(join(cwd, "src/a.js"), "mine");
+  expect((await rein(["undo"])).stdout).toContain("someone has edited them since:\n  src/a.js\n");
+  expect(read("src/a.js")).toBe("mine");
+  await rein(["undo", "--redo"]);
+  expect(JSON.parse((await rein(["undo", "--force", "--json"])).stdout).restored).toHaveLength(1);
+  expect(read("src/a.js")).toBe("one\n");
+});
+
+test("a run that was killed can be undone", async () => {
+  const script = [write("new/file", "x"), bash("rm src/a.js; echo two > src/b.js"), silence];
+  const { rein, start, cwd, requests } = await world(script, { files });
+  const before = treeOf(cwd);
+  const { child, done } = start(["-p", "go"]);
+  await vi.waitUntil(() => requests.length === 3, { timeout: 30_000 });
+  child.kill("SIGKILL");
+  await done;
+  expect(await rein(["undo"])).toMatchObject({ code: 0, stderr: "" });
+  expect(treeOf(cwd)).toEqual(before);
+});
+
+test("--no-session leaves no checkpoint", async () => {
+  const { rein, home } = await world([bash("touch a"), "Done."]);
+  await rein(["--no-session", "-p", "go"]);
+  expect(existsSync(join(home, ".local/share/rein/checkpoints"))).toBe(false);
+});
+
+test("RPC has get_diff, undo and redo", async () => {
+  const { rein, start, read } = await world([edit("src/a.js", "one", "two"), "Done."], { files });
+  await rein(["-p", "edit"]);
+  const { child, output } = start(["-c", "--mode", "rpc"], { input: null });
+  async function send(type) {
+    child.stdin.write(`${JSON.stringify({ type })}\n`);
+    const find = () => output.stdout.endsWith("\n") && jsonLines(output.stdout).find(({ command }) => command === type);
+    return (await vi.waitUntil(find, { timeout: 30_000 })).data;
+  }
+  expect((await send("get_diff")).files).toMatchObject([{ path: "src/a.js", change: "changed" }]);
+  expect([(await send("undo")).editorText, read("src/a.js")]).toEqual(["edit", "one\n"]);
+  expect([(await send("redo")).cancelled, read("src/a.js")]).toEqual([false, "two\n"]);
+});
+
+test("the terminal shows the diff, undoes, asks about an edited file, and redoes", async () => {
+  const rein = await app([bash("echo two | tee src/*.js >/dev/null"), "Both done."], { files });
+  await rein.run("change both", "Both done.");
+  await rein.run("/diff", "2 files changed.");
+  expect(rein.screen()).toMatch(/src\/a\.js changed\s+@@ -1,1 \+1,1 @@\s+-one\s+\+two/);
+  writeFileSync(join(rein.cwd, "src/b.js"), "mine");
+  await rein.run("/undo", "Someone has edited these since:");
+  await rein.press("\r", "Took back the last prompt");
+  expect([rein.read("src/a.js"), rein.read("src/b.js")]).toEqual(["one\n", "mine"]);
+  expect(rein.screen()).toContain("change both");
+  expect(rein.screen()).not.toContain("Both done.");
+  rein.type("\x15");
+  await rein.run("/redo", "Brought the prompt back.");
+  expect(rein.read("src/a.js")).toBe("two\n");
+  expect(rein.screen()).toContain("Both done.");
+});
+
+test("moving in the tree offers that point's files", async () => {
+  const settings = { branchSummary: { skipPrompt: true } };
+  const rein = await app([bash("rm -rf src"), "Gone."], { files, settings });
+  await rein.run("clean up", "Gone.");
+  await rein.run("/tree clean up", "Session tree");
+  await rein.press("\r", "The files were different at that point.");
+  await rein.press("\x1b[B\r", "2 files put back");
+  expect(rein.read("src/a.js")).toBe("one\n");
+});
