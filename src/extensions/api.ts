@@ -73,6 +73,11 @@ type Registrations = Omit<ExtensionAPI, keyof (ExtensionActions & Models & ToolS
 
 function registrations(extension: Extension, runtime: ExtensionRuntime): Registrations {
   const { path: extensionPath, sourceInfo, handlers } = extension;
+  function registerTools(definitions: readonly AnyToolDefinition[]): void {
+    for (const definition of definitions) checkTool(definition);
+    for (const definition of definitions) extension.tools.set(definition.name, { definition, sourceInfo });
+    runtime.host?.toolsChanged();
+  }
   return {
     on(type: string, handler: (event: any, ctx: any) => unknown) {
       checkFunction(handler, `on("${type}")`, "handler");
@@ -86,11 +91,8 @@ function registrations(extension: Extension, runtime: ExtensionRuntime): Registr
       set([...(handlers.get(type) ?? []), registered]);
       return () => set(handlers.get(type)?.filter((other) => other !== registered) ?? []);
     },
-    registerTool(definition: AnyToolDefinition) {
-      checkTool(definition);
-      extension.tools.set(definition.name, { definition, sourceInfo });
-      runtime.host?.toolsChanged();
-    },
+    registerTool: (definition: AnyToolDefinition) => registerTools([definition]),
+    registerTools,
     registerCommand(name, options) {
       checkName(name, "command");
       checkFunction(options?.handler, `The command /${name}`, "handler");

@@ -172,3 +172,14 @@ test.each([
     expect([toolsOf(requests[0]), !results[0].isError]).toEqual([declared, reachable]);
   }
 });
+
+test("a remote server that dies in the middle of a call gives an error result without the wait for its timeout", async () => {
+  const remote = await overHttp(shop(), (_request, response, body) => {
+    const headers = { "content-type": "text/event-stream" };
+    return body.includes("tools/call") && [response.writeHead(200, headers).write(": working\n\n", remote.close)];
+  });
+  const { run } = await mcpWorld({ shop: direct({ url: remote.url }, { timeout: 600 }) }, [use("pid")]);
+  expect((await run()).results).toMatchObject([
+    { isError: true, text: "The MCP server shop closed the connection before it answered." },
+  ]);
+});

@@ -10,6 +10,8 @@ import { messageOf } from "../../protocol/text.ts";
 import { SignInNeeded } from "./server.ts";
 import type { McpServerEntry } from "./types.ts";
 
+export const BROKEN_OFF = { code: -32000, message: "closed the connection before it answered." };
+
 export const timeoutOf = ({ config }: McpServerEntry): number => Math.min((config.timeout ?? 60) * 1000, 2 ** 31 - 1);
 export const statusOf = (error: unknown): number => (error instanceof SdkHttpError ? error.status : 0);
 const isTimeout = (error: unknown): boolean => error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout;
@@ -34,6 +36,7 @@ export function describeFailure(entry: McpServerEntry, error: unknown): string {
   if (isTimeout(error))
     return `did not answer within ${timeoutOf(entry) / 1000} s. Its timeout in mcp.json sets that limit.`;
   const detail = (messageOf(error) || String((error as NodeJS.ErrnoException).code)).slice(0, 2000);
+  if (detail.endsWith(BROKEN_OFF.message)) return BROKEN_OFF.message;
   if (error instanceof ProtocolError) return `answered with an error: ${detail}`;
   return statusOf(error) ? `answered with HTTP ${statusOf(error)}: ${detail}` : `failed: ${detail}`;
 }

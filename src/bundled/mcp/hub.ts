@@ -88,6 +88,7 @@ export class Hub {
     for (const [name, { definition }] of this.#registered) {
       if (!next.has(name)) next.set(name, { ...definition, exposure: "hidden" });
     }
+    const changed: Definition[] = [];
     const promoted: string[] = [];
     const demoted: string[] = [];
     for (const [name, definition] of next) {
@@ -98,10 +99,11 @@ export class Hub {
       // A server that an extension replaces may offer the same tools, so a call goes to the newest definition.
       const execute: Definition["execute"] = (...args) =>
         (this.#registered.get(name)?.definition ?? definition).execute(...args);
-      this.#api.registerTool({ ...definition, execute });
+      changed.push({ ...definition, execute });
       if (old && old.definition.exposure !== definition.exposure)
         (definition.exposure === "direct" ? promoted : demoted).push(name);
     }
+    if (changed.length) this.#api.registerTools(changed);
     const added = [...promoted, ...this.#finders(offered)];
     if (added.length + demoted.length === 0) return;
     this.#api.setActiveTools([...this.#api.getActiveTools().filter((name) => !demoted.includes(name)), ...added]);

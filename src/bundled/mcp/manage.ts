@@ -83,8 +83,8 @@ function menuFor({ hub, server, ctx: { ui } }: Target): Record<string, Action> {
   if (server.state === "disabled") return switches;
   return {
     ...(server.state === "needs-auth" && { "Sign in": ACTIONS.login }),
-    async "Show tools"(target) {
-      if (!server.catalogue) await ACTIONS.reconnect(target);
+    async "Show tools"() {
+      if (!server.catalogue) await server.connect();
       ui.notify(describeServer(server, true));
     },
     [server.state === "idle" ? "Connect" : "Reconnect"]: ACTIONS.reconnect,

@@ -3,10 +3,21 @@ import type { McpHttpServerConfig } from "rein-agent";
 import { resolveValue } from "../../ai/auth/values.ts";
 import { resolvePath } from "../../disk/paths.ts";
 import { usesOAuth } from "./credentials.ts";
+import { BROKEN_OFF } from "./failure.ts";
 import { proxiedFetch } from "./fetch.ts";
 import { storedSignIn } from "./oauth.ts";
 import { type ProcessTransport, processTransport } from "./stdio.ts";
 import type { McpServerEntry, Surroundings } from "./types.ts";
+
+/** Left to itself, the SDK waits out the whole timeout of a request whose stream has broken for good. */
+class HttpTransport extends StreamableHTTPClientTransport {
+  override send(...[message, options]: Parameters<StreamableHTTPClientTransport["send"]>): Promise<void> {
+    if (!("method" in message && "id" in message)) return super.send(message, options);
+    // The SDK ignores this where the real answer has come.
+    const onRequestStreamEnd = (): void => this.onmessage?.({ jsonrpc: "2.0", id: message.id, error: BROKEN_OFF });
+    return super.send(message, { ...options, onRequestStreamEnd: options?.onRequestStreamEnd ?? onRequestStreamEnd });
+  }
+}
 
 async function resolveAll(values: Record<string, string> = {}, field: string): Promise<Record<string, string>> {
   const pairs = Object.entries(values).map(async ([key, value]) => [
@@ -30,7 +41,7 @@ export async function createTransport(entry: McpServerEntry, surroundings: Surro
   if ("url" in config) {
     const requestInit = { headers: await resolveAll(config.headers, "headers") };
     const options = { authProvider, requestInit, fetch: proxiedFetch, onInsufficientScope: "throw" } as const;
-    return new StreamableHTTPClientTransport(new URL(config.url), options);
+    return new HttpTransport(new URL(config.url), options);
   }
   // A server that needs a provider's key is given it by name, in `env`.
   const inherited = { ...process.env };

@@ -21,7 +21,14 @@ import type {
   SendUserMessageOptions,
 } from "./context.ts";
 import type { EntryRenderer, MarkdownTransformer, MarkdownTransformerOptions, MessageRenderer } from "./render.ts";
-import type { PendingNamespace, ToolDefinition, ToolInfo, ToolNamespace, ToolRendererResolver } from "./tool.ts";
+import type {
+  AnyToolDefinition,
+  PendingNamespace,
+  ToolDefinition,
+  ToolInfo,
+  ToolNamespace,
+  ToolRendererResolver,
+} from "./tool.ts";
 
 export type ExtensionHandler<Event, Result = undefined> = (
   event: Event,
@@ -117,6 +124,8 @@ export interface ExtensionAPI extends ExtensionActions {
   registerTool<Params extends TSchema = TSchema, Details = unknown, State = any>(
     tool: ToolDefinition<Params, Details, State>,
   ): void;
+  /** For many tools in a running session, which takes stock of all its tools after each registration. */
+  registerTools(tools: readonly AnyToolDefinition[]): void;
   /** Announces tools named `<namespace>__<tool>` that will be registered by the time `ready` resolves. */
   registerPendingNamespace(namespace: ToolNamespace, ready: Promise<unknown>): void;
   getPendingNamespaces(): PendingNamespace[];
