@@ -19,7 +19,7 @@ import { PicturePainter } from "../terminal/image-protocols.ts";
 import { Reports } from "../terminal/reports.ts";
 import { Overlays } from "./overlays.ts";
 
-const FRAME_MS = 40;
+const FRAME_MS = 50;
 const SLOWEST_FRAME_MS = 500;
 /** After a quiet spell this many frames come at once, so that a short answer never waits for the cap. */
 const BURST = 4;
