@@ -56,6 +56,11 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     help: "Load an extension without a model, and show what it registers",
     load: () => import("./commands/extension.ts"),
   },
+  attach: {
+    usage: "attach [NAME]",
+    help: "Watch a tmux session that the model started in the sandbox",
+    load: () => import("./commands/attach.ts"),
+  },
   doctor: {
     usage: "doctor [-a] [-e PATH]",
     help: "Show configuration problems, what is loaded, and what each extension costs",

@@ -4,6 +4,7 @@ import { dirname } from "node:path";
 import { getAgentDir } from "../../disk/paths.ts";
 import { findProgram, systemSandbox } from "./backend.ts";
 import { bubblewrapMounts, listeningSockets } from "./bubblewrap.ts";
+import { firstProcessIn } from "./holder.ts";
 import { createPolicy } from "./policy.ts";
 import { seatbeltProfile } from "./seatbelt.ts";
 import { tmuxSocketsOf } from "./sockets.ts";
@@ -37,7 +38,7 @@ export async function attachTmux(cwd: string, name?: string): Promise<number> {
   const child = spawn(system.program, client(socket, "attach", ["--info-fd", "3"]), { env, stdio: [0, 1, 2, "pipe"] });
   // In its own session, the client does not hear that the window has changed.
   child.stdio[3]?.on("data", (info) => {
-    const pid = Number(/"child-pid": (\d+)/.exec(String(info))?.[1]);
+    const pid = Number(firstProcessIn(String(info)));
     if (pid) process.on("SIGWINCH", () => child.exitCode === null && process.kill(pid, "SIGWINCH"));
   });
   return new Promise((resolve, reject) => child.on("error", reject).on("exit", (code) => resolve(code ?? 1)));

@@ -7,6 +7,12 @@ export type SystemSandbox =
 /** Root keeps its capabilities in a new user namespace, and could unmount what hides a path, unless they are dropped. */
 export const NAMESPACES = ["--unshare-user", "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL"];
 
+/** Root needs no capability to write the kernel's settings, some of which name programs to run. */
+export const KERNEL_FOLDERS = [
+  ...["--dev", "/dev", "--proc", "/proc"],
+  ...["/proc/sys", "/proc/sysrq-trigger"].flatMap((path) => ["--ro-bind-try", path, path]),
+];
+
 const INSTALLERS = {
   "apt-get": "apt-get install",
   dnf: "dnf install",
@@ -53,7 +59,7 @@ function attempt(backend: "bubblewrap" | "seatbelt", program: string, probe: boo
   const args =
     backend === "seatbelt"
       ? ["-p", "(version 1)(allow default)"]
-      : [...NAMESPACES, "--ro-bind", "/", "/", "--proc", "/proc"];
+      : [...NAMESPACES, "--ro-bind", "/", "/", ...KERNEL_FOLDERS];
   const { spawnSync } = process.getBuiltinModule("node:child_process");
   const { status, stderr, error } = spawnSync(program, [...args, "/bin/sh", "-c", ":"], { env: {}, timeout: 20_000 });
   const said = error?.message ?? String(stderr).trim().split("\n")[0];

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { isWithin, NAMESPACES } from "./backend.ts";
+import { isWithin, KERNEL_FOLDERS, NAMESPACES } from "./backend.ts";
 import { infoOf, nearest } from "./paths.ts";
 import type { Policy } from "./policy.ts";
 import type { Access } from "./survey.ts";
@@ -76,7 +76,7 @@ export function bubblewrapMounts(policy: Policy, { network, sockets, closed }: O
       args.push("--tmpfs", path);
       emptied.push("--remount-ro", path);
     }
-    if (path === "/") args.push("--dev", "/dev", "--proc", "/proc");
+    if (path === "/") args.push(...KERNEL_FOLDERS);
   }
   for (const [link, target] of new Map([...policy.survey.links, ...policy.links]))
     if (around(link) === "none" && !mounts.has(link)) args.push("--symlink", target, link);

@@ -1,11 +1,12 @@
-// One running sandbox: the processes that share a set of mounts.
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+// The processes that share one set of mounts.
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../protocol/text.ts";
 import type { ExecOptions, Processes, Variables } from "../environment.ts";
 import { createProcesses } from "../shell/processes.ts";
 import type { SystemSandbox } from "./backend.ts";
 import { bubblewrapMounts, makeFolders, type Openings } from "./bubblewrap.ts";
+import { firstProcessIn, type Holder } from "./holder.ts";
 import { infoOf, textOf } from "./paths.ts";
 import type { Policy } from "./policy.ts";
 import { createGuard, type Guard } from "./put-back.ts";
@@ -21,67 +22,84 @@ export interface Cell extends Processes {
 
 export interface CellOptions extends Openings {
   system: SystemSandbox;
+  holder: Holder;
   /** For Rein's own notes, out of the commands' sight. */
   folder: string;
   variables(): Variables;
 }
 
 /** The mounts are read from a file, where neither `ps` nor `pkill -f` meets them. */
-const START = 'notes=$1; shift; exec "$0" --args 8 --info-fd 9 -- "$@" 8<"$notes.args" 9>"$notes.json"';
+const START = 'exec "$@" 8<"$0.args" 9>"$0.json"';
+const ATTEMPTS = 4;
 
 export function openCell(policy: Policy, options: CellOptions): Cell {
-  const { system, folder, variables } = options;
+  const { system, holder, folder, variables } = options;
   const notes: string[] = [];
-  const children = new Map<string, string>();
+  /** The first process of each shell's namespace, by the shell's notes. */
+  const firsts = new Map<string, string | undefined>();
   if (system.backend === "bubblewrap") makeFolders(policy);
   const mounts = system.backend === "bubblewrap" ? bubblewrapMounts(policy, options) : undefined;
   const inodes = (): string => (mounts?.sensitive ?? []).map((path) => infoOf(path)?.ino).join();
   const atStart = inodes();
+  let hasRun = false;
 
-  function wrap(argv: string[]): string[] {
+  async function wrap(argv: string[]): Promise<string[]> {
     if (system.backend === "none") return argv;
     if (system.backend === "seatbelt") return [system.program, "-p", seatbeltProfile(policy, options), ...argv];
-    const path = join(folder, Math.random().toString(36).slice(2));
+    // Without a user namespace of its own, a shell could look into the holder.
+    const entrance = mounts?.args.includes("--unshare-user") ? await holder.entrance(system.program) : undefined;
     // A later shell is planned afresh, since a socket that was to be covered may be gone.
     const { args } = (!notes.length && mounts) || bubblewrapMounts(policy, options);
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    writeFileSync(`${path}.args`, [...args, "--chdir", "/", ""].join("\0"));
+    const own = entrance ? args.filter((word) => word !== "--unshare-pid" && word !== "--unshare-net") : args;
+    const path = join(folder, Math.random().toString(36).slice(2));
+    writeFileSync(`${path}.args`, [...own, "--chdir", "/", ""].join("\0"));
     notes.push(path);
-    return ["/bin/sh", "-c", START, system.program, path, ...argv];
-  }
-
-  /** A job that outlives its command becomes a child of the sandbox's first process, beside the shell. */
-  function hasOrphans(path: string): boolean {
-    const pid = children.get(path) ?? /"child-pid": (\d+)/.exec(textOf(`${path}.json`))?.[1];
-    if (!pid) return false;
-    children.set(path, pid);
-    try {
-      return readFileSync(`/proc/${pid}/task/${pid}/children`, "latin1").trim().includes(" ");
-    } catch {
-      return false;
-    }
+    firsts.set(path, entrance?.pid);
+    const bubblewrap = [system.program, "--args", "8", "--info-fd", "9", "--"];
+    return ["/bin/sh", "-c", START, path, ...(entrance?.prefix ?? []), ...bubblewrap, ...argv];
   }
 
   const processes = createProcesses({ wrap, variables }, "local");
-  /** A path may vanish between the plan and its mount. The command has not run then, and the next plan is new. */
-  async function exec(command: string, how: ExecOptions, attempts = 3): Promise<number> {
-    try {
-      return await processes.exec(command, how);
-    } catch (error) {
-      if (attempts > 1 && messageOf(error).includes("bwrap: Can't")) return exec(command, how, attempts - 1);
-      throw error;
+
+  /** A shell that did not start has run nothing. A path may have vanished before its mount, or joining may be forbidden. */
+  async function exec(command: string, how: ExecOptions): Promise<number> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        const code = await processes.exec(command, how);
+        hasRun = true;
+        return code;
+      } catch (error) {
+        if (attempt === ATTEMPTS || !/code \d+\. (bwrap|nsenter): /.test(messageOf(error))) throw error;
+        if (attempt === ATTEMPTS - 1) holder.giveUp();
+      }
     }
   }
 
   return {
-    ...processes,
     exec,
+    async spawn(argv, how) {
+      // Only a command can be tried again, so one finds out first how shells start here.
+      if (mounts && !hasRun) await exec(":", { cwd: "/", onData() {} });
+      return processes.spawn(argv, how);
+    },
     guard: createGuard(policy, mounts?.readOnly ?? new Set()),
     isStale: () => inodes() !== atStart,
-    hasJobs: () => notes.some(hasOrphans),
+    hasJobs() {
+      for (const path of notes) if (!firsts.get(path)) firsts.set(path, firstProcessIn(textOf(`${path}.json`)));
+      return [...new Set(firsts.values())].some(hasOrphans);
+    },
     dispose() {
       processes.dispose();
       for (const path of notes) for (const ending of [".args", ".json"]) rmSync(path + ending, { force: true });
     },
   };
+}
+
+/** A job that outlives its command becomes a second child of the namespace's first process. */
+function hasOrphans(pid: string | undefined): boolean {
+  try {
+    return readFileSync(`/proc/${pid}/task/${pid}/children`, "latin1").trim().includes(" ");
+  } catch {
+    return false;
+  }
 }

@@ -6,8 +6,10 @@ import { listeningSockets } from "./bubblewrap.ts";
 import { type Cell, openCell } from "./cell.ts";
 import type { Confinement } from "./confined.ts";
 import { type Denial, diagnose } from "./denials.ts";
+import { createHolder, type Holder } from "./holder.ts";
 import { infoOf, realOf } from "./paths.ts";
 import type { Policy } from "./policy.ts";
+import { createGuard, type Guard } from "./put-back.ts";
 import { openSockets } from "./sockets.ts";
 
 export interface Commands extends Processes {
@@ -30,8 +32,9 @@ export function createCommands(host: CommandsHost): Commands {
   const opened: Cell[] = [];
   const cells = new WeakMap<Policy, Cell>();
   let sockets: ReturnType<typeof openSockets> | undefined;
+  let holder: Holder | undefined;
   let hostSockets: string[] | undefined;
-  let last: Cell | undefined;
+  let last: Guard | undefined;
   let running = 0;
   /** While nothing of the model's runs, a change to a protected file is the user's. */
   let hadJobs = false;
@@ -39,6 +42,7 @@ export function createCommands(host: CommandsHost): Commands {
 
   function open(policy: Policy, system: SystemSandbox): Cell {
     sockets ??= openSockets(policy.workspace, host.name);
+    holder ??= createHolder(policy.workspace, sockets.notes, host.network);
     hostSockets ??= listeningSockets().map(realOf);
     const { SSH_AUTH_SOCK: agent, TMUX_TMPDIR } = process.env;
     const tmux = host.isReadOnly() ? sockets.readOnlyTmux : sockets.tmux;
@@ -57,6 +61,7 @@ export function createCommands(host: CommandsHost): Commands {
     const parent = host.listen?.(sockets.shared);
     const cell = openCell(policy, {
       system,
+      holder,
       network: host.network,
       folder: sockets.notes,
       sockets: [sockets.shared, tmux, ...(own.SSH_AUTH_SOCK ? [own.SSH_AUTH_SOCK] : [])],
@@ -76,7 +81,7 @@ export function createCommands(host: CommandsHost): Commands {
   }
 
   function check(): void {
-    unreported.push(...(last?.guard.putBack() ?? []));
+    unreported.push(...(last?.putBack() ?? []));
   }
 
   function report(): string | undefined {
@@ -87,11 +92,14 @@ export function createCommands(host: CommandsHost): Commands {
     return `${text} If the change is needed, ask the user to make it, or for this grant: /allow PATH.`;
   }
 
-  async function watch<Result>(action: (cell: Cell) => Promise<Result>, choose: () => Cell): Promise<Result> {
+  async function watch<Place extends { guard: Guard }, Result>(
+    action: (cell: Place) => Promise<Result>,
+    choose: () => Place,
+  ): Promise<Result> {
     if (hadJobs || running) check();
     const cell = choose();
-    if (cell !== last || !(hadJobs || running)) cell.guard.accept();
-    last = cell;
+    if (cell.guard !== last || !(hadJobs || running)) cell.guard.accept();
+    last = cell.guard;
     running++;
     try {
       return await action(cell);
@@ -125,28 +133,18 @@ export function createCommands(host: CommandsHost): Commands {
     exec,
     spawn: (argv, options) => watch((cell) => cell.spawn(argv, options), currentCell),
     async guarded(change) {
-      const system = { backend: "none", problem: "" } as const;
-      // The file tools are confined without a sandbox, so none is started for them.
-      const bare = (): Cell =>
-        openCell(host.policy(), {
-          system,
-          network: true,
-          sockets: [],
-          closed: [],
-          folder: "",
-          variables: host.variables,
-        });
-      await watch(change, () => cells.get(host.policy()) ?? bare());
+      await watch(change, () => cells.get(host.policy()) ?? { guard: createGuard(host.policy(), new Set()) });
       return report();
     },
     async exempt(action) {
       if (hadJobs) check();
-      return action().finally(() => last?.guard.accept());
+      return action().finally(() => last?.accept());
     },
     dispose() {
       if (hadJobs || running) check();
       report();
       for (const cell of opened.splice(0)) cell.dispose();
+      holder?.close();
       sockets?.close();
     },
   };

@@ -1,4 +1,5 @@
 // This machine, under a policy.
+import { createReadStream, readFileSync } from "node:fs";
 import type { Environment, Variables } from "../environment.ts";
 import { localMachine } from "../local-machine.ts";
 import { realPathOf } from "../local-paths.ts";
@@ -6,6 +7,7 @@ import type { SystemSandbox } from "./backend.ts";
 import type { Commands } from "./commands.ts";
 import { type Denial, denialFor, explain } from "./denials.ts";
 import { infoOf, textOf } from "./paths.ts";
+import { closing, openReal, replaceReal } from "./pinned.ts";
 import { createPolicy, type Policy, type Rules } from "./policy.ts";
 import { surveyMachine } from "./survey.ts";
 import type { GrantAnswer, GrantRequest } from "./types.ts";
@@ -77,14 +79,14 @@ export function confine(session: Confinement): ConfinedEnvironment {
     ...files,
     // A write looks first. It is then refused as a write, with its diff, and not as a read of nothing.
     stat: async (path) => (infoOf(realPathOf(path)) ? files.stat(await admit(path)) : undefined),
-    readFile: async (path) => files.readFile(await admit(path)),
+    readFile: async (path) => closing(openReal(await admit(path)), (fd) => readFileSync(fd)),
     async *readChunks(path) {
-      yield* files.readChunks(await admit(path));
+      yield* createReadStream(path, { fd: openReal(await admit(path)), highWaterMark: 1 << 20 });
     },
     list: async (path) => files.list(await admit(path)),
     async writeFile(path, content) {
       const real = await admit(path, content);
-      const write = (): Promise<void> => files.writeFile(real, content);
+      const write = async (): Promise<void> => replaceReal(real, content);
       if (!policy().gitConfigs.includes(real))
         return commands && policy().judge(real).limit ? commands.exempt(write) : write();
       const report = await (await loadCommands()).guarded(write);

@@ -6,7 +6,7 @@ import { cacheDir, dataDir, getAgentDir, homeDir } from "../../disk/paths.ts";
 import type { Environment } from "../environment.ts";
 import { localMachine } from "../local-machine.ts";
 import { createRemoteEnvironment } from "../remote.ts";
-import { isWithin, NAMESPACES, systemSandbox } from "./backend.ts";
+import { isWithin, KERNEL_FOLDERS, NAMESPACES, systemSandbox } from "./backend.ts";
 import { entriesOf, infoOf } from "./paths.ts";
 import { CREDENTIAL_STORES } from "./places.ts";
 import { expand } from "./survey.ts";
@@ -62,7 +62,7 @@ export async function isolate(workspace: string, options: IsolationOptions): Pro
 
 function mounts(workspace: string, { readable = [], hidden = [], protect = [] }: IsolationOptions): string[] {
   const etc = entriesOf("/etc").flatMap(({ name }) => (ETC.test(name) ? join("/etc", name) : []));
-  const args = ["--dev", "/dev", "--proc", "/proc"];
+  const args = [...KERNEL_FOLDERS];
   for (const path of SYSTEM)
     args.push(...(infoOf(path)?.isSymbolicLink() ? ["--symlink", readlinkSync(path)] : ["--ro-bind-try", path]), path);
 

@@ -95,6 +95,8 @@ export function createPolicy(survey: Survey, rules: Rules): Policy {
     folder === join(home, CONFIG_DIR_NAME) && isWithin(dirname(cwd), folder);
 
   function judge(path: string, mounts = false): Verdict {
+    // Commands have a /proc of their own. The file tools would see this machine's processes, and their variables.
+    if (/^\/proc\/\d/.test(path)) return { access: "none", limit: "hidden" };
     /** Of two rules above one path, the longer is the nearer. */
     const depth = (paths: { has(path: string): boolean }): number => nearest(paths, path)?.length ?? -1;
     const grant = depth(granted);

@@ -10,6 +10,9 @@ import type { Context, StreamOptions } from "../../protocol/stream.ts";
 import { messageOf } from "../../protocol/text.ts";
 import { type ChildRequest, type ParentAnswer, readLine } from "./child-protocol.ts";
 
+/** A provider must have an address. Nothing is sent to this one. */
+const baseUrl = "http://parent.invalid";
+
 async function askParent(path: string, request: ChildRequest, signal?: AbortSignal): Promise<ParentAnswer> {
   const socket = connect({ path, signal });
   socket.write(`${JSON.stringify(request)}\n`);
@@ -35,10 +38,10 @@ export async function borrowModels(path: string, modelRuntime: ModelRuntime): Pr
     // The wire's name is replaced, since a local model's would start that model here.
     const own = models
       .filter((model) => model.provider === provider)
-      .map((model) => ({ ...model, api: "parent", baseUrl: "parent:" }));
+      .map((model) => ({ ...model, api: "parent", baseUrl }));
     modelRuntime.registerProvider(provider, {
       api: "parent",
-      baseUrl: "parent:",
+      baseUrl,
       apiKey: "parent",
       models: own,
       streamSimple,

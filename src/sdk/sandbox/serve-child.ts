@@ -39,9 +39,13 @@ async function complete(session: Session, call: ModelCall, left: AbortSignal): P
   if (!model) throw new Error(`The parent session has no model ${call.provider}/${call.id}.`);
   // Between prompts there is no budget that could bound it.
   if (!run) throw new Error("The parent session is not working on a prompt, so it makes no request for a sub-agent.");
-  const limit = run.ending?.error ?? run.exhausted();
-  if (limit) throw new Error(`The parent session's budget is used up. ${limit}`);
+  // Counted first, because the parent's own turn is not counted until it ends.
   run.turns++;
+  const limit = run.ending?.error ?? run.exhausted();
+  if (limit) {
+    run.turns--;
+    throw new Error(`The parent session's budget is used up. ${limit}`);
+  }
 
   const { reasoning, toolChoice, outputSchema, temperature, maxTokens } = call.options;
   const sessionId = `${log.getSessionId()}-sub`;

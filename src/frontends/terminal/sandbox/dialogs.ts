@@ -71,7 +71,7 @@ export async function askWithoutSandbox(app: App): Promise<boolean> {
   screen.tui.stop({ preserveScreen: true });
   spawnSync(command, { shell: true, stdio: "inherit" });
   screen.tui.start();
-  screen.tui.requestRender(true);
+  screen.tui.requestRender();
   const { problem } = session.sandbox;
   app.say(problem ?? "The sandbox is on.", problem ? "warning" : "info");
   return !problem;

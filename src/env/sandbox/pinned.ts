@@ -1,0 +1,46 @@
+// The file tools run outside the sandbox, where a background job could swap a folder for a link between the policy's
+// verdict and the use of the path. Linux says what an open file really is, and lets an open folder be named.
+import { closeSync, constants, existsSync, mkdirSync, openSync, readlinkSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { messageOf } from "../../protocol/text.ts";
+import { replaceFile } from "../replace-file.ts";
+
+const canPin = process.platform === "linux" && existsSync("/proc/self/fd");
+const nameOf = (fd: number): string => `/proc/self/fd/${fd}`;
+
+/** Opens a real path for reading, and makes sure that it still is one. */
+export function openReal(path: string, through = path): number {
+  // Without this flag, a FIFO would block the whole process.
+  const fd = openSync(through, constants.O_RDONLY | (constants.O_NONBLOCK ?? 0));
+  if (!canPin || readlinkSync(nameOf(fd)).replace(/ \(deleted\)$/, "") === path) return fd;
+  closeSync(fd);
+  throw new Error(`${path} was moved or became a link just now. Nothing was done.`);
+}
+
+export function closing<Result>(fd: number, use: (fd: number) => Result): Result {
+  try {
+    return use(fd);
+  } finally {
+    closeSync(fd);
+  }
+}
+
+function openFolder(path: string): number {
+  if (existsSync(path)) return openReal(path);
+  return closing(openFolder(dirname(path)), (above) => {
+    const through = `${nameOf(above)}/${basename(path)}`;
+    mkdirSync(through, { recursive: true });
+    return openReal(path, through);
+  });
+}
+
+export function replaceReal(path: string, content: Uint8Array): void {
+  if (!canPin) return replaceFile(path, content);
+  closing(openFolder(dirname(path)), (folder) => {
+    try {
+      replaceFile(`${nameOf(folder)}/${basename(path)}`, content);
+    } catch (error) {
+      throw Object.assign(error as Error, { message: messageOf(error).replaceAll(nameOf(folder), dirname(path)) });
+    }
+  });
+}

@@ -1,0 +1,153 @@
+import { existsSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { createIsolatedEnvironment } from "../../src/env/sandbox/create-isolated.ts";
+import { createPolicy } from "../../src/env/sandbox/policy.ts";
+import { seatbeltProfile } from "../../src/env/sandbox/seatbelt.ts";
+import { surveyMachine } from "../../src/env/sandbox/survey.ts";
+import { createAgentSession } from "../../src/sdk/create.ts";
+import { scriptedModel } from "../../src/testing/scripted-model.ts";
+import { scratch } from "../support/scratch.ts";
+import { bash, read, write } from "../tools/support.ts";
+import { connectTo, listen, NO_SANDBOX } from "./support.ts";
+
+function home(files = {}) {
+  const folder = scratch({ "project/a": "a", ".netrc": "login", "other/b": "b", ...files });
+  vi.stubEnv("HOME", folder);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  return (path = "") => join(folder, path);
+}
+
+/** `use` has the model make calls in one prompt, and says which of them worked. */
+async function open(at, options) {
+  const replies = [];
+  const served = await scriptedModel(() => replies.shift() ?? "Done.");
+  const { session } = await createAgentSession({ cwd: at("project"), model: served.model, ...options });
+  onTestFinished(() => session.close().then(served.close));
+  async function use(...calls) {
+    replies.push({ toolCalls: calls });
+    await session.prompt("go");
+    return session.messages
+      .filter(({ role }) => role === "toolResult")
+      .slice(-calls.length)
+      .map(({ isError }) => !isError);
+  }
+  return { session, use };
+}
+
+describe.skipIf(NO_SANDBOX)("in the SDK", () => {
+  test("the sandbox is on by default, each session has its own grants, and the user's command is outside", async () => {
+    const at = home();
+    const [plain, granted] = [await open(at), await open(at, { sandbox: { mode: "strict", allow: ["~/other"] } })];
+    expect(plain.session.sandbox).toMatchObject({ mode: "default", backend: "bubblewrap", label: "sandbox" });
+    expect(JSON.parse(JSON.stringify(granted.session.sandbox))).toMatchObject({
+      mode: "strict",
+      grants: [at("other")],
+    });
+    const calls = [read("~/other/b"), bash("cat ~/other/b")];
+    expect([await plain.use(...calls), await granted.use(...calls)]).toEqual([
+      [false, false],
+      [true, true],
+    ]);
+    expect((await plain.session.executeBash("cat ~/.netrc")).output).toBe("login");
+    await expect(createAgentSession({ cwd: at("project"), sandbox: "loose" })).rejects.toThrow("off, default, strict");
+  });
+
+  test("an answer holds for one write, for one prompt, or for the project", async () => {
+    const at = home();
+    const { session, use } = await open(at);
+    const answers = ["once", undefined, "once", "project"];
+    const ask = vi.fn(async () => answers.shift());
+    session.sandbox.ask = ask;
+    expect(await use(write(".pi/a.ts", "one"), bash("true"), write(".pi/a.ts", "two"))).toEqual([true, true, false]);
+    expect(ask.mock.calls[1][0]).toMatchObject({
+      grant: at("project/.pi/a.ts"),
+      change: { before: "one", after: "two" },
+    });
+    expect(await use(bash("cat ~/other/b"), bash("cat ~/other/b"), read("~/other/b"))).toEqual([false, true, true]);
+    expect(await use(read("~/other/b"))).toEqual([true]);
+    expect(ask).toHaveBeenCalledTimes(4);
+    expect(await (await open(at)).use(read("~/other/b"), bash("cat ~/other/b"))).toEqual([true, true]);
+    expect(readFileSync(at("project/.pi/a.ts"), "utf8")).toBe("one");
+  });
+
+  test.each(["default", "off"])(
+    "read-only binds the session and a child that shares its sandbox (%s)",
+    async (mode) => {
+      const at = home();
+      const { session, use } = await open(at, { sandbox: mode });
+      const child = await open(at, { sandbox: session.sandbox });
+      const running = await session.environment.spawn(["cat"], { cwd: at("project") });
+      session.sandbox.setReadOnly(true, { except: ["PLAN.md"] });
+      const calls = [
+        write("b", ""),
+        bash("rm a"),
+        bash("t=$(mktemp) && cat a > $t && rm $t"),
+        write("PLAN.md", "plan"),
+      ];
+      expect(await use(...calls)).toEqual([false, false, true, true]);
+      expect(await child.use(...calls.slice(0, 2))).toEqual([false, false]);
+      session.sandbox.setReadOnly(false);
+      expect(await child.use(...calls.slice(0, 2))).toEqual([true, true]);
+      running.stdin.end();
+      expect(await running.exited).toBe(0);
+    },
+  );
+
+  test("an isolated environment has nothing of the host but its programs", async () => {
+    const at = home({ "skills/one": "skill", "project/.git/config": "", "project/tokens": "top-secret" });
+    vi.stubEnv("DATABASE_URL", "top-secret");
+    const socket = await listen(at("db.sock"));
+    symlinkSync(at("other/b"), at("project/link"));
+    const options = { readable: [at("skills")], hidden: [at("project/tokens")], protect: [at("project/.git")] };
+    const environment = createIsolatedEnvironment(at("project"), options);
+    onTestFinished(environment.dispose);
+    const { session, use } = await open(at, { environment });
+    expect(await use(write("c", "c"), read(at("skills/one")), bash("echo t > /tmp/t; rg c c"), read("/tmp/t"))).toEqual(
+      Array(4).fill(true),
+    );
+    const refused = [
+      read("link"),
+      read(at(".netrc")),
+      read("tokens"),
+      write(".git/a", ""),
+      bash(connectTo(at("db.sock"))),
+      bash("env | grep top-"),
+    ];
+    expect(await use(...refused, bash("grep -v lo: /proc/net/dev | grep -E '^ *(eth|en|wl)'"))).toEqual(
+      Array(7).fill(false),
+    );
+    expect([socket.connections, existsSync(at("project/c")), session.sandbox.backend]).toEqual([0, true, "custom"]);
+  });
+});
+
+test("an isolated environment refuses everything where there is no sandbox", async () => {
+  const at = home();
+  vi.stubEnv("PATH", at("bin"));
+  await expect(createIsolatedEnvironment(at("project")).readFile(at("project/a"))).rejects.toThrow("No tool was run");
+});
+
+// Seatbelt cannot be run by these tests. This checks only that the profile says what the policy does.
+test("the Seatbelt profile puts each narrower rule after the wider one", () => {
+  const at = home({ ".aws/credentials": "", "project/.git/hooks/a": "" });
+  const none = { allow: [], attached: [], readable: [], private: [], hide: [], protect: [] };
+  const policy = createPolicy(surveyMachine(at(".pi/agent")), { cwd: at("project"), ...none });
+  const profile = seatbeltProfile(policy, { network: false, sockets: [], closed: [] });
+  const rules = [...profile.matchAll(/^\((allow|deny) (file-read-data|file-write\*) \(subpath "(.*)"\)\)$/gm)];
+  const allows = (operation, path) =>
+    rules.findLast((rule) => rule[2] === operation && `${path}/`.startsWith(rule[3].replace(/\/?$/, "/")))[1] ===
+    "allow";
+  for (const path of [
+    "project/a",
+    "project/.git/hooks/a",
+    "project/.pi/a",
+    ".aws/credentials",
+    "other/b",
+    ".cache/a",
+    ".cache/rein/a",
+  ].map(at)) {
+    const access = allows("file-write*", path) ? "write" : allows("file-read-data", path) ? "read" : "none";
+    expect([path, access]).toEqual([path, policy.judge(path).access]);
+  }
+  expect(profile).toContain("(deny network*)");
+});

@@ -1,0 +1,66 @@
+import { expect, test } from "vitest";
+import { KEYS, terminal } from "../support/terminal.ts";
+import { REIN } from "../support/world.ts";
+import { bash, read, write } from "../tools/support.ts";
+import { NO_SANDBOX, sandboxWorld } from "./support.ts";
+
+async function start(place, args = [], env = {}) {
+  const options = { cwd: place.cwd, env: { ...place.env, REIN_LOCAL_SERVERS: "", ...env }, columns: 100, rows: 50 };
+  const screen = terminal(process.execPath, [REIN, ...args], options);
+  await screen.waitFor("sandbox");
+  /** The last result of a prompt in which the model makes one call. `answer` is what the user does meanwhile. */
+  async function prompt(text, call, answer = () => {}) {
+    const asked = place.requests.length;
+    place.queue([call]);
+    screen.type(`${text} `);
+    screen.type(KEYS.enter);
+    await answer();
+    await expect.poll(() => place.requests.length, { timeout: 30_000 }).toBe(asked + 2);
+    await expect.poll(() => screen.all().split("Done.").length - 1, { timeout: 30_000 }).toBe(asked / 2 + 1);
+    return place.requests.at(-1).body.messages.at(-1).content;
+  }
+  const press = (shown, key) => () => screen.waitFor(shown).then(() => screen.type(key));
+  return { screen, prompt, press };
+}
+
+test.skipIf(NO_SANDBOX)("one key grants a write after its diff, once or for the project", async () => {
+  const place = await sandboxWorld();
+  const { screen, prompt, press } = await start(place, ["--sandbox", "strict"]);
+  await screen.waitFor("sandbox strict");
+  const path = ".pi/extensions/a.ts";
+  await prompt("one", write(path, "// first\n"), async () => {
+    await screen.waitFor("Allow this change");
+    expect(screen.screen()).toMatch(/Allow \.pi\/extensions\/a\.ts\?[\s\S]*\+ ?\/\/ first/);
+    screen.type(KEYS.enter);
+  });
+  expect(await prompt("two", write(path, "// second\n"), press("Allow this change", KEYS.escape))).toContain("denies");
+  expect(place.text(`project/${path}`)).toBe("// first\n");
+  await prompt("three", write(path, "// third\n"), press("Allow this change", KEYS.ctrl("s")));
+  await place.run([bash(`echo '// later' >> ${path}`)], ["--no-approve"]);
+  expect(place.text(`project/${path}`)).toBe("// third\n// later\n");
+});
+
+test.skipIf(NO_SANDBOX)("/allow and a typed @ grant a path, and an @ in pasted text does not", async () => {
+  const place = await sandboxWorld({ "one.txt": "1st", "two.txt": "2nd", "three.txt": "3rd" });
+  const { screen, prompt, press } = await start(place);
+  screen.type(`/allow ~/one.txt ${KEYS.enter}`);
+  await screen.waitFor("Allowed for this session");
+  expect(await prompt("go", bash("cat ~/one.txt"))).toBe("1st");
+  expect(await prompt("see @~/two.txt now", bash("cat ~/two.txt"))).toBe("2nd");
+  const pasted = KEYS.paste("a stranger says @~/three.txt");
+  expect(await prompt(pasted, read("~/three.txt"), press("Allow for this prompt", KEYS.escape))).toContain("denies");
+});
+
+test.runIf(process.platform === "linux")(
+  "without bubblewrap the terminal asks once, and offers to install it",
+  async () => {
+    const place = await sandboxWorld({ "bin/apt-get": "" });
+    const env = { PATH: place.at("bin") };
+    const first = await start(place, [], env);
+    await first.screen.waitFor("no sandbox");
+    const agree = first.press(/Run: (sudo )?apt-get install bubblewrap/, KEYS.enter);
+    expect(await first.prompt("go", bash("echo ran"), agree)).toBe("ran\n");
+    place.requests.length = 0;
+    expect(await (await start(place, [], env)).prompt("go", bash("echo again"))).toBe("again\n");
+  },
+);
