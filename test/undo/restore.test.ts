@@ -159,6 +159,14 @@ test("ignored and very large files are covered for write and edit, and listed fo
   ]);
 });
 
+test("an ignored file or folder that a command renamed is not removed, since it is the only copy", async () => {
+  const { ask, checkpoints, read } = await undoable({ ".gitignore": ".env\nout\n", ".env": "A=1", "out/a": "built" });
+  await ask(bash("mv .env settings; mv out release"));
+  const { leftOut } = await checkpoints.undo();
+  expect(leftOut.map(({ path }) => path).sort()).toEqual([".env", "out/", "release", "settings"]);
+  expect([read("settings"), read("release/a")]).toEqual(["A=1", "built"]);
+});
+
 test("a folder that the agent replaced by a link comes back, and nothing is written through the link", async () => {
   const outside = scratch({ a: "theirs" });
   const { ask, checkpoints, tree } = await undoable({ "src/a": "one", "src/b": "two" });

@@ -46,8 +46,8 @@ export class Checkpoints {
     return {
       ...environment,
       writeFile: async (path, content) => {
-        if (this.#session.run && !this.whyOff) await (await this.#load()).beforeWrite(path);
-        return environment.writeFile(path, content);
+        const write = (): Promise<void> => environment.writeFile(path, content);
+        return this.#session.run && !this.whyOff ? (await this.#load()).aroundWrite(path, write) : write();
       },
     };
   }

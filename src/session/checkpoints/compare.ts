@@ -1,5 +1,5 @@
 import { readListing } from "./scan.ts";
-import { type Change, changedAt, keyOf, type State } from "./state.ts";
+import { type Change, changedAt, identityOf, keyOf, type State } from "./state.ts";
 import type { Ref, Store } from "./store.ts";
 import type { LeftOut } from "./types.ts";
 import { childPath } from "./workspace.ts";
@@ -24,6 +24,7 @@ export function compare(
 ): { changes: Change[]; leftOut: LeftOut[] } {
   const changes: Change[] = [];
   const leftOut: LeftOut[] = [];
+  const vanished = new Set<string>();
   const listingOf = (state?: State): Ref | undefined => (state?.kind === "folder" ? state.ref : undefined);
   const entriesOf = (ref?: Ref): Map<string, State> => new Map(ref ? readListing(store, ref).entries : []);
 
@@ -50,6 +51,7 @@ export function compare(
       }
       const lost = before?.kind === "unkept" ? before : after?.kind === "unkept" && before?.kind !== "file" && after;
       if (lost) {
+        if (!after) vanished.add(identityOf(lost));
         if (isChanged && !wrote(path)) leftOut.push({ path: lost.isFolder ? `${path}/` : path, reason: lost.reason });
         continue;
       }
@@ -65,5 +67,9 @@ export function compare(
   }
 
   visit("", ...snapshots, wasBusy(rootChangedAt));
-  return { changes, leftOut };
+  // What was never kept and has a new name cannot be put back, so removing it would destroy the only copy.
+  const moved = changes.filter(({ after }) => after && vanished.has(identityOf(after))).map(({ path }) => path);
+  for (const path of moved) leftOut.push({ path, reason: "moved here from a place that is left out" });
+  const isMoved = ({ path }: Change): boolean => moved.some((top) => path === top || path.startsWith(`${top}/`));
+  return { changes: changes.filter((change) => !isMoved(change)), leftOut };
 }

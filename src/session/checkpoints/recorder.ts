@@ -10,6 +10,7 @@ export class Recorder {
   readonly #session: Session;
   readonly #commands = new Set<string>();
   #open?: { step: Step; workspace: Workspace };
+  #writesUnderWay = 0;
   #hasFailed = false;
   #queue: Promise<void> = Promise.resolve();
 
@@ -25,7 +26,17 @@ export class Recorder {
     });
   }
 
-  beforeWrite(typed: string): Promise<void> {
+  async aroundWrite(typed: string, write: () => Promise<void>): Promise<void> {
+    this.#writesUnderWay++;
+    try {
+      await this.#beforeWrite(typed);
+      await write();
+    } finally {
+      this.#writesUnderWay--;
+    }
+  }
+
+  #beforeWrite(typed: string): Promise<void> {
     return this.#withStep((step, { root }) => {
       const real = realPathOrTyped(typed);
       const path = within(root, real);
@@ -38,7 +49,7 @@ export class Recorder {
   afterCall(callId: string): void {
     this.#commands.delete(callId);
     if (!this.#commands.size) this.#open?.step.commands.stop();
-    this.#open?.step.afterWrites();
+    if (!this.#writesUnderWay) this.#open?.step.afterWrites();
   }
 
   finish(): Promise<void> {

@@ -56,6 +56,9 @@ export const stampOf = (stats: Stats | undefined): string =>
 
 export const changedAt = ({ stamp }: Stamped): number => Number.parseFloat(stamp);
 
+/** The part of a stamp that a move leaves as it is. */
+export const identityOf = ({ stamp }: Stamped): string => stamp.slice(stamp.indexOf("/"));
+
 /** How much earlier than the clock a file system may date a change. Some keep whole seconds. */
 export const slackOf = (time: number): number => (time % 1000 === 0 ? 2000 : 16);
 
