@@ -134,6 +134,12 @@ export const COMMANDS: Command[] = [
     yields: true,
     run: lazy(() => import("../start/first-run.ts"), "setUp"),
   },
+  {
+    name: "mcp",
+    description: "Show MCP servers",
+    yields: true,
+    run: (app) => app.say("No MCP servers are in use. Add one with `rein mcp add`, then run /reload."),
+  },
   { name: "trust", description: "Decide whether to trust this project", run: lazy(project, "trust") },
   { name: "reload", description: "Load extensions, skills, settings and keys again", run: lazy(project, "reload") },
   { name: "hotkeys", description: "Show every key", run: lazy(reports, "hotkeys") },
