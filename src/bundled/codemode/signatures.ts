@@ -6,18 +6,21 @@ type Schema = Record<string, any>;
 
 export const identifierOf = (name: string): string => name.replace(/[^\w$]|^\d/g, "_");
 
-/** `depth` counts the levels that are still shown, and so also ends a schema that refers to itself. */
-function typeOf(schema: Schema | undefined, root: Schema, depth: number): string {
-  if (!schema || typeof schema !== "object" || depth < 0) return "unknown";
-  const inner = (part: Schema | undefined): string => typeOf(part, root, depth - 1);
-  const same = (part: Schema | undefined): string => typeOf(part, root, depth - 0.5);
+/** Schemas may refer to themselves, and in many ways, so a walk gives up after this many parts. */
+const PARTS = 500;
+
+/** `depth` counts the levels that are still shown. */
+function typeOf(schema: Schema | undefined, walk: { root: Schema; parts: number }, depth: number): string {
+  if (!schema || typeof schema !== "object" || depth < 0 || walk.parts++ > PARTS) return "unknown";
+  const inner = (part: Schema | undefined): string => typeOf(part, walk, depth - 1);
+  const same = (part: Schema | undefined): string => typeOf(part, walk, depth - 0.5);
   const union = (types: string[]): string => [...new Set(types)].join(" | ");
   if (typeof schema.$ref === "string") {
     return same(
       schema.$ref
         .split("/")
         .slice(1)
-        .reduce((at: Schema | undefined, key: string) => at?.[key], root),
+        .reduce((at: Schema | undefined, key: string) => at?.[key], walk.root),
     );
   }
   if ("const" in schema) return JSON.stringify(schema.const);
@@ -28,12 +31,14 @@ function typeOf(schema: Schema | undefined, root: Schema, depth: number): string
   if (Array.isArray(schema.type)) return union(schema.type.map((type) => same({ ...schema, type })));
   if (schema.type === "array") return `Array<${same(schema.items)}>`;
   if (schema.type === "integer") return "number";
-  if (schema.type !== "object" && (schema.type || !schema.properties)) return schema.type ?? "unknown";
+  if (schema.type !== "object" && (schema.type || !schema.properties)) {
+    return typeof schema.type === "string" ? schema.type : "unknown";
+  }
   if (!schema.properties) return `Record<string, ${inner(schema.additionalProperties)}>`;
   const fields = Object.entries<Schema>(schema.properties).map(([key, field]) => {
     const name = key === identifierOf(key) ? key : JSON.stringify(key);
     const note = typeof field?.description === "string" ? ` /* ${shorten(field.description, 120)} */` : "";
-    return `${name}${schema.required?.includes?.(key) ? "" : "?"}: ${inner(field)}${note}`;
+    return `${name}${Array.isArray(schema.required) && schema.required.includes(key) ? "" : "?"}: ${inner(field)}${note}`;
   });
   return fields.length ? `{ ${fields.join("; ")} }` : "{}";
 }
@@ -44,7 +49,7 @@ function shorten(text: string, length: number): string {
 }
 
 export function resultType({ outputSchema }: { outputSchema?: object }, depth = 3): string {
-  return outputSchema ? typeOf(outputSchema, outputSchema, depth) : "string";
+  return outputSchema ? typeOf(outputSchema, { root: outputSchema, parts: 0 }, depth) : "string";
 }
 
 /** The system prompt has guidelines only for declared tools, so they go with the description here. */
@@ -54,7 +59,7 @@ export const fullDescription = ({ description, promptGuidelines = [] }: ToolInfo
 export function signatureOf(tool: ToolInfo, detail: "brief" | "whole"): string {
   const whole = detail === "whole";
   const description = whole ? fullDescription(tool) : firstSentence(tool.description);
-  const parameters = typeOf(tool.parameters, tool.parameters, 6);
+  const parameters = typeOf(tool.parameters, { root: tool.parameters, parts: 0 }, 6);
   const declaration = `tools.${identifierOf(tool.name)}(args: ${parameters}): Promise<${resultType(tool, whole ? 6 : 3)}>`;
   return description ? `${description.replace(/^/gm, "// ")}\n${declaration}` : declaration;
 }

@@ -66,6 +66,7 @@ export async function runInThread(job: Job, { call, print, signal }: ScriptHost)
   const ending = await new Promise<Ending>((resolve) => {
     signal.addEventListener("abort", () => resolve(failure(signal.reason)));
     worker.on("error", (error) => resolve(failure(error)));
+    worker.on("exit", () => resolve(failure("Its thread ended early.")));
     worker.on("message", (message: GuestMessage) => {
       if (signal.aborted) return resolve(failure(signal.reason));
       if (message.type === "done" || message.type === "failed") return resolve(message);
