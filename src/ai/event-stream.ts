@@ -6,6 +6,7 @@ export class EventStream<Event, Result = Event> implements AsyncIterable<Event> 
   protected done = false;
   #queue: Event[] = [];
   #wake?: () => void;
+  #target?: EventStream<Event, Result>;
   #settle!: (result: Result) => void;
   readonly #result = new Promise<Result>((resolve) => {
     this.#settle = resolve;
@@ -20,9 +21,10 @@ export class EventStream<Event, Result = Event> implements AsyncIterable<Event> 
 
   push(event: Event): void {
     if (this.done) return;
-    this.#queue.push(event);
+    if (this.#target) this.#target.push(event);
+    else this.#queue.push(event);
     if (this.#isLast(event)) this.end(this.#resultOf(event));
-    else this.#notify();
+    else if (!this.#target) this.#notify();
   }
 
   end(result?: Result): void {
@@ -31,24 +33,34 @@ export class EventStream<Event, Result = Event> implements AsyncIterable<Event> 
     this.#notify();
   }
 
+  get isDone(): boolean {
+    return this.done;
+  }
+
   #notify(): void {
     this.#wake?.();
     this.#wake = undefined;
   }
 
-  /** Yields all the events that have arrived at once, which saves a promise for each. */
-  async *batches(): AsyncGenerator<Event[]> {
-    while (this.#queue.length || !this.done) {
-      if (this.#queue.length) {
-        const batch = this.#queue;
-        this.#queue = [];
-        yield batch;
-      } else {
+  /** Hands every event to `target` in place of this stream's own reader, those that are waiting too. */
+  redirect(target: EventStream<Event, Result>): void {
+    this.#target = target;
+    for (const event of this.#queue.splice(0)) target.push(event);
+  }
+
+  /** Gives all the events that have arrived at once, which saves a promise for each. */
+  batches(): AsyncIterable<Event[]> {
+    const next = async (): Promise<IteratorResult<Event[]>> => {
+      while (!this.#queue.length && !this.done) {
         await new Promise<void>((resolve) => {
           this.#wake = resolve;
         });
       }
-    }
+      const value = this.#queue;
+      this.#queue = [];
+      return value.length ? { done: false, value } : { done: true, value };
+    };
+    return { [Symbol.asyncIterator]: () => ({ next }) };
   }
 
   async *[Symbol.asyncIterator](): AsyncIterator<Event> {

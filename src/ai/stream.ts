@@ -3,7 +3,7 @@ import type { Model } from "../protocol/model.ts";
 import type { Context, ReplyStream, StreamFn, StreamOptions } from "../protocol/stream.ts";
 import { normalizeContext } from "../protocol/system.ts";
 import { messageOf } from "../protocol/text.ts";
-import { AssistantMessageEventStream, eventBatches } from "./event-stream.ts";
+import { AssistantMessageEventStream, EventStream, eventBatches } from "./event-stream.ts";
 import { ProviderFailure, pause, rejectsSignature, retryDelayMs } from "./failure.ts";
 import { Reply } from "./reply/reply.ts";
 import { serialise } from "./request/body.ts";
@@ -55,12 +55,9 @@ export function lazyStream(
   const stream = new AssistantMessageEventStream();
   async function forward(): Promise<void> {
     const source = await setUp();
-    let last: string | undefined;
-    for await (const batch of eventBatches(source)) {
-      for (const event of batch) stream.push(event);
-      last = batch.at(-1)?.type;
-    }
-    if (last === "done" || last === "error") return;
+    if (source instanceof EventStream) source.redirect(stream);
+    for await (const batch of eventBatches(source)) for (const event of batch) stream.push(event);
+    if (stream.isDone) return;
     // A stream that was ended without a result would never settle.
     const message = await Promise.race([source.result(), pause(0)]);
     if (!message) throw new Error(`The stream of ${model.provider} ended without a final message.`);

@@ -1,6 +1,8 @@
 /** Ids have to be distinct, not secret, and loading node:crypto would slow every start. */
 export function randomHex(length: number): string {
-  return Array.from({ length }, () => Math.floor(Math.random() * 16).toString(16)).join("");
+  let hex = "";
+  while (hex.length < length) hex += "0123456789abcdef".charAt(Math.random() * 16);
+  return hex;
 }
 
 /** A UUID that sorts by the millisecond of its making. */

@@ -20,7 +20,7 @@ export function serialise(body: object): Buffer {
   let text = "";
 
   function write(value: any): void {
-    const bytes = kept.get(value);
+    const bytes = typeof value === "object" ? kept.get(value) : undefined;
     if (bytes !== undefined) {
       const json = bytes ?? Buffer.from(wellFormedJson(value));
       if (!bytes) kept.set(value, json);

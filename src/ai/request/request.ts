@@ -40,7 +40,8 @@ export function prepareRequest(model: Model, context: Context, options: StreamOp
   const firstTurn = all.findIndex((message) => message.role !== "system");
   const inPlace =
     model.compat?.supportsMidConvoSystemMessages && !/^(google|bedrock)-/.test(model.api) && firstTurn > 0;
-  const current = getCurrentSystemMessage(all);
+  const patches = all.filter((message) => message.role === "system");
+  const current = patches.length === 1 ? patches[0] : getCurrentSystemMessage(patches);
   const head = inPlace ? getCurrentSystemMessage(all.slice(0, firstTurn)) : current;
   const system = head ? getSystemMessageText(head) : "";
   const messages = inPlace ? all.slice(firstTurn) : all.filter((message) => message.role !== "system");

@@ -14,12 +14,14 @@ function identify(pid: number): string | undefined {
   }
 }
 
+let me: string | undefined;
+
 /**
  * Takes `<path>.lock` and returns nothing, or returns the id of the live process that holds it. A lock whose process
  * has died is taken over. Two processes can do that in the same instant; the check before each append catches it.
  */
 export function takeLock(path: string): number | undefined {
-  const me = identify(process.pid) ?? `${process.pid}`;
+  me ??= identify(process.pid) ?? `${process.pid}`;
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   try {
     writeFileSync(`${path}.lock`, me, { encoding: "utf8", flag: "wx", mode: 0o600 });

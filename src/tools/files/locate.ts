@@ -9,6 +9,7 @@ export interface Located {
 
 /** The absolute paths that a model may mean, the literal one first. macOS names screenshots with characters few can type. */
 export function spellings(typed: string, cwd: string): string[] {
+  if (/^[\w./-]+$/.test(typed)) return [resolvePath(typed, cwd)];
   const bare = typed.startsWith("file://")
     ? process.getBuiltinModule("node:url").fileURLToPath(typed)
     : typed.replace(/^@/, "");
