@@ -54,7 +54,7 @@ export async function run(args: string[]): Promise<number> {
     maxBodyBytes: readCount("max-body", values["max-body"]),
     maxRuns: readCount("max-runs", values["max-runs"]),
     maxSpend: values["max-spend"] === "0" ? 0 : readDollars("max-spend", values["max-spend"]),
-    ...(await hostOptions(values)),
+    ...(await hostOptions(values, !storage.databaseUrl)),
   });
   const stopped = untilStopped(() => server.stop(drainMs));
   await withTokens(storage, async (tokens) => {

@@ -82,7 +82,7 @@ export function storageOptions(values: HostValues): StorageOptions {
 }
 
 /** Loads each profile once, so that a mistake stops the start and not each user's first prompt. */
-export async function hostOptions(values: HostValues): Promise<HostOptions> {
+export async function hostOptions(values: HostValues, runsTools = true): Promise<HostOptions> {
   const { model, skill: skills, extension: extensions, "system-prompt": systemPrompt } = values;
   const base: Profile = { model, tools: readNames("tools", values.tools), skills, extensions, systemPrompt };
   if (values.env) parsePlace(values.env.replaceAll("{user}", "user"));
@@ -91,7 +91,7 @@ export async function hostOptions(values: HostValues): Promise<HostOptions> {
   const problems = new Set<string>();
   for (const profile of [{}, ...named.values()])
     for (const problem of await checkProfile({ ...base, ...profile })) problems.add(problem);
-  const problem = !values.env && isolationProblem();
+  const problem = runsTools && !values.env && isolationProblem();
   if (problem) problems.add(`${problem} Until then, no tool is run.`);
   for (const problem of problems) report(problem);
   return {
