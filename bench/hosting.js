@@ -131,9 +131,10 @@ function streaming() {
         headers,
         signal: AbortSignal.timeout(300_000),
       });
+      const texts = body.pipeThrough(new TextDecoderStream());
       await post(`/sessions/${id}/prompt`, '{"message":"Talk."}');
       let tail = "";
-      for await (const text of body.pipeThrough(new TextDecoderStream())) {
+      for await (const text of texts) {
         tail = tail.slice(-50) + text;
         if (tail.includes('"run_end","result":{"ok":true')) return;
       }

@@ -15,8 +15,8 @@ describe.skipIf(!hasQueue || !hasSandbox)("rein jobs", () => {
   const started = (folder, name) => until(() => existsSync(join(folder, `${name}.started`)));
 
   test("a job waits for a worker, runs in this folder, and its session opens in the command", async () => {
-    const site = await hosting(postgres);
-    const id = await submit(site, bash("echo hi > out.txt; echo wrote"), "--key", "once");
+    const site = await hosting(postgres, obedient, { files: { ".git/config": "" } });
+    const id = await submit(site, bash("echo hi > out.txt; echo x > .git/config; echo wrote"), "--key", "once");
     expect(await submit(site, "another", "--key", "once")).toBe(id);
     expect(await site.jobs("wait", id, "--timeout", "0.3")).toMatchObject({
       code: 124,
@@ -27,7 +27,7 @@ describe.skipIf(!hasQueue || !hasSandbox)("rein jobs", () => {
       code: 0,
       stdout: expect.stringContaining("wrote"),
     });
-    expect(site.read("out.txt")).toBe("hi\n");
+    expect([site.read("out.txt"), site.read(".git/config")]).toEqual(["hi\n", ""]);
     expect(await json(site, "list")).toMatchObject([{ id, state: "done", attempt: 1, workspace: site.cwd }]);
     expect((await site.jobs("show", id)).stdout).toMatch(/State +done/);
 
@@ -134,10 +134,10 @@ describe.skipIf(!hasQueue || !hasSandbox)("rein jobs", () => {
       git(args);
     const calls = [
       bash(
-        "rm gone.txt; printf '\\0\\351' > new.bin; echo x > noise.log; git -c user.name=m -c user.email=m@example.com commit -qam mine",
+        "pwd; rm gone.txt; printf '\\0\\351' > new.bin; echo x > noise.log; git -c user.name=m -c user.email=m@example.com commit -qam mine",
       ),
       tool("edit", { path: "kept.txt", edits: [{ oldText: "old", newText: "new" }] }),
-      bash("cat kept.txt > copy.txt"),
+      bash("cat kept.txt > copy.txt; pwd"),
     ];
     const first = await site.worker(["--drain-time", "1ms"]);
     const id = await submit(site, calls.join("\n"), "--workspace", `${pathToFileURL(origin)}#v1`);
@@ -147,6 +147,8 @@ describe.skipIf(!hasQueue || !hasSandbox)("rein jobs", () => {
     isStalled = false;
     await site.worker();
     expect(await json(site, "wait", id)).toMatchObject({ state: "done", attempt: 2 });
+    const { results } = heard(site.requests.at(-1));
+    expect(results[2]).toBe(results[0]);
 
     expect(String(git(["status", "--short"]))).toBe("");
     git(["apply"], (await site.jobs("patch", id)).stdout);

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import pg from "pg";
 import { pause } from "../../ai/failure.ts";
 import { messageOf } from "../../protocol/text.ts";
@@ -39,6 +40,7 @@ export async function openDatabase(url: string): Promise<Database> {
   // A broken connection also fails its query, which is where it is dealt with.
   const pool = new pg.Pool(config).on("error", ignore).on("connect", (client) => client.on("error", ignore));
   const closing = new AbortController();
+  const names = new Map<string, string>();
   let signals: Signals | undefined;
 
   async function patiently<Result>(work: () => Promise<Result>): Promise<Result> {
@@ -78,10 +80,13 @@ export async function openDatabase(url: string): Promise<Database> {
     throw new Error(`Cannot use the database at ${url.replace(/\/\/.*@/, "//").replace(/\?.*/, "")}: ${reason}`);
   }
   return {
-    query: (text, values) =>
-      patiently(
-        async () => (await pool.query({ text, values, query_timeout: QUERY_TIMEOUT_MS } as pg.QueryConfig)).rows,
-      ),
+    query(text, values) {
+      // A named statement is planned once for each connection, which is most of the cost of these small ones.
+      const name = names.get(text) ?? createHash("sha256").update(text).digest("base64url");
+      names.set(text, name);
+      const statement = { name, text, values, query_timeout: QUERY_TIMEOUT_MS };
+      return patiently(async () => (await pool.query(statement)).rows);
+    },
     transaction: (work) => patiently(() => transaction(work)),
     executeSql: (text, values) => pool.query(text, values),
     signals() {

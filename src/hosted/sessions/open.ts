@@ -1,4 +1,5 @@
 import { mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { resolveCliModel } from "../../ai/models/resolve.ts";
 import { ModelRuntime } from "../../ai/models/runtime.ts";
 import { isThinkingLevel } from "../../ai/models/thinking.ts";
@@ -7,6 +8,7 @@ import { createIsolatedEnvironment } from "../../env/sandbox/create-isolated.ts"
 import type { SessionManager } from "../../log/session-manager.ts";
 import { type CreateAgentSessionOptions, createAgentSessionFromServices } from "../../sdk/create.ts";
 import { AgentSessionRuntime } from "../../sdk/runtime.ts";
+import type { AgentSessionServices } from "../../sdk/services.ts";
 import type { JobSpec } from "../jobs/types.ts";
 import type { Storage } from "../storage.ts";
 import type { HostedHeader, HostOptions, Profile } from "../types.ts";
@@ -15,6 +17,8 @@ import { UserModels } from "./user-models.ts";
 
 /** No user can have this name. */
 const JOBS_USER = "_jobs";
+/** A job's folder is the operator's too, and what stands in these would later run with the operator's rights. */
+const RUN_FROM_OUTSIDE = [".git", ".pi", ".agents"];
 
 export type Host = Omit<HostOptions, "dataDir"> & Storage;
 
@@ -29,7 +33,7 @@ export interface OpenSession {
 export async function openSession(
   host: Host,
   log: SessionManager,
-  { model, tools, network, maxSpend = Infinity }: Pick<JobSpec, "model" | "tools" | "network" | "maxSpend">,
+  { workspace, model, tools, network, maxSpend = Infinity }: Partial<JobSpec>,
 ): Promise<OpenSession> {
   try {
     const { id, hosted = {} }: HostedHeader = log.getHeader();
@@ -44,15 +48,10 @@ export async function openSession(
 
     const services = { ...(await loadProfile(profile, agentDir, models, cwd)), cwd };
     const env = host.env?.replaceAll("{user}", hosted.user ?? JOBS_USER);
-    // A skill that is a single file does not open the folder that it happens to lie in.
-    const { skills } = services.resourceLoader.getSkills();
-    const readable = [
-      ...skills.map(({ filePath }) => filePath.replace(/[\\/]SKILL\.md$/i, "")),
-      ...(profile.readable ?? []),
-    ];
     const isolation = {
-      readable: readable.map((path) => resolvePath(path)),
+      readable: readablePaths(services, profile),
       hidden: [host.dataDir, agentDir],
+      protect: workspace === cwd ? RUN_FROM_OUTSIDE.map((name) => join(cwd, name)) : [],
       network,
     };
     const environment = env ? undefined : createIsolatedEnvironment(cwd, isolation);
@@ -83,6 +82,12 @@ export async function openSession(
     await log.close().catch(() => {});
     throw error;
   }
+}
+
+/** A skill that is a single file does not open the folder that it happens to lie in. */
+function readablePaths({ resourceLoader }: AgentSessionServices, { readable = [] }: Profile): string[] {
+  const skills = resourceLoader.getSkills().skills.map(({ filePath }) => filePath.replace(/[\\/]SKILL\.md$/i, ""));
+  return [...skills, ...readable].map((path) => resolvePath(path));
 }
 
 /** What the session last chose, even before its first prompt; else the profile's; else the settings decide. */

@@ -51,7 +51,7 @@ async function inWorkspace(host: WorkerHost, claim: Claim, taken: Taken): Promis
   if (host.env && isGitUrl(workspace)) throw new Error("A worker with --env cannot take a job on a git URL.");
   if (host.env && user && !host.env.includes("{user}"))
     throw new Error("This worker's --env has no {user}, so it takes no user's prompt.");
-  const checkout = isGitUrl(workspace) ? await checkOut(workspace, taken, claim.lost) : undefined;
+  const checkout = isGitUrl(workspace) ? await checkOut(workspace, taken, claim) : undefined;
   const cwd = user ? workspaceOf(host, user) : (checkout?.folder ?? workspace);
   if (!user && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
     throw new Error(`The worker has no folder ${cwd}. Share it with every worker, or give a git URL.`);

@@ -1,12 +1,15 @@
 // A git workspace: a fresh clone for each attempt, and a patch in the database that carries the work between them.
 import { execFile } from "node:child_process";
-import { mkdtemp, realpath, rm } from "node:fs/promises";
+import { randomUUID } from "node:crypto";
+import { existsSync, mkdtempSync, realpathSync, renameSync, statSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { buffer, text } from "node:stream/consumers";
 import { promisify } from "node:util";
 import type { Environment } from "../../env/environment.ts";
 import { withoutPassword } from "../jobs/types.ts";
+import type { Claim } from "./claim.ts";
 
 const MAX_PATCH_MB = 50;
 const GIT_TIMEOUT_MS = 15 * 60_000;
@@ -28,13 +31,15 @@ export interface SavedWork {
   patch: Buffer | null;
 }
 
-export async function checkOut(workspace: string, saved: SavedWork, signal: AbortSignal): Promise<Checkout> {
+export async function checkOut(workspace: string, saved: SavedWork, claim: Claim): Promise<Checkout> {
   const [url = "", ref = "HEAD"] = workspace.split("#");
-  const folder = await realpath(await mkdtemp(join(tmpdir(), "rein-job-")));
-  const remove = (): Promise<void> => rm(folder, { recursive: true, force: true });
+  // The conversation names files by their full paths, so every attempt works at the same one.
+  const folder = join(realpathSync(tmpdir()), `rein-job-${claim.id}`);
+  const fresh = mkdtempSync(`${folder}-`);
+  const { ino } = statSync(fresh);
   async function git(args: string[], input?: Buffer): Promise<string> {
     const env = { ...process.env, GIT_TERMINAL_PROMPT: "0" };
-    const running = promisify(execFile)("git", args, { cwd: folder, env, signal, timeout: GIT_TIMEOUT_MS });
+    const running = promisify(execFile)("git", args, { cwd: fresh, env, signal: claim.lost, timeout: GIT_TIMEOUT_MS });
     running.child.stdin?.on("error", () => {}).end(input);
     return (await running).stdout.trim();
   }
@@ -44,12 +49,27 @@ export async function checkOut(workspace: string, saved: SavedWork, signal: Abor
     await git(["fetch", "--quiet", "--no-write-fetch-head", "--", url, `${ref}:refs/rein/base`]);
     await git(["checkout", "--quiet", "-b", "rein", saved.baseCommit ?? "refs/rein/base"]);
     if (saved.patch?.length) await git(["apply", "--whitespace=nowarn"], saved.patch);
-    return { folder, baseCommit: await git(["rev-parse", "HEAD"]), remove };
+    const baseCommit = await git(["rev-parse", "HEAD"]);
+    await claim.confirm();
+    const leftOver = discard(folder);
+    renameSync(fresh, folder);
+    await leftOver.catch(() => {});
+    // By now the folder may be that of a later attempt on this machine.
+    const isOwn = (): boolean => statSync(folder, { throwIfNoEntry: false })?.ino === ino;
+    return { folder, baseCommit, remove: async () => (isOwn() ? discard(folder) : undefined) };
   } catch (error) {
-    await remove();
+    await discard(fresh);
     const { stderr, message } = error as Error & { stderr?: string };
     throw new Error(withoutPassword(`Cannot check out ${workspace}: ${stderr?.trim() || message}`));
   }
+}
+
+/** The name is free as soon as this returns. */
+async function discard(folder: string): Promise<void> {
+  if (!existsSync(folder)) return;
+  const aside = `${folder}-${randomUUID()}`;
+  renameSync(folder, aside);
+  await rm(aside, { recursive: true, force: true });
 }
 
 /** All changes since the base, committed or not. A repository can make git run programs, so this runs in the sandbox. */
