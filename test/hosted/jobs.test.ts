@@ -118,6 +118,24 @@ describe.skipIf(!hasQueue || !hasSandbox)("rein jobs", () => {
     expect(readFileSync(join(alice.workspace, "b.started"), "utf8")).toBe("x\n");
   });
 
+  test("a stalled worker that wakes, still sure of its claim, is fenced out by the database", async () => {
+    const site = await hosting(postgres);
+    const stalled = await site.worker();
+    const id = await submit(site, `${held("a")}\n${bash("echo x >> second")}`);
+    await started(site.cwd, "a");
+    await site.worker();
+    stalled.child.kill("SIGSTOP");
+    await sql(site.databaseUrl, "UPDATE rein_queue.job SET heartbeat_on = now() - interval '1 minute'");
+    writeFileSync(join(site.cwd, "a.go"), "");
+    expect(await json(site, "wait", id)).toMatchObject({ state: "done", attempt: 2 });
+    const log = (await site.jobs("export", id)).stdout;
+
+    stalled.child.kill("SIGCONT");
+    await until(() => stalled.output.stderr.includes("to another attempt"));
+    expect((await site.jobs("export", id)).stdout).toBe(log);
+    expect([site.read("a.started"), site.read("second"), site.requests.length]).toEqual(["x\n", "x\n", 3]);
+  });
+
   test("a git workspace comes back as a patch, with the work of every attempt", async () => {
     let isStalled = true;
     const script = (request) => (isStalled && heard(request).results.length === 2 ? { raw() {} } : obedient(request));

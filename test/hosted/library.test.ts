@@ -8,10 +8,12 @@ import { cluster, hasQueue, hosting } from "./support.ts";
 
 const postgres = cluster();
 
-test.skipIf(!hasQueue)("a program runs a server, a worker and jobs, prints nothing of its own, and can exit", async () => {
-  const site = await hosting(postgres);
-  dependOnRein(site.cwd);
-  const program = `
+test.skipIf(!hasQueue)(
+  "a program runs a server, a worker and jobs, prints nothing of its own, and can exit",
+  async () => {
+    const site = await hosting(postgres);
+    dependOnRein(site.cwd);
+    const program = `
     import { openJobs, openTokens, startServer, startWorker } from "rein-agent/hosted";
     const databaseUrl = process.argv[2];
     const greet = (name) => (pi) => pi.on("input", ({ text }) => ({ action: "transform", text: text + " " + name }));
@@ -25,13 +27,14 @@ test.skipIf(!hasQueue)("a program runs a server, a worker and jobs, prints nothi
     const [job] = await jobs.submit([{ prompt: "hello" }]);
     console.log((await jobs.wait([job.id]))[0].result.text);
     await Promise.all([server.stop(), worker.stop(), jobs.close(), tokens.close()]);`;
-  writeFiles(site.cwd, { "main.js": program });
-  expect(await site.launch(process.execPath, ["main.js", site.databaseUrl]).done).toMatchObject({
-    code: 0,
-    stdout: "You said: hi alice\nYou said: hello operator\n",
-    stderr: "",
-  });
-});
+    writeFiles(site.cwd, { "main.js": program });
+    expect(await site.launch(process.execPath, ["main.js", site.databaseUrl]).done).toMatchObject({
+      code: 0,
+      stdout: "You said: hi alice\nYou said: hello operator\n",
+      stderr: "",
+    });
+  },
+);
 
 test("the public declarations name no bundled library", () => {
   const files = new Set([join(ROOT, "dist/types/entry/hosted.d.ts")]);

@@ -59,6 +59,7 @@ export async function startServer(options: ServerOptions = {}): Promise<Server> 
       : (await import("./file-backend.ts")).fileBackend(host, limits);
     const { fetch } = routes(host, backend, limits, stopping.signal, stopped.signal);
     server.on("request", getRequestListener(fetch, { overrideGlobalObjects: false }));
+    if (port > 65_535) throw new Error(`There is no port ${port}. The highest is 65535.`);
     await once(server.listen(port, hostname), "listening").catch((error) => {
       throw new Error(`Cannot listen on ${hostname}, port ${port}: ${messageOf(error)}`);
     });
