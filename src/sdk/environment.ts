@@ -31,6 +31,10 @@ export async function createEnvironments(
 ): Promise<SessionEnvironments> {
   if (typeof wanted === "object" && "environment" in wanted) return sharing(wanted);
   const options = typeof wanted === "string" ? { mode: wanted } : wanted;
+  if (options.env && options.mode === "strict")
+    throw new Error(
+      `The strict sandbox cannot cut the network of ${options.env}. Cut it there, and leave out the mode.`,
+    );
   const remote =
     options.env && !given ? await (await import("./sandbox/remote.ts")).reach(options.env, services) : undefined;
   const elsewhere: Elsewhere | undefined = given ? { environment: given, backend: "custom" } : remote;

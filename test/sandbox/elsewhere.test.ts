@@ -51,10 +51,11 @@ test.each([
   ["docker:other", "No such container: other"],
   ["docker:box:/no/such/folder", "/no/such/folder"],
   ["ssh:-oProxyCommand=x", "docker:NAME or ssh:HOST"],
+  ["docker:box --sandbox strict", "cannot cut the network"],
   ["podman:box", "docker:NAME or ssh:HOST"],
 ])("--env %s stops before the model is asked", async (spec, words) => {
   const { attempt, env, requests } = await sandboxWorld();
-  const done = await attempt([], ["--env", spec], { env: { PATH: `${standInForDocker()}:${env.PATH}` } });
+  const done = await attempt([], ["--env", ...spec.split(" ")], { env: { PATH: `${standInForDocker()}:${env.PATH}` } });
   expect(done).toMatchObject({ code: 1, stderr: expect.stringContaining(words) });
   expect(requests).toEqual([]);
 });

@@ -255,6 +255,11 @@ describe.skipIf(NO_SANDBOX)("modes and settings", () => {
     expect(await run([read("/proc/self/environ"), read("/proc/version")])).toEqual([refusal("denies"), success]);
   });
 
+  test("a command that only prints the words of a refusal gets no note", async () => {
+    const { run } = await sandboxWorld({ "project/log": "Read-only file system\nNo such file\n" });
+    expect((await run([bash("cat log /etc/passwd")]))[0].text).not.toContain("sandbox");
+  });
+
   test("a login that appears during the session is hidden too", async () => {
     const { run, sh, sent } = await sandboxWorld({ ".config/a": "" });
     const signIn = () => {

@@ -135,6 +135,12 @@ describe.skipIf(NO_SANDBOX)("putting back", () => {
     expect(text("project/.pi/prompts/a.md")).toBe("ab\n");
   });
 
+  test("a command can make a granted folder inside one that is protected and missing", async () => {
+    const { run, text } = await sandboxWorld();
+    await run([bash("mkdir -p .pi/prompts; echo a > .pi/prompts/a.md")], ["--allow", ".pi/prompts"]);
+    expect(text("project/.pi/prompts/a.md")).toBe("a\n");
+  });
+
   test("a link or a .git file in a project opens nothing", async () => {
     const { run, sh, sent, exists } = await sandboxWorld({ "other/a": "top-secret" });
     sh("git init -q ../other; echo 'gitdir: ../other/.git' > .git; ln -s ../other .pi");

@@ -56,8 +56,9 @@ export function bubblewrapMounts(policy: Policy, { network, sockets, closed }: O
     }
     mounts.set(path, access);
   }
-  for (const folder of policy.gitFolders)
-    if (around(folder) === "write" && !mounts.has(folder) && infoOf(folder)?.isDirectory()) mounts.set(folder, "write");
+  const { gitFolder } = policy.protection();
+  if (around(gitFolder) === "write" && !mounts.has(gitFolder) && infoOf(gitFolder)?.isDirectory())
+    mounts.set(gitFolder, "write");
   // Inside, root's files seem to belong to nobody, and ssh refuses to include those.
   if (process.getuid?.() && existsSync("/etc/ssh/ssh_config.d")) mounts.set("/etc/ssh/ssh_config.d", "none");
   for (const socket of closed) {
@@ -78,7 +79,7 @@ export function bubblewrapMounts(policy: Policy, { network, sockets, closed }: O
     }
     if (path === "/") args.push(...KERNEL_FOLDERS);
   }
-  for (const [link, target] of new Map([...policy.survey.links, ...policy.links]))
+  for (const [link, target] of policy.links())
     if (around(link) === "none" && !mounts.has(link)) args.push("--symlink", target, link);
   for (const device of policy.granted) if (isWithin(device, "/dev")) args.push("--dev-bind-try", device, device);
   return { args: [...args, ...emptied], readOnly, sensitive };

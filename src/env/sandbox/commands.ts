@@ -5,7 +5,7 @@ import { isWithin, type SystemSandbox } from "./backend.ts";
 import { listeningSockets } from "./bubblewrap.ts";
 import { type Cell, openCell } from "./cell.ts";
 import type { Confinement } from "./confined.ts";
-import { type Denial, diagnose } from "./denials.ts";
+import { type Denial, diagnose, explain } from "./denials.ts";
 import { createHolder, type Holder } from "./holder.ts";
 import { infoOf, realOf } from "./paths.ts";
 import type { Policy } from "./policy.ts";
@@ -123,7 +123,10 @@ export function createCommands(host: CommandsHost): Commands {
     const finished = { command, cwd: options.cwd, failed: code !== 0, output: tail };
     const confined = host.system().backend !== "none";
     const denial = (confined && diagnose(host.policy(), finished, host.network)) || host.missingVariable(command);
-    const notes = [report(), denial && (await host.resolve(denial, options.signal).catch(messageOf))];
+    const notes = [
+      report(),
+      denial && (code ? await host.resolve(denial, options.signal).catch(messageOf) : explain(denial)),
+    ];
     if (confined && !code && /\btmux +new\b/.test(command)) notes.push("The user can watch it with: rein attach");
     for (const note of notes) if (note) options.onData(Buffer.from(`\n[${note}]\n`));
     return code;

@@ -74,7 +74,6 @@ export function confine(session: Confinement): ConfinedEnvironment {
   }
 
   const files = localMachine({});
-  const isHidden = (path: string): boolean => policy().judge(realPathOf(path)).access === "none";
   return {
     ...files,
     // A write looks first. It is then refused as a write, with its diff, and not as a read of nothing.
@@ -87,14 +86,14 @@ export function confine(session: Confinement): ConfinedEnvironment {
     async writeFile(path, content) {
       const real = await admit(path, content);
       const write = async (): Promise<void> => replaceReal(real, content);
-      if (!policy().gitConfigs.includes(real))
+      if (!policy().protection().gitConfigs.includes(real))
         return commands && policy().judge(real).limit ? commands.exempt(write) : write();
       const report = await (await loadCommands()).guarded(write);
       if (report) throw new Error(report);
     },
     hides(path) {
       try {
-        return isHidden(path);
+        return !policy().shows(realPathOf(path));
       } catch {
         // A loop of links leads nowhere.
         return true;

@@ -22,8 +22,8 @@ const WHY: Record<NonNullable<Verdict["limit"]>, string> = {
 };
 
 export function denialFor(policy: Policy, path: string, need: "read" | "write"): Denial | undefined {
-  const { access, limit } = policy.judge(path);
-  if (!limit || (need === "read" && access === "read")) return undefined;
+  const limit = need === "read" && policy.shows(path) ? undefined : policy.judge(path).limit;
+  if (!limit) return undefined;
   const isSealed = need === "write" && [...policy.survey.sealed].some((folder) => isWithin(path, folder));
   const reason = `The sandbox denies ${need === "read" ? "reading" : "writing"} ${path}: ${WHY[isSealed ? "sealed" : limit]}.`;
   if (isSealed || limit === "read-only") return { reason };
@@ -46,7 +46,8 @@ export interface FinishedCommand {
   output: string;
 }
 
-const WRITE_REFUSED = /read-only file system|EROFS|resource busy|operation not permitted/i;
+const WRITE_REFUSED =
+  process.platform === "darwin" ? /operation not permitted/i : /read-only file system|resource busy/i;
 const NOT_THERE = /no such file|ENOENT|permission denied|EACCES|not permitted|not found|does not exist/i;
 const NO_NETWORK =
   /network is unreachable|ENETUNREACH|EAI_AGAIN|could not resolve|name resolution|ENOTFOUND|(couldn't|failed to) connect/i;
@@ -70,10 +71,11 @@ export function diagnose(
 
   const refused = lines(WRITE_REFUSED);
   if (refused) {
-    const named = wordsOf(`${refused}\n${command}`)
+    // A command that worked may merely have printed these words, so only a path beside them counts.
+    const named = wordsOf(failed ? `${refused}\n${command} .` : refused)
       .filter(isPath)
       .filter((word) => !/^(\/usr)?\/(s?bin|dev)\//.test(word));
-    for (const path of paths(`${named.join(" ")} .`)) {
+    for (const path of paths(named.join(" "))) {
       const denial = denialFor(policy, path, "write");
       if (denial) return denial.grant === path ? { ...denial, grant: mountable(path, policy) } : denial;
     }
@@ -88,7 +90,7 @@ export function diagnose(
   const programs = Array.from(command.matchAll(/(?:^|[;&|(\n])\s*([\w-]+)/g), ([, program]) => program);
   for (const [name, tool] of Object.entries(TOOL_GRANTS)) {
     const stores = tool.paths.flatMap((entry) => expand(entry, policy.survey.home));
-    const isHidden = (store: string): boolean => !!infoOf(store) && policy.judge(realOf(store)).access === "none";
+    const isHidden = (store: string): boolean => !!infoOf(store) && !policy.shows(realOf(store));
     if (tool.programs.some((program) => programs.includes(program)) && stores.some(isHidden))
       return { reason: `The sandbox hides the login and sockets of ${name}.`, grant: name };
   }

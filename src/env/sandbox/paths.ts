@@ -5,6 +5,8 @@ import { realPathOf } from "../local-paths.ts";
 /** Resolves links, and notes each one on the way, since a hidden folder has to be given its links back. */
 export function resolveNoting(path: string, links: Map<string, string>): string {
   try {
+    // Most paths of the policy do not exist, and finding that out by an exception is slow.
+    if (!infoOf(path) && path !== dirname(path)) return join(resolveNoting(dirname(path), links), basename(path));
     const real = realPathOf(path);
     if (real !== path) {
       const place = join(resolveNoting(dirname(path), links), basename(path));
@@ -19,8 +21,11 @@ export function resolveNoting(path: string, links: Map<string, string>): string 
 
 export const realOf = (path: string): string => resolveNoting(path, new Map());
 
-/** The path itself or the closest folder above it that a set or a map has. */
-export function nearest(paths: { has(path: string): boolean }, path: string): string | undefined {
+/** A set, or a map by path. */
+export type Paths = { has(path: string): boolean };
+
+/** The path itself or the closest folder above it that is among `paths`. */
+export function nearest(paths: Paths, path: string): string | undefined {
   for (let at = path; ; at = dirname(at)) {
     if (paths.has(at)) return at;
     if (at === dirname(at)) return undefined;

@@ -35,7 +35,10 @@ function openFolder(path: string): number {
 }
 
 export function replaceReal(path: string, content: Uint8Array): void {
-  if (!canPin) return replaceFile(path, content);
+  if (!canPin) {
+    replaceFile(path, content);
+    return;
+  }
   closing(openFolder(dirname(path)), (folder) => {
     try {
       replaceFile(`${nameOf(folder)}/${basename(path)}`, content);

@@ -2,9 +2,10 @@
 import { basename, dirname, join } from "node:path";
 import { CONFIG_DIR_NAME } from "../../disk/paths.ts";
 import { isWithin } from "./backend.ts";
-import { infoOf, nearest, resolveNoting } from "./paths.ts";
+import { nearest, type Paths, resolveNoting } from "./paths.ts";
 import { TOOL_GRANTS } from "./places.ts";
-import { gitFilesOf, outsideGitFolder, subfolders, workspaceOf } from "./repository.ts";
+import { type Protection, protectionOf } from "./protection.ts";
+import { outsideGitFolder, workspaceOf } from "./repository.ts";
 import { type Access, expand, type Survey } from "./survey.ts";
 
 export interface Rules {
@@ -31,120 +32,118 @@ export interface Verdict {
 export interface Policy {
   survey: Survey;
   workspace: string;
+  granted: Set<string>;
   /** Takes a real path. With `mounts`, what is only put back afterwards counts as writable. */
   judge(path: string, mounts?: boolean): Verdict;
+  /** The cheap half of `judge`: whether it gives any access. */
+  shows(path: string): boolean;
+  protection(): Protection;
   /** Every path where the verdict may change. */
   points(): string[];
-  granted: Set<string>;
-  /** By the names that programs use, which may be links. */
-  guarded: string[];
-  repositories: string[];
-  gitFolders: string[];
-  gitConfigs: string[];
-  links: Map<string, string>;
+  /** The links that lead to those. */
+  links(): Map<string, string>;
 }
 
 /** Deeper in the workspace than a command can be watched, the file tools still know these by name. */
 const RUNS_OUTSIDE = /[\\/](\.pi|\.git[\\/](hooks|commondir))([\\/]|$)|[\\/]\.git$/i;
-const MAX_REPOSITORIES = 50;
+
+const both = (one: Paths, other: Paths): Paths => ({ has: (path) => one.has(path) || other.has(path) });
+
+/** Of two rules above one path, the longer is the nearer. */
+const depth = (paths: Paths, path: string): number => nearest(paths, path)?.length ?? -1;
+
+function once<Value>(make: () => Value): () => Value {
+  let value: Value | undefined;
+  return () => {
+    value ??= make();
+    return value;
+  };
+}
 
 export function createPolicy(survey: Survey, rules: Rules): Policy {
+  const { home, temporary } = survey;
   const links = new Map<string, string>();
   const real = (path: string): string => resolveNoting(path, links);
-  const { home, temporary } = survey;
   const cwd = real(rules.cwd);
   const workspace = workspaceOf(cwd, home, temporary);
-  const toolPaths = (grant: string): string[] =>
-    TOOL_GRANTS[grant]?.paths.flatMap((one) => expand(one, home)) ?? [grant];
-  const granted = new Set(rules.allow.flatMap(toolPaths).map(real));
+  const work = new Set([workspace, outsideGitFolder(workspace) ?? workspace]);
+  const pathsOf = (grant: string): string[] => TOOL_GRANTS[grant]?.paths.flatMap((one) => expand(one, home)) ?? [grant];
+  const granted = new Set(rules.allow.flatMap(pathsOf).map(real));
   const attached = new Set(rules.attached.map(real));
+  const hidden = new Set(rules.hide.map(real));
   const onlyWrite =
     rules.onlyWrite && new Set(rules.onlyWrite.map((path) => join(real(dirname(path)), basename(path))));
-
-  const work = new Set([workspace, outsideGitFolder(workspace) ?? workspace]);
-  const places = new Map<string, Access>();
-  for (const folder of rules.private.map(real))
-    if (!isWithin(workspace, folder) && !isWithin(folder, workspace) && !temporary.includes(folder))
-      places.set(folder, "none");
-  for (const folder of work) places.set(folder, "write");
-  const shown = new Set(rules.readable.map(real).filter((path) => !isWithin(home, path)));
-  const hidden = new Set(rules.hide.map(real));
-
-  const repositories = [...new Set([workspace, ...[...granted].filter(isRepository), ...repositoriesIn(workspace)])];
-  const git = repositories.map((root) => gitFilesOf(root, home));
-  const mounted = [
-    ...[cwd, ...repositories].map((folder) => join(folder, CONFIG_DIR_NAME)),
-    ...git.slice(0, 1).flatMap(({ code }) => code),
-    ...rules.protect,
+  const isApart = (folder: string): boolean =>
+    !isWithin(workspace, folder) && !isWithin(folder, workspace) && !temporary.includes(folder);
+  const closed = new Set(rules.private.map(real).filter(isApart));
+  const shown = once(() => new Set(rules.readable.map(real).filter((path) => !isWithin(home, path))));
+  const protection = once(() => protectionOf(survey, { cwd, workspace, granted, protect: rules.protect }));
+  const [opened, places, secrets] = [
+    both(granted, attached),
+    both(both(work, closed), survey.places),
+    both(hidden, survey.hidden),
   ];
-  const watched = git.flatMap(({ code, watched }, index) => (index ? [...code, ...watched] : watched));
-  // Rein itself may lie in a cache, as under npx; in the workspace it is the user's to change.
-  const program = isWithin(survey.program, workspace) ? [] : [survey.program];
-  const protectedPaths = new Set(
-    [...mounted, ...program].map(real).filter((path) => !isWithin(cwd, path) || rules.protect.includes(path)),
-  );
-  const watchedPaths = new Set(watched.map(real));
 
-  const both = (one: { has(path: string): boolean }, other: { has(path: string): boolean }) => ({
-    has: (path: string): boolean => one.has(path) || other.has(path),
-  });
-  const [allPlaces, allShown] = [both(places, survey.places), both(shown, survey.shown)];
-  const [allHidden, allProtected] = [both(hidden, survey.hidden), both(protectedPaths, survey.protected)];
-  // ~/.pi is protected as a whole, but a workspace that the user chose inside it is only where it holds code.
-  const isChosen = (folder: string): boolean =>
-    folder === join(home, CONFIG_DIR_NAME) && isWithin(dirname(cwd), folder);
-
-  function judge(path: string, mounts = false): Verdict {
+  /** The verdict before anything is protected. */
+  function reach(path: string): Verdict {
     // Commands have a /proc of their own. The file tools would see this machine's processes, and their variables.
     if (/^\/proc\/\d/.test(path)) return { access: "none", limit: "hidden" };
-    /** Of two rules above one path, the longer is the nearer. */
-    const depth = (paths: { has(path: string): boolean }): number => nearest(paths, path)?.length ?? -1;
-    const grant = depth(granted);
-    const opened = Math.max(grant, depth(attached));
-
-    const secret = nearest(allHidden, path);
-    if (secret && secret.length > opened && (hidden.has(secret) || survey.hidden.get(secret)))
+    const opening = depth(opened, path);
+    const secret = nearest(secrets, path);
+    if (secret && secret.length > opening && (hidden.has(secret) || survey.hidden.get(secret)))
       return { access: "none", limit: "hidden" };
-    const place = nearest(allPlaces, path) ?? "";
-    const given = places.get(place) ?? survey.places.get(place) ?? "read";
-    const access = opened >= (given === "none" ? place.length : 0) ? "write" : given;
-    if (access === "none") {
-      const isShown = depth(allShown) >= place.length || secret !== undefined;
-      return { access: isShown ? "read" : "none", limit: "outside" };
-    }
-    if (nearest(survey.sealed, path)) return { access: "read", limit: "sealed" };
-    if (access === "read") return { access, limit: "outside" };
-
-    const guard = nearest(allProtected, path);
-    const isNamed = (): boolean =>
-      grant < 0 && isWithin(path, workspace) && RUNS_OUTSIDE.test(path.slice(workspace.length));
-    if ((guard && guard.length > grant && !isChosen(guard)) || (!mounts && (depth(watchedPaths) > grant || isNamed())))
-      return { access: "read", limit: "protected" };
-    if (onlyWrite && (work.has(place) || opened >= 0) && !nearest(onlyWrite, path))
-      return { access: "read", limit: "read-only" };
-    return { access };
+    const place = nearest(places, path) ?? "";
+    const given = work.has(place) ? "write" : closed.has(place) ? "none" : (survey.places.get(place) ?? "read");
+    if (given === "write" || opening >= (given === "none" ? place.length : 0)) return { access: "write" };
+    const isShown =
+      given === "read" || secret !== undefined || depth(both(shown(), survey.shown), path) >= place.length;
+    return { access: isShown ? "read" : "none", limit: "outside" };
   }
 
-  const own = [places, shown, hidden, protectedPaths, granted, attached, onlyWrite ?? new Set<string>()];
-  const shared = [survey.places, survey.shown, survey.hidden, survey.protected, survey.sealed];
+  function isProtected(path: string, mounts: boolean): boolean {
+    const { mounted, watched } = protection();
+    const grant = depth(granted, path);
+    const guard = nearest(both(mounted, survey.protected), path) ?? "";
+    // ~/.pi is protected as a whole, but a workspace that the user chose inside it only where it holds code.
+    const isChosen = guard === join(home, CONFIG_DIR_NAME) && isWithin(dirname(cwd), guard);
+    if (guard && guard.length > grant && !isChosen) return true;
+    if (mounts) return false;
+    const isNamed = grant < 0 && isWithin(path, workspace) && RUNS_OUTSIDE.test(path.slice(workspace.length));
+    return isNamed || depth(watched, path) > grant;
+  }
+
+  function judge(path: string, mounts = false): Verdict {
+    const verdict = reach(path);
+    if (verdict.access !== "write") return verdict;
+    if (nearest(survey.sealed, path)) return { access: "read", limit: "sealed" };
+    const isWork = work.has(nearest(places, path) ?? "") || nearest(opened, path);
+    if (onlyWrite && isWork && !nearest(onlyWrite, path)) return { access: "read", limit: "read-only" };
+    return isProtected(path, mounts) ? { access: "read", limit: "protected" } : verdict;
+  }
+
+  function points(): string[] {
+    const own = [
+      work,
+      closed,
+      shown(),
+      hidden,
+      protection().mounted,
+      granted,
+      attached,
+      onlyWrite ?? new Set<string>(),
+    ];
+    const shared = [survey.places, survey.shown, survey.hidden, survey.protected, survey.sealed];
+    return [...new Set([...own, ...shared].flatMap((paths) => [...paths.keys()]))];
+  }
+
   return {
     survey,
     workspace,
-    judge,
-    points: () => [...new Set([...own, ...shared].flatMap((paths) => [...paths.keys()]))],
     granted,
-    guarded: [...mounted, ...watched],
-    repositories,
-    gitFolders: git.slice(0, 1).flatMap(({ folders }) => folders),
-    gitConfigs: git.flatMap(({ configs }) => configs),
-    links,
+    judge,
+    shows: (path) => reach(path).access !== "none",
+    protection,
+    points,
+    links: () => new Map([...survey.links, ...links]),
   };
-
-  /** A workspace that is no repository may be a folder of them. */
-  function repositoriesIn(folder: string): string[] {
-    if (isRepository(folder) || temporary.includes(folder)) return [];
-    return subfolders(folder).filter(isRepository).slice(0, MAX_REPOSITORIES);
-  }
 }
-
-const isRepository = (folder: string): boolean => infoOf(join(folder, ".git")) !== undefined;

@@ -5,7 +5,7 @@ import { dataDir } from "../../disk/paths.ts";
 import { messageOf } from "../../protocol/text.ts";
 import { findProgram } from "./backend.ts";
 import { restoreCodeKeys } from "./git-config.ts";
-import { entriesOf, infoOf, realOf } from "./paths.ts";
+import { entriesOf, infoOf, nearest, realOf } from "./paths.ts";
 import type { Policy } from "./policy.ts";
 
 type Item =
@@ -28,10 +28,11 @@ const MAX_BYTES = 16 * 2 ** 20;
 const INERT = /\.sample$/;
 
 export function createGuard(policy: Policy, mounted: Set<string>): Guard {
-  const { survey, repositories, workspace } = policy;
+  const { survey, workspace } = policy;
+  const { names, repositories, gitConfigs } = policy.protection();
   const isWritable = (path: string): boolean => policy.judge(dirname(path), true).access === "write";
-  const named = [...policy.guarded, ...survey.protected, ...survey.sealed];
-  const trees = [...new Set([...named, ...policy.guarded.map(realOf)])].filter(
+  const named = [...names, ...survey.protected, ...survey.sealed];
+  const trees = [...new Set([...named, ...names.map(realOf)])].filter(
     (path) => !mounted.has(path) && isWritable(path) && policy.judge(realOf(path)).access !== "write",
   );
   // Rein writes to its own folders during a call. They always exist by now, and are mounted.
@@ -39,12 +40,13 @@ export function createGuard(policy: Policy, mounted: Set<string>): Guard {
   const pointers = repositories
     .map((root) => join(root, ".git"))
     .filter((path) => !mounted.has(path) && isWritable(path));
-  const configs = policy.gitConfigs.filter((path) => isWritable(path) && !policy.granted.has(path));
+  const configs = gitConfigs.filter((path) => isWritable(path) && !policy.granted.has(path));
   let accepted: Items = new Map();
 
   function look(): Items {
     const items: Items = new Map();
     const add = (path: string, deep: boolean): void => {
+      if (deep && nearest(policy.granted, path) && policy.judge(path).access === "write") return;
       const item = itemAt(path, accepted.get(path));
       if (item) items.set(path, item);
       if (deep && item?.kind === "folder")

@@ -5,7 +5,7 @@ import { isWithin } from "./backend.ts";
 import { entriesOf, infoOf, realOf, textOf } from "./paths.ts";
 
 export interface GitFiles {
-  folders: string[];
+  folder: string;
   configs: string[];
   /** Hooks, and files that point git at another folder. */
   code: string[];
@@ -47,7 +47,7 @@ export function gitFilesOf(root: string, home: string): GitFiles {
     .map((path) => resolvePath(path.replace(/\/_\/?$/, ""), root))
     .filter((folder) => !isWithin(root, folder));
   return {
-    folders: [top],
+    folder: top,
     configs: [...configs, ...included],
     code: [join(top, "hooks"), join(top, "commondir"), ...(isPointer ? [dotGit] : [])],
     watched: [...hookFolders, ...inner.flatMap((folder) => [join(folder, "hooks"), join(folder, "commondir")])],

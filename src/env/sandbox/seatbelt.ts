@@ -19,7 +19,7 @@ export function seatbeltProfile(policy: Policy, { network, sockets, closed }: Op
     "(deny file-write*)",
     '(allow file-write* (regex #"^/dev/(null|zero|tty.*|ptmx|fd/.*|dtracehelper)$"))',
   ];
-  const pinned = new Set(policy.gitFolders.filter((folder) => infoOf(folder)));
+  const pinned = new Set([policy.protection().gitFolder].filter((folder) => infoOf(folder)));
   for (const path of policy.points().sort((a, b) => a.length - b.length)) {
     const access = accessTo(path);
     if (path !== "/" && access === accessTo(dirname(path))) continue;

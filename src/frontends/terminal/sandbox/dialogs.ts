@@ -5,6 +5,7 @@ import { dataDir } from "../../../disk/paths.ts";
 import { installCommand } from "../../../env/sandbox/backend.ts";
 import type { GrantAnswer, GrantRequest } from "../../../env/sandbox/types.ts";
 import { printable } from "../../../protocol/text.ts";
+import { savedGrants } from "../../../sdk/sandbox/grants.ts";
 import type { App } from "../app.ts";
 import { pick } from "../dialogs/picker.ts";
 import { oneLine, shortPath } from "../format.ts";
@@ -41,7 +42,7 @@ export async function allow(app: App, argument: string): Promise<void> {
   const grant = argument.replace(/(^|\s)--project(?=\s|$)/, "").trim();
   const scope = grant === argument.trim() ? "session" : "project";
   if (grant) await sandbox.allow(grant, scope);
-  const all = sandbox.grants.map((one) => shown(one, cwd)).join(", ");
+  const all = [...new Set([...savedGrants(cwd), ...sandbox.grants])].map((one) => shown(one, cwd)).join(", ");
   if (grant) app.say(`Allowed for this ${scope}: ${grant}`);
   else
     app.say(
