@@ -109,7 +109,7 @@ test.skipIf(NO_SANDBOX || !has("tmux"))(
     own("new -d -s private sleep 60");
     try {
       const calls = [
-        bash("tmux new -d -s work 'echo in-the-pane; timeout --foreground 60 sh'"),
+        bash("tmux new -d -s work 'echo in-the-pane; timeout --foreground -s KILL 60 sh'"),
         bash("tmux ls"),
         bash(`tmux -S ${TMUX_TMPDIR}/tmux-$(id -u)/default ls`),
       ];

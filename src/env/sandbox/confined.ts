@@ -2,7 +2,7 @@
 import { createReadStream, readFileSync } from "node:fs";
 import type { Environment, Variables } from "../environment.ts";
 import { localMachine } from "../local-machine.ts";
-import { realPathOf } from "../local-paths.ts";
+import { localFileInfo, realPathOf } from "../local-paths.ts";
 import type { SystemSandbox } from "./backend.ts";
 import type { Commands } from "./commands.ts";
 import { type Denial, denialFor, explain } from "./denials.ts";
@@ -76,8 +76,12 @@ export function confine(session: Confinement): ConfinedEnvironment {
   const files = localMachine({});
   return {
     ...files,
-    // A write looks first. It is then refused as a write, with its diff, and not as a read of nothing.
-    stat: async (path) => (infoOf(realPathOf(path)) ? files.stat(await admit(path)) : undefined),
+    async stat(path) {
+      const real = realPathOf(path);
+      if (policy().shows(real)) return localFileInfo(real);
+      // A write looks first. It is then refused as a write, with its diff, and not as a read of nothing.
+      return infoOf(real) ? localFileInfo(await admit(real)) : undefined;
+    },
     readFile: async (path) => closing(openReal(await admit(path)), (fd) => readFileSync(fd)),
     async *readChunks(path) {
       yield* createReadStream(path, { fd: openReal(await admit(path)), highWaterMark: 1 << 20 });

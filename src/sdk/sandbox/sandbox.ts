@@ -38,6 +38,7 @@ export class SessionSandbox implements Sandbox {
   exceptions?: readonly string[];
   /** Runs something of the user's own, so that what it changes is not put back. */
   exempt = <Result>(action: () => Promise<Result>): Promise<Result> => action();
+  readonly #isInside = process.env.REIN_SANDBOXED === "1";
 
   constructor(services: AgentSessionServices, options: SandboxOptions, elsewhere?: Elsewhere) {
     const { settingsManager: settings } = services;
@@ -60,7 +61,7 @@ export class SessionSandbox implements Sandbox {
 
   /** Whether this process is itself in a sandbox, which cannot hold another. */
   get isInherited(): boolean {
-    return process.env.REIN_SANDBOXED === "1" && this.mode !== "strict" && !this.isReadOnly;
+    return this.#isInside && this.mode !== "strict" && !this.isReadOnly;
   }
 
   get backend(): SandboxBackend {
