@@ -28,12 +28,12 @@ function once(source: object, make: () => AgentMessage[]): AgentMessage[] {
 }
 
 export function sessionEntryToContextMessages(entry: SessionEntry): AgentMessage[] {
-  if (entry.type === "message" && !lacksContent(entry.message)) return [entry.message];
+  if (entry.type === "message" && !needsContent(entry.message)) return [entry.message];
   return once(entry, () => {
     const timestamp = Date.parse(entry.timestamp);
     switch (entry.type) {
       case "message":
-        return [{ ...entry.message, content: [] } as AgentMessage];
+        return [withContent(entry.message, (entry.message as { content?: unknown }).content ?? [])];
       case "custom_message": {
         const { customType, content, display, details } = entry;
         return [{ role: "custom", customType, content: content ?? [], display, details, timestamp }];
@@ -59,12 +59,17 @@ const EDITABLE_ROLES = ["user", "assistant", "toolResult", "custom"];
 
 export const isEditable = (message: AgentMessage): boolean => EDITABLE_ROLES.includes(message.role);
 
-const lacksContent = (message: AgentMessage): boolean =>
-  isEditable(message) && !("content" in message && message.content != null);
+const holdsBlocks = ({ role }: AgentMessage): boolean => role === "assistant" || role === "toolResult";
+
+/** Other programs leave a message's content out, or write a string in place of blocks. */
+function needsContent(message: AgentMessage): boolean {
+  const { content } = message as { content?: unknown };
+  return typeof content === "string" ? holdsBlocks(message) : content == null && isEditable(message);
+}
 
 /** A message with other content. Replies and tool results hold blocks, never a bare string. */
 export function withContent(message: AgentMessage, content: unknown): AgentMessage & { content: any } {
-  const needsBlocks = typeof content === "string" && (message.role === "assistant" || message.role === "toolResult");
+  const needsBlocks = typeof content === "string" && holdsBlocks(message);
   return { ...message, content: needsBlocks ? [{ type: "text", text: content }] : content };
 }
 
@@ -92,7 +97,7 @@ function contextEntries(tree: Tree, leafId: string | null): SessionEntry[] {
 
 function modelOf(entry: SessionEntry): SessionContext["model"] {
   if (entry.type === "model_change") return { provider: entry.provider, modelId: entry.modelId };
-  if (entry.type !== "message" || entry.message.role !== "assistant") return null;
+  if (entry.type !== "message" || entry.message.role !== "assistant" || !entry.message.model) return null;
   return { provider: entry.message.provider, modelId: entry.message.model };
 }
 
@@ -107,10 +112,11 @@ function thinkingLevelAt(tree: Tree, leafId: string | null): string {
     if (entry.type === "thinking_level_change") return entry.thinkingLevel;
     if (entry.type === "message" && entry.message.role === "assistant") lastUsed ??= entry.message.thinkingLevel;
     if (!tree.isUnread(entry.parentId)) continue;
-    // The level was usually set on the log's first lines. Read all the way back only when nothing cheaper tells it.
-    if (lastUsed) return lastUsed;
-    const [level = "off", other] = new Set(tree.ofType("thinking_level_change").map((change) => change.thinkingLevel));
-    if (other === undefined) return level;
+    // The level was usually set on the log's first lines, which are cheap to find and dear to walk back to. The last
+    // one set may be another branch's, so it stands only if it is the only one, or this branch's replies used it.
+    const levels = tree.ofType("thinking_level_change").map((change) => change.thinkingLevel);
+    const last = levels.at(-1) ?? "off";
+    if (levels.length === 0 || (lastUsed ? lastUsed === last : levels.every((level) => level === last))) return last;
   }
   return "off";
 }

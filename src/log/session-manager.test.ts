@@ -203,3 +203,20 @@ test("in a shared folder each project continues its own session", () => {
   expect(said(SessionManager.open(SessionManager.findById("/b", "b", dir)))).toEqual(["/b"]);
   expect(said(SessionManager.continueRecent("/c", dir))).toEqual([]);
 });
+
+test("a long session resumes at the level that was chosen, not at the one that a reply was routed to", () => {
+  const level = (thinkingLevel) => ({ type: "thinking_level_change", thinkingLevel });
+  const filler = Array.from({ length: 40 }, () => user("x".repeat(20_000)));
+  const compaction = { type: "compaction", summary: "So far.", firstKeptEntryId: "e41", tokensBefore: 1 };
+  const items = [level("low"), level("high"), ...filler, compaction, assistant("ok", { thinkingLevel: "minimal" })];
+  const log = SessionManager.open(fileWith(jsonl([header(), ...chain(items)])));
+  expect(log.buildSessionContext().thinkingLevel).toBe("high");
+});
+
+test("the short form of the folder works wherever a session is looked for", async () => {
+  const where = { sessionDir: scratch() };
+  const log = SessionManager.create("/project", where);
+  log.appendMessage(user("one"));
+  expect(said(SessionManager.continueRecent("/project", where))).toEqual(["one"]);
+  expect(await SessionManager.list("/project", where)).toHaveLength(1);
+});

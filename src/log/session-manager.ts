@@ -29,7 +29,15 @@ export type ReadonlySessionManager = Pick<SessionManager, keyof SessionReader | 
 /** Where this manager puts the sessions that it starts. */
 type Home = { kind: "none" } | { kind: "store"; store: Store } | { kind: "file"; dir?: string };
 
-const inFiles = (dir: string | undefined): Home => ({ kind: "file", dir: dir ? resolvePath(dir) : undefined });
+/** A folder, as pi takes it or as the short form does. */
+type SessionDir = string | { sessionDir?: string };
+
+function folderOf(given: SessionDir | undefined): string | undefined {
+  const dir = typeof given === "object" ? given?.sessionDir : given;
+  return dir ? resolvePath(dir) : undefined;
+}
+
+const inFiles = (dir: SessionDir | undefined): Home => ({ kind: "file", dir: folderOf(dir) });
 
 function fromRecords(records: FileEntry[], fallback: SessionHeader): LoadedSession {
   migrateSessionEntries(records);
@@ -53,30 +61,22 @@ export class SessionManager extends SessionReader {
   }
 
   /** Starts a new session. Its file appears with the first message. */
-  static create(
-    cwd: string = process.cwd(),
-    sessionDir?: string | { sessionDir?: string },
-    options?: NewSessionOptions,
-  ): SessionManager {
-    const manager = new SessionManager(
-      cwd,
-      inFiles(typeof sessionDir === "object" ? sessionDir.sessionDir : sessionDir),
-    );
+  static create(cwd: string = process.cwd(), sessionDir?: SessionDir, options?: NewSessionOptions): SessionManager {
+    const manager = new SessionManager(cwd, inFiles(sessionDir));
     manager.newSession(options);
     return manager;
   }
 
   /** Opens a session file, or starts a session there. `sessionDir` is for the sessions that follow it. */
-  static open(path: string, sessionDir?: string, cwdOverride?: string): SessionManager {
+  static open(path: string, sessionDir?: SessionDir, cwdOverride?: string): SessionManager {
     const manager = new SessionManager(cwdOverride ?? process.cwd(), inFiles(sessionDir));
     manager.openFile(path, cwdOverride === undefined);
     return manager;
   }
 
-  static continueRecent(cwd: string = process.cwd(), sessionDir?: string): SessionManager {
-    const path = sessionDir
-      ? findMostRecentSession(resolvePath(sessionDir), resolvePath(cwd))
-      : findMostRecentSession(getDefaultSessionDir(cwd));
+  static continueRecent(cwd: string = process.cwd(), sessionDir?: SessionDir): SessionManager {
+    const dir = folderOf(sessionDir);
+    const path = dir ? findMostRecentSession(dir, resolvePath(cwd)) : findMostRecentSession(getDefaultSessionDir(cwd));
     return path ? SessionManager.open(path, sessionDir, cwd) : SessionManager.create(cwd, sessionDir);
   }
 
@@ -125,18 +125,14 @@ export class SessionManager extends SessionReader {
   /** The sessions of one project, the last used first. */
   static async list(
     cwd: string,
-    sessionDir?: string,
+    sessionDir?: SessionDir,
     onProgress?: SessionListProgress,
     signal?: AbortSignal,
   ): Promise<SessionInfo[]> {
     const { listSessions } = await import("./listing/list.ts");
-    const sessions = await listSessions(
-      sessionDir ? resolvePath(sessionDir) : getDefaultSessionDir(cwd),
-      onProgress,
-      signal,
-    );
-    const project = resolvePath(cwd);
-    return sessionDir ? sessions.filter((session) => !session.cwd || session.cwd === project) : sessions;
+    const [dir, project] = [folderOf(sessionDir), resolvePath(cwd)];
+    const sessions = await listSessions(dir ?? getDefaultSessionDir(cwd), onProgress, signal);
+    return dir ? sessions.filter((session) => !session.cwd || session.cwd === project) : sessions;
   }
 
   /** The sessions of every project. */

@@ -6,7 +6,7 @@ export function bashExecutionToText(run: BashExecutionMessage): string {
   const lines = ["I ran this command myself:", `$ ${run.command}`, run.output || "(no output)"];
   if (run.cancelled) lines.push("[I stopped it]");
   else if (run.exitCode) lines.push(`[exit code ${run.exitCode}]`);
-  if (run.truncated) lines.push(`[output cut${run.fullOutputPath ? `; all of it is in ${run.fullOutputPath}` : ""}]`);
+  if (run.truncated) lines.push(`[output cut${run.fullOutputPath ? `; more is in ${run.fullOutputPath}` : ""}]`);
   return lines.join("\n");
 }
 

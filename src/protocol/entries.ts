@@ -15,15 +15,16 @@ export interface SessionHeader {
   cwd: string;
 }
 
-export interface SessionEntryBase {
-  type: string;
-  /** Unique within the session. */
-  id: string;
+/** What every node of the tree has. */
+export type SessionEntryBase = {
   /** `null` for a root. */
   parentId: string | null;
+  /** Unique within the session. */
+  id: string;
+  type: string;
   /** ISO 8601. */
   timestamp: string;
-}
+};
 
 export interface SessionMessageEntry extends SessionEntryBase {
   type: "message";

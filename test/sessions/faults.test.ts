@@ -2,6 +2,7 @@ import { appendFileSync, readFileSync, rmSync, statSync, writeFileSync } from "n
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { call, jsonLines, world } from "../support/world.ts";
+import { assistant, chain, header, jsonl, user } from "./records.ts";
 
 const never = () => new Promise(() => {});
 const prompts = (request) => [...request.text.matchAll(/(?:ask|answer)-\d/g)].map(([word]) => word);
@@ -107,4 +108,47 @@ test("a session deleted during a run, folder and all, is written again whole", a
   for (const n of [1, 2, 3]) await w.rein(["-c", "-p", `ask-${n}`]);
   expect(prompts(w.requests[2])).toEqual(["ask-1", "answer-1", "ask-2", "answer-2", "ask-3"]);
   expect(statSync(w.sessionFiles()[0]).mode & 0o777).toBe(0o600);
+});
+
+const BROKEN = {
+  "a removed line": () => [],
+  "a changed id": (entry) => [{ ...entry, id: "other" }],
+  "no parent": (entry) => [{ ...entry, parentId: undefined }],
+  "itself as its parent": (entry) => [{ ...entry, parentId: entry.id }],
+  "a null block": (entry) => [{ ...entry, message: assistant([null]) }],
+  "a text block without text": (entry) => [{ ...entry, message: assistant([{ type: "text" }]) }],
+  "a number as content": (entry) => [{ ...entry, message: user(5) }],
+  "a compaction without a summary": (entry) => [{ ...entry, type: "compaction" }],
+};
+
+test.each(Object.keys(BROKEN))("valid JSON with %s hides no other entry, in a short file or a long", async (kind) => {
+  const w = await world("ok");
+  for (const padding of [0, 300_000]) {
+    const notes = { type: "custom", customType: "notes", data: "x".repeat(padding) };
+    const [first, second, ...rest] = chain([user("ask-1"), assistant("lost"), notes, user("ask-2"), notes]);
+    const path = join(w.home, `${padding}.jsonl`);
+    writeFileSync(path, jsonl([header({ cwd: w.cwd }), first, ...BROKEN[kind](second), ...rest]));
+    const { code, stderr } = await w.rein(["--session", path, "-p", "ask-3"]);
+    expect([code, stderr]).toEqual([0, expect.stringMatching(/line [34] is .*damaged/)]);
+    expect(prompts(w.requests.at(-1))).toEqual(["ask-1", "ask-2", "ask-3"]);
+  }
+});
+
+test("another program's reply, with a bare string and no model, is read as it was meant", async () => {
+  const w = await world("ok");
+  const path = join(w.home, "foreign.jsonl");
+  const entries = chain([user("ask-1"), { role: "assistant", content: "answer-1" }]);
+  writeFileSync(path, jsonl([header({ cwd: w.cwd }), ...entries]));
+  expect(await w.rein(["--session", path, "-p", "ask-2"])).toMatchObject({ code: 0, stderr: "" });
+  expect(prompts(w.requests[0])).toEqual(["ask-1", "answer-1", "ask-2"]);
+});
+
+test("a file in format 1 survives the loss of its header", async () => {
+  const w = await world("ok");
+  const path = join(w.home, "old.jsonl");
+  const entries = [user("ask-1"), assistant("answer-1")].map((message) => ({ type: "message", message }));
+  writeFileSync(path, `garbage\n${jsonl(entries)}`);
+  expect((await w.rein(["--session", path, "-p", "ask-2"])).stderr).toContain("line 1 is damaged");
+  await w.rein(["--session", path, "-p", "ask-3"]);
+  expect(prompts(w.requests[1])).toEqual(["ask-1", "answer-1", "ask-2", "ask-3"]);
 });

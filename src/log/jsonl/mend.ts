@@ -1,5 +1,11 @@
 import type { FileEntry, SessionEntry } from "../../protocol/entries.ts";
-import type { Damage } from "./parse.ts";
+import { type Damage, isLinked } from "./parse.ts";
+
+/** Line numbers: of what holds no entry, and of entries that had to be joined to the one before them. */
+export interface Faults {
+  damaged: number[];
+  unlinked: number[];
+}
 
 interface Gap {
   line: number;
@@ -34,12 +40,14 @@ function keepOrphans(entries: Map<string, SessionEntry>, lost: Set<string | null
   }
 }
 
-/** The numbers of the damaged lines, and the entries, with a stand-in for each lost one that is another's parent. */
-export function mend(lines: (FileEntry | Damage)[][]): { entries: SessionEntry[]; damaged: number[] } {
+/** The entries, with a stand-in for each lost one that is another's parent. */
+export function mend(lines: (FileEntry | Damage)[][]): Faults & { entries: SessionEntry[] } {
   const entries = new Map<string, SessionEntry>();
   const gaps: Gap[] = [];
   const gapsById = new Map<string | undefined, Gap>();
   const lost = new Set<string | null>();
+  const ids = new Set(lines.flat().map((item) => item.type && item.id));
+  const unlinked: number[] = [];
   let previous: string | null = null;
 
   function noteGap(text: string, line: number): void {
@@ -53,12 +61,20 @@ export function mend(lines: (FileEntry | Damage)[][]): { entries: SessionEntry[]
     gapsById.set(id, gap);
   }
 
-  function restore(id: string | null, timestamp: string): void {
-    const gap = id && !entries.has(id) && (gapsById.get(id) ?? gaps.at(-1));
-    if (!gap) return;
-    gap.harmless = false;
+  function link(entry: SessionEntry, line: number): void {
+    const { parentId: id, timestamp } = entry;
+    if (!isLinked(entry)) {
+      entry.parentId = previous;
+      if (previous) unlinked.push(line);
+    }
+    if (id !== entry.parentId || !id || ids.has(id) || lost.has(id)) return;
+    const gap = gapsById.get(id) ?? gaps.at(-1);
+    if (gap) gap.harmless = false;
+    else if (previous) unlinked.push(line);
+    else return;
     lost.add(id);
-    entries.set(id, { type: "custom", id, parentId: gap.parentId, timestamp, customType: "rein.damaged" });
+    const parentId = gap ? gap.parentId : previous;
+    entries.set(id, { type: "custom", id, parentId, timestamp, customType: "rein.damaged" });
   }
 
   for (const [index, items] of lines.entries()) {
@@ -66,12 +82,13 @@ export function mend(lines: (FileEntry | Damage)[][]): { entries: SessionEntry[]
       if (item.type === undefined) noteGap(item.text, index + 1);
       else if (typeof item.id !== "string") noteGap("", index + 1);
       else if (item.type !== "session") {
-        restore(item.parentId, item.timestamp);
+        link(item, index + 1);
         entries.set(item.id, item);
         previous = item.id;
       }
     }
   }
   if (lost.size > 0) keepOrphans(entries, lost);
-  return { entries: [...entries.values()], damaged: gaps.filter((gap) => !gap.harmless).map((gap) => gap.line) };
+  const damaged = gaps.filter((gap) => !gap.harmless).map((gap) => gap.line);
+  return { entries: [...entries.values()], damaged, unlinked };
 }

@@ -1,4 +1,4 @@
-import type { FileEntry } from "../../protocol/entries.ts";
+import type { FileEntry, SessionEntry } from "../../protocol/entries.ts";
 
 /** A line that holds no record. */
 export interface Damage {
@@ -9,11 +9,31 @@ export interface Damage {
 export function parseRecord(text: string): FileEntry | undefined {
   try {
     const record = JSON.parse(text);
-    const whole = record.type === "message" ? typeof record.message.role === "string" : typeof record.type === "string";
-    return whole ? record : undefined;
+    return isWhole(record) ? record : undefined;
   } catch {
     return undefined;
   }
+}
+
+const ROLES_WITH_BLOCKS = ["user", "assistant", "toolResult"];
+
+/** Valid JSON that lacks what a request is built from would fail every prompt. Unknown kinds pass as they are. */
+function isWhole({ type, summary, message }: Record<string, any>): boolean {
+  if (type === "compaction") return typeof summary === "string";
+  if (type !== "message") return typeof type === "string";
+  if (!ROLES_WITH_BLOCKS.includes(message.role)) return typeof message.role === "string";
+  const content = message.content ?? [];
+  return typeof content === "string" || (Array.isArray(content) && content.every(isBlock));
+}
+
+function isBlock(block: Record<string, any> | null): boolean {
+  const type = block?.type;
+  return typeof (type === "text" || type === "thinking" ? block?.[type] : type) === "string";
+}
+
+/** Whether an entry says which it is and what it follows. */
+export function isLinked({ id, parentId }: SessionEntry): boolean {
+  return typeof id === "string" && (parentId === null || (typeof parentId === "string" && parentId !== id));
 }
 
 /** One item for each line of a file, so that an index tells the line; a blank line gives an empty list. */

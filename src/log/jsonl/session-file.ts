@@ -12,7 +12,7 @@ import { migrateSessionEntries } from "../migrate.ts";
 import { SessionBusyError } from "../store.ts";
 import type { OlderEntries } from "../tree.ts";
 import { releaseLock, takeLock } from "./lock.ts";
-import { mend } from "./mend.ts";
+import { type Faults, mend } from "./mend.ts";
 import { parseLines } from "./parse.ts";
 import { idInName, readBytes, readHeader } from "./paths.ts";
 import { readBackwards, TAIL_BYTES } from "./tail.ts";
@@ -28,6 +28,11 @@ export type FileChange = { kind: "none" | "missing" | "replaced" } | { kind: "ap
 
 export const toLines = (records: readonly FileEntry[]): string =>
   records.map((record) => `${JSON.stringify(record)}\n`).join("");
+
+function linesAre(lines: number[]): string {
+  if (lines.length === 1) return `line ${lines[0]} is`;
+  return `lines ${lines.slice(0, 10).join(", ")}${lines.length > 10 ? " and more" : ""} are`;
+}
 
 /** One session's JSONL file. */
 export class SessionFile {
@@ -62,7 +67,7 @@ export class SessionFile {
     this.#exposed = (stats.mode & 0o077) !== 0 && stats.uid === process.getuid?.();
     this.#endsMidLine = read(this.size - 1, this.size)[0] !== 10;
     if (header?.version !== CURRENT_SESSION_VERSION) return this.#parseWhole(read(0, this.size), cwd);
-    const older = readBackwards(read, this.size, (lines) => this.#report(lines));
+    const older = readBackwards(read, this.size, (faults) => this.#report(faults));
     let entries: SessionEntry[] | undefined = [];
     while (entries?.length === 0) entries = older.read("some");
     return { header, entries: entries ?? [], older };
@@ -74,29 +79,31 @@ export class SessionFile {
     const header = records.find((record) => record.type === "session" && typeof record.id === "string") as
       | SessionHeader
       | undefined;
-    const version = header ? (header.version ?? 1) : CURRENT_SESSION_VERSION;
+    // Where the header is lost, format 1 shows in entries without ids.
+    const isPlainList = records.length > 0 && records.every((record) => record.id === undefined);
+    const version = header ? (header.version ?? 1) : isPlainList ? 1 : CURRENT_SESSION_VERSION;
     if (version > CURRENT_SESSION_VERSION) {
       throw new Error(`${this.path} is in session format ${version}, which is newer than this Rein. Update Rein.`);
     }
     this.outdated = version < CURRENT_SESSION_VERSION;
-    migrateSessionEntries(records);
-    const { entries, damaged } = mend(lines);
+    migrateSessionEntries(header ? records : [{ ...newHeader(cwd), version }, ...records]);
+    const { entries, damaged, unlinked } = mend(lines);
     const id = idInName(this.path);
     if (!header && !id && !entries.some((entry) => entry.type === "message")) {
       throw new Error(`${this.path} is not a session file.`);
     }
-    this.#report(header || damaged[0] === 1 ? damaged : [1, ...damaged]);
+    this.#report({ damaged: header || damaged[0] === 1 ? damaged : [1, ...damaged], unlinked });
     return { header: header ?? newHeader(cwd, { id }), entries };
   }
 
-  #report(lines: number[]): void {
-    if (lines.length === 0) return;
-    this.#damaged = true;
-    const which =
-      lines.length === 1
-        ? `line ${lines[0]} is`
-        : `lines ${lines.slice(0, 10).join(", ")}${lines.length > 10 ? " and more" : ""} are`;
-    this.#warn(`${this.path}: ${which} damaged and left out. The rest of the session is intact.`);
+  #report({ damaged, unlinked }: Faults): void {
+    if (damaged.length > 0) {
+      this.#damaged = true;
+      this.#warn(`${this.path}: ${linesAre(damaged)} damaged and left out. The rest of the session is intact.`);
+    }
+    if (unlinked.length > 0) {
+      this.#warn(`${this.path}: ${linesAre(unlinked)} after a lost or damaged entry, and joined to what came before.`);
+    }
   }
 
   change(): FileChange {
@@ -107,7 +114,8 @@ export class SessionFile {
     const bytes = readBytes(this.path, this.size, size);
     this.size = size;
     this.#endsMidLine = bytes.at(-1) !== 10;
-    return { kind: "appended", entries: mend(parseLines(bytes)).entries };
+    const items = parseLines(bytes).flat();
+    return { kind: "appended", entries: items.filter((item) => item.type !== undefined && item.type !== "session") };
   }
 
   append(records: readonly FileEntry[]): void {

@@ -1,7 +1,7 @@
 import type { SessionEntry } from "../../protocol/entries.ts";
 import type { OlderEntries } from "../tree.ts";
-import { mend } from "./mend.ts";
-import { parseLines, parseRecord } from "./parse.ts";
+import { type Faults, mend } from "./mend.ts";
+import { isLinked, parseLines, parseRecord } from "./parse.ts";
 
 /** How much of a file is read at first. A file of up to this size is read whole. */
 export const TAIL_BYTES = 256 * 1024;
@@ -37,10 +37,11 @@ function spansByType(read: Read, end: number): Map<string, Span[]> {
 }
 
 /** Reads a file's entries from its end towards its start, in steps that double. */
-export function readBackwards(read: Read, size: number, onDamage: (lines: number[]) => void): OlderEntries {
+export function readBackwards(read: Read, size: number, onDamage: (faults: Faults) => void): OlderEntries {
   let end = size;
   let step = TAIL_BYTES;
   let spans: Map<string, Span[]> | undefined;
+  const unseenParents = new Set<string>();
 
   function readStep(): SessionEntry[] {
     const start = Math.max(0, end - step);
@@ -48,16 +49,19 @@ export function readBackwards(read: Read, size: number, onDamage: (lines: number
     const bytes = read(start, end);
     const skipped = start === 0 ? 0 : bytes.indexOf(10) + 1 || bytes.length;
     const items = parseLines(bytes.subarray(skipped)).flat();
-    if (items.some((item) => item.type === undefined || typeof item.id !== "string")) return readMended();
+    const entries = items.filter((item) => item.type !== "session");
+    if (!entries.every((item): item is SessionEntry => item.type !== undefined && isLinked(item))) return readMended();
+    for (const { parentId } of entries) if (parentId) unseenParents.add(parentId);
+    for (const { id } of entries) unseenParents.delete(id);
     end = start + skipped;
-    return items.filter((item) => item.type !== undefined && item.type !== "session");
+    return end === 0 && unseenParents.size > 0 ? readMended() : entries;
   }
 
   /** Mending needs both sides of a damaged line, so this goes over the entries already read as well. */
   function readMended(): SessionEntry[] {
-    const { entries, damaged } = mend(parseLines(read(0, size)));
+    const { entries, ...faults } = mend(parseLines(read(0, size)));
     end = 0;
-    onDamage(damaged);
+    onDamage(faults);
     return entries;
   }
 

@@ -1,8 +1,8 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { cacheDir, getAgentDir } from "../../disk/paths.ts";
 import { writeAtomically } from "../../disk/text-file.ts";
-import { sessionFilesIn } from "../jsonl/paths.ts";
+import { readBytes, sessionFilesIn } from "../jsonl/paths.ts";
 
 /** One kind of fact about session files: a small value for each, and optionally a long text that is decoded on demand. */
 export interface IndexKind<Value> {
@@ -28,6 +28,26 @@ export function sessionFolders(dir?: string): string[] {
   if (!existsSync(root)) return [];
   const folders = readdirSync(root).map((name) => join(root, name));
   return folders.filter((folder) => statSync(folder, { throwIfNoEntry: false })?.isDirectory());
+}
+
+function cachePathOf(dir: string, kind: IndexKind<unknown>): string {
+  const hash = [...dir].reduce((sum, letter) => (Math.imul(sum, 31) + letter.charCodeAt(0)) >>> 0, 0);
+  return join(cacheDir(), kind.name, `${basename(dir).slice(-60)}${hash.toString(36)}`);
+}
+
+/** A cache holds what was said, so it must not outlive its folder. Those of the `listed` folders are up to date. */
+export function dropOrphanedCaches(kind: IndexKind<unknown>, listed: string[]): void {
+  const current = new Set(listed.map((dir) => cachePathOf(dir, kind)));
+  const root = join(cacheDir(), kind.name);
+  try {
+    for (const path of readdirSync(root).map((name) => join(root, name))) {
+      if (current.has(path)) continue;
+      const dir = /^\{"dir":("(?:[^"\\]|\\.)*")/.exec(readBytes(path, 0, 8192).toString())?.[1];
+      if (dir && !existsSync(JSON.parse(dir))) rmSync(path);
+    }
+  } catch {
+    // There is no cache yet, or another process is tidying it.
+  }
 }
 
 /** The cache is one line of JSON with the folder and its rows, and then the texts, end to end. */
@@ -73,8 +93,7 @@ export async function indexFolder<Value>(
   kind: IndexKind<Value>,
   signal?: AbortSignal,
 ): Promise<Indexed<Value>[]> {
-  const hash = [...dir].reduce((sum, letter) => (Math.imul(sum, 31) + letter.charCodeAt(0)) >>> 0, 0);
-  const cachePath = join(cacheDir(), kind.name, `${basename(dir).slice(-60)}${hash.toString(36)}`);
+  const cachePath = cachePathOf(dir, kind);
   const cached = readCache<Value>(cachePath, dir);
   const prefix = join(dir, "/");
   const items: Cached<Value>[] = [];

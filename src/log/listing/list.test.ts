@@ -38,3 +38,15 @@ test("the list follows every change to the files, whatever state its cache is in
   ]);
   await expect(SessionManager.listAll(undefined, AbortSignal.abort())).rejects.toThrow();
 });
+
+test("what was said leaves the cache with its folder", async () => {
+  const log = SessionManager.create("/gone");
+  log.appendMessage(user("private words"));
+  const root = join(cacheDir(), "session-list-1");
+  const cached = () => readdirSync(root).map((name) => readFileSync(join(root, name), "utf8"));
+  await SessionManager.listAll();
+  expect(cached().join()).toContain("private words");
+  rmSync(log.getSessionDir(), { recursive: true });
+  await SessionManager.list("/another");
+  expect(cached().join()).not.toContain("private words");
+});

@@ -1,7 +1,9 @@
 import type { SessionInfo } from "../../protocol/entries.ts";
 import type { SessionListProgress } from "../session-manager.ts";
 import { type Digest, digestFile } from "./digest.ts";
-import { type Indexed, indexFolder, sessionFolders } from "./folder-index.ts";
+import { dropOrphanedCaches, type Indexed, type IndexKind, indexFolder, sessionFolders } from "./folder-index.ts";
+
+const DIGESTS: IndexKind<Digest> = { name: "session-list-1", read: digestFile };
 
 function toInfo({ path, value, text }: Indexed<Digest>): SessionInfo {
   return {
@@ -25,9 +27,11 @@ export async function listSessions(
   signal?: AbortSignal,
 ): Promise<SessionInfo[]> {
   const found: Indexed<Digest>[][] = [];
-  for (const folder of sessionFolders(dir)) {
+  const folders = sessionFolders(dir);
+  dropOrphanedCaches(DIGESTS, folders);
+  for (const folder of folders) {
     signal?.throwIfAborted();
-    found.push(await indexFolder(folder, { name: "session-list-1", read: digestFile }, signal));
+    found.push(await indexFolder(folder, DIGESTS, signal));
   }
   const sessions = found
     .flat()
