@@ -43,7 +43,7 @@ test.each([
 });
 
 test.each([
-  [["-z"], "Unknown option -z"],
+  [["-z"], "Unknown option: -z"],
   [["--model"], "--model needs a value"],
   [["--print=no"], "--print takes no value"],
   [["--thinking", "loud"], 'max, not "loud"'],

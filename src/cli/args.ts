@@ -47,7 +47,7 @@ export function parseArgs(words: readonly string[], isSwitch: (name: string) => 
       } else if (name.startsWith("--")) {
         const takesNext = attached === undefined && !isSwitch(name.slice(2)) && nextIsValue();
         args.extensionFlags.set(name.slice(2), (takesNext ? rest.shift() : attached) ?? true);
-      } else throw unknownFlag(name);
+      } else throw flagError(`Unknown option: ${name}`);
     }
   }
 
@@ -60,8 +60,8 @@ export function parseArgs(words: readonly string[], isSwitch: (name: string) => 
   return args;
 }
 
-export function unknownFlag(name: string): Error {
-  return new Error(`Unknown option ${name}. See "rein --help"; put "--" before a prompt that starts with a dash.`);
+export function flagError(problem: string): Error {
+  return new Error(`${problem}. See "rein --help"; put "--" before a prompt that starts with a dash.`);
 }
 
 function findFlag(name: string): [string, Flag] | undefined {

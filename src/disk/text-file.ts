@@ -10,10 +10,21 @@ import {
 } from "node:fs";
 import { dirname } from "node:path";
 
-/** A UTF-8 file without its byte-order mark, or `undefined` where there is no such file. */
+/** The encoding that a byte-order mark declares. */
+export function declaredEncoding([first, second]: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
+  if (first === 0xff && second === 0xfe) return "utf-16le";
+  return first === 0xfe && second === 0xff ? "utf-16be" : "utf-8";
+}
+
+/** Text without its byte-order mark. Windows PowerShell writes UTF-16 wherever output is redirected. */
+export function decodeText(bytes: Uint8Array): string {
+  return new TextDecoder(declaredEncoding(bytes)).decode(bytes);
+}
+
+/** A file's text, or `undefined` where there is no such file. */
 export function readText(path: string): string | undefined {
   // Most files that start-up looks for are absent, and a thrown ENOENT costs more than asking first.
-  return existsSync(path) ? readFileSync(path, "utf8").replace(/^\ufeff/, "") : undefined;
+  return existsSync(path) ? decodeText(readFileSync(path)) : undefined;
 }
 
 /** Replaces a file in one step, through any symlink. A new file and new folders are private to the user. */

@@ -3,6 +3,7 @@ import type { ModelRegistry } from "../ai/models/registry.ts";
 import { findInitialModel, noModelMessage, type ScopedModel } from "../ai/models/resolve.ts";
 import { ModelRuntime } from "../ai/models/runtime.ts";
 import { clampThinkingLevel, DEFAULT_THINKING_LEVEL, isThinkingLevel } from "../ai/models/thinking.ts";
+import { chosenSessionDir } from "../config/session-dir.ts";
 import { SettingsManager } from "../config/settings/manager.ts";
 import { getAgentDir, resolvePath } from "../disk/paths.ts";
 import { claimExtensions } from "../extensions/runtime.ts";
@@ -96,12 +97,13 @@ export async function createAgentSession(
       resourceLoader = new DefaultResourceLoader({ cwd, agentDir, settingsManager });
       await resourceLoader.reload();
     }
+    const usualDir = agentDir === getAgentDir() ? undefined : getDefaultSessionDir(cwd, agentDir);
     const sessionManager =
       options.sessionManager ??
       stored ??
       (isolated
         ? SessionManager.inMemory(cwd, { id })
-        : SessionManager.create(cwd, sessionDir(cwd, agentDir, settingsManager), { id }));
+        : SessionManager.create(cwd, chosenSessionDir(settingsManager, cwd) ?? usualDir, { id }));
 
     const services = { cwd, agentDir, settingsManager, modelRuntime, resourceLoader, diagnostics: [] };
     const created = await createAgentSessionFromServices({ ...options, services, sessionManager });
@@ -112,12 +114,6 @@ export async function createAgentSession(
     await stored?.close();
     throw error;
   }
-}
-
-function sessionDir(cwd: string, agentDir: string, settings: SettingsManager): string | undefined {
-  const chosen = process.env.PI_CODING_AGENT_SESSION_DIR || settings.getSessionDir();
-  if (chosen) return resolvePath(chosen, cwd);
-  return agentDir === getAgentDir() ? undefined : getDefaultSessionDir(cwd, agentDir);
 }
 
 export async function createAgentSessionFromServices(

@@ -1,7 +1,7 @@
 import { ModelRuntime } from "../ai/models/runtime.ts";
 import { SettingsManager } from "../config/settings/manager.ts";
 import { getAgentDir, resolvePath } from "../disk/paths.ts";
-import type { LoadExtensionsResult } from "../extensions/types/loaded.ts";
+import { setFlags } from "./extensions/flags.ts";
 import { applyProviders } from "./extensions/providers.ts";
 import { DefaultResourceLoader } from "./resources/loader.ts";
 import type { DefaultResourceLoaderOptions, ResourceLoader, ResourceLoaderReloadOptions } from "./resources/types.ts";
@@ -60,18 +60,4 @@ export async function createAgentSessionServices(
     message,
   }));
   return { cwd, agentDir, modelRuntime, settingsManager, resourceLoader, diagnostics };
-}
-
-/** Returns what is wrong with the values. */
-function setFlags(
-  { extensions, runtime }: LoadExtensionsResult,
-  values = new Map<string, boolean | string>(),
-): string[] {
-  return [...values].flatMap(([name, value]) => {
-    const flag = extensions.find(({ flags }) => flags.has(name))?.flags.get(name);
-    if (!flag) return `Unknown option: --${name}`;
-    if (flag.type === "string" && typeof value !== "string") return `The option --${name} needs a value.`;
-    runtime.flagValues.set(name, flag.type === "boolean" ? value !== false && value !== "false" : value);
-    return [];
-  });
 }

@@ -5,8 +5,6 @@ import type { BashResult, ExecuteBashOptions } from "./types.ts";
 
 export type BuiltInTool<Schema extends object = any, Details = any> = AgentTool<Schema, Details> & ToolPrompt;
 
-export const DEFAULT_TOOL_NAMES: readonly BuiltInToolName[] = ["read", "bash", "edit", "write"];
-
 /** Every built-in tool of this platform. Each loads its code at its first call. */
 export function createBuiltInTools(host: ToolHost): BuiltInTool[] {
   return (Object.keys(DEFINITIONS) as BuiltInToolName[])

@@ -1,3 +1,4 @@
+import { parseJsonWithRepair } from "../ai/reply/partial-json.ts";
 import type { AgentTool, AgentToolResult } from "../protocol/tools.ts";
 import type { ToolCallContext } from "./types.ts";
 
@@ -125,13 +126,13 @@ function mendEdits(raw: unknown): unknown {
   if (typeof raw !== "object" || raw === null) return raw;
   const { oldText, newText, edits, ...rest } = raw as Record<string, unknown>;
   const list = [parsed(edits) ?? []].flat().map(parsed);
-  if (oldText !== undefined || newText !== undefined) list.push({ oldText, newText });
+  if (oldText != null || newText != null) list.push({ oldText, newText });
   return list.length > 0 ? { ...rest, edits: list } : raw;
 }
 
 function parsed(value: unknown): unknown {
   try {
-    return typeof value === "string" ? parsed(JSON.parse(value)) : value;
+    return typeof value === "string" ? parsed(parseJsonWithRepair(value)) : value;
   } catch {
     // Validation tells the model what is wrong with it.
     return value;

@@ -55,7 +55,7 @@ describe("input", () => {
     [["-p"], "There is no prompt"],
     [["-p", "@missing.txt", "hi"], "Cannot attach missing.txt"],
     [["-p", "@.", "hi"], "not a regular file"],
-    [["-p", "--nonsense", "hi"], "Unknown option --nonsense"],
+    [["-p", "--nonsense", "hi"], "Unknown option: --nonsense"],
     [["-p", "hi", "--session", "nope"], 'No session found matching "nope"'],
     [["-p", "hi", "--model", "nope-nope"], "nope-nope"],
     [["-p", "hi", "--output-schema", "none.json"], "none.json is not there"],
@@ -136,6 +136,12 @@ describe("budgets", () => {
     expect(requests[2].body.messages.filter(({ role }) => role === "tool")).toHaveLength(2);
   });
 
+  test("--max-cost says when the model has no prices", async () => {
+    const [free, priced] = [await world("ok"), await world("ok", { model: { cost } })];
+    expect((await free.rein(["-p", "hi", "--max-cost", "1"])).stderr).toContain("scripted/scripted has no prices");
+    expect((await priced.rein(["-p", "hi", "--max-cost", "1"])).stderr).toBe("");
+  });
+
   test("--max-time ends a command that is running", async () => {
     const { rein } = await world(call("bash", { command: "sleep 600" }));
     expect((await rein(["-p", "work", "--max-time", "500ms"])).code).toBe(3);
@@ -168,4 +174,21 @@ describe("sessions", () => {
     const { code } = await rein(["--agent-dir", agentDir, "-p", "hi"], { env: { HOME: cwd } });
     expect([code, existsSync(join(agentDir, "sessions")), existsSync(join(cwd, ".pi"))]).toEqual([0, true, false]);
   });
+});
+
+test("tools are named in any letter case, and a name that no tool has is reported", async () => {
+  const { rein, requests } = await world("ok");
+  expect((await rein(["-p", "hi", "--exclude-tools", "Bash,wirte"])).stderr).toContain('no tool "wirte"');
+  await rein(["-p", "hi", "--tools", "Read"]);
+  const offered = requests.map(({ body }) => body.tools.map((tool) => tool.function.name));
+  expect(offered).toEqual([["read", "edit", "write"], ["read"]]);
+});
+
+test("what PowerShell saves or pipes is text, and a stray byte garbles no attachment", async () => {
+  const wide = (text) => Buffer.from(`\ufeff${text}`, "utf16le");
+  const files = { "AGENTS.md": wide("Use tabs."), a: Buffer.concat([Buffer.from("naïve"), Buffer.from([0xff])]) };
+  const agentFiles = { "settings.json": wide('{ "defaultTools": ["ls"] }') };
+  const { rein, requests } = await world("ok", { files, agentFiles });
+  await rein(["-p", "--model", "scripted/scripted", "@a"], { input: wide("Piped in.") });
+  for (const text of ["Use tabs.", "Piped in.", "naïve", '"name":"ls"']) expect(requests[0].text).toContain(text);
 });

@@ -143,6 +143,12 @@ test("maxTurns stops between requests, and the session can be continued", async 
   expect(await session.prompt("go on", { budget: { maxTurns: 1 } })).toMatchObject({ ok: true, text: "Done." });
 });
 
+test("maxCost on a model without prices comes back with a warning", async () => {
+  const { session } = await sdkSession("ok");
+  expect((await session.prompt("go", { budget: { maxCost: 1 } })).warning).toContain("has no prices");
+  expect(await session.prompt("go")).not.toHaveProperty("warning");
+});
+
 test("maxCost stops once the money is spent", async () => {
   const cost = { input: 1000, output: 0, cacheRead: 0, cacheWrite: 0 };
   const dear = (request) => ({ ...counting(request), usage: { input: 1000 } });

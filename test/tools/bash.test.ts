@@ -29,7 +29,8 @@ test("yes leaves the result, the session and the overflow file bounded", async (
   removeLater(result);
   expect(result.text.length).toBeLessThan(2000);
   expect(statSync(place.sessionFiles()[0]).size).toBeLessThan(50_000);
-  expect(statSync(result.details.fullOutputPath).size).toBeLessThan(10e6);
+  expect(statSync(result.details.fullOutputPath).size).toBeLessThan(20e6);
+  expect(result.text).toContain("Too long to keep whole");
 });
 
 test("a server that keeps printing lets the call return, and lives on", async () => {

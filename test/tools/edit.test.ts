@@ -76,16 +76,18 @@ test("a miss shows the nearest passage and its line; an ambiguous or failing edi
 });
 
 test("edits sent as JSON strings, alone, or beside the path are applied", async () => {
-  const place = await toolWorld({ a: "a b c d" });
+  const place = await toolWorld({ a: "a b c d e f\n" });
   const change = (letter) => ({ oldText: letter, newText: letter.toUpperCase() });
   const forms = [
     { edits: JSON.stringify([change("a")]) },
     { edits: [JSON.stringify(change("b"))] },
     { edits: change("c") },
     change("d"),
+    { oldText: null, newText: null, edits: [change("e")] },
+    { edits: '[{"oldText":"f\n","newText":"F\n"}]' },
   ];
   await place.run([forms.map((form) => tool("edit", { path: "a", ...form }))]);
-  expect(place.read("a")).toBe("A B C D");
+  expect(place.read("a")).toBe("A B C D E F\n");
 });
 
 test("one reply's calls take effect in order, through any link, and links and modes survive", async () => {

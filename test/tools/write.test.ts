@@ -106,3 +106,15 @@ test("a kill during a write leaves the old or the new content", async () => {
   await done;
   expect([old, old.replace("first", "second")].includes(place.read("a"))).toBe(true);
 });
+
+test("bytes that read could not show are not written over with their stand-ins", async () => {
+  const bytes = Buffer.concat([Buffer.from("é=1 "), Buffer.from([0xff])]);
+  const place = await toolWorld({ a: bytes });
+  const [, result] = await place.run([read("a"), write("a", "é=2 \ufffd")]);
+  expect([result, place.read("a", "hex")]).toEqual([refusal("would be lost"), bytes.toString("hex")]);
+});
+
+test("a folder's name does not become a file", async () => {
+  const place = await toolWorld();
+  expect(await place.run([write("src/", ""), write("src/a", "a")])).toEqual([refusal("names no file"), success]);
+});

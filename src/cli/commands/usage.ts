@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { parseArgs } from "node:util";
+import { chosenSessionDir } from "../../config/session-dir.ts";
 import { SettingsManager } from "../../config/settings/manager.ts";
 import { resolvePath } from "../../disk/paths.ts";
 import { readCharges } from "../../log/usage/charges.ts";
@@ -48,8 +49,8 @@ export async function run(args: string[]): Promise<number> {
   const since = startOf(values.days);
   const given = values["session-dir"] && resolvePath(values["session-dir"]);
   if (given && !existsSync(given)) throw new Error(`There is no folder ${given}.`);
-  const custom = process.env.PI_CODING_AGENT_SESSION_DIR || SettingsManager.create().getSessionDir();
-  const dirs = given ? [given] : [undefined, ...(custom ? [resolvePath(custom)] : [])];
+  const custom = chosenSessionDir(SettingsManager.create(), process.cwd());
+  const dirs = given ? [given] : [undefined, ...(custom ? [custom] : [])];
   const report = usageReport((await Promise.all(dirs.map(readCharges))).flat(), since);
   if (values.json) console.log(JSON.stringify(report, null, 2));
   else if (report.total.requests === 0) console.log("No saved session records any usage.");

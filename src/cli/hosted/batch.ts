@@ -1,18 +1,18 @@
 import { readFileSync } from "node:fs";
 import { parseJson } from "../../disk/json-file.ts";
 import { resolvePath } from "../../disk/paths.ts";
+import { decodeText } from "../../disk/text-file.ts";
 import { checkRequest } from "../../hosted/jobs/request.ts";
 import type { JobRequest } from "../../hosted/jobs/types.ts";
 import { isRecord } from "../../protocol/coerce.ts";
 import { messageOf } from "../../protocol/text.ts";
-import { declaredEncoding } from "../../tools/files/encoding.ts";
 
 /** A job on each line, as an object or as the prompt alone. `defaults` fill in what a line leaves out. */
 export async function readBatch(path: string, defaults: Partial<JobRequest>): Promise<JobRequest[]> {
   const { buffer } = process.getBuiltinModule("node:stream/consumers");
   const bytes = path === "-" ? await buffer(process.stdin) : readFileSync(resolvePath(path));
   const requests: JobRequest[] = [];
-  for (const [index, line] of new TextDecoder(declaredEncoding(bytes)).decode(bytes).split("\n").entries()) {
+  for (const [index, line] of decodeText(bytes).split("\n").entries()) {
     if (/^\s*($|#|\/\/)/.test(line)) continue;
     try {
       const given = parseLine(line);

@@ -13,7 +13,7 @@ export async function acp(args: Args): Promise<number> {
     throw new Error(
       "With --mode acp the editor chooses sessions and files. Leave out -c, -r, --session, --fork and @file.",
     );
-  const folderFor = (cwd: string): string | undefined => sessionFolder(args, loadSettings(args, cwd));
+  const folderFor = (cwd: string): string | undefined => sessionFolder({ ...args, cwd }, loadSettings(args, cwd));
 
   const host: AcpHost = {
     budget: { maxTurns: args.maxTurns, maxCost: args.maxCost, maxTimeMs: args.maxTime },

@@ -6,10 +6,12 @@ import {
   type CreateAgentSessionRuntimeFactory,
   createAgentSessionRuntime,
 } from "../../sdk/runtime.ts";
+import { unpricedWarning } from "../../session/run/budget.ts";
 import type { Args } from "../args.ts";
 import { chooseModel } from "./model.ts";
 import { loadServices, loadSettings, type TrustDialog } from "./services.ts";
 import { chooseSession, sessionFolder } from "./session.ts";
+import { chooseTools } from "./tools.ts";
 
 /** The session that the command line describes, in a runtime that applies the same flags to each one after it. */
 export async function startRuntime(args: Args, dialog?: TrustDialog): Promise<AgentSessionRuntime> {
@@ -28,10 +30,7 @@ export async function startRuntime(args: Args, dialog?: TrustDialog): Promise<Ag
       ...target,
       ...(await chooseModel(args, services)),
       services,
-      tools: args.tools,
-      excludeTools: args.excludeTools,
-      noTools: args.noTools ? "all" : args.noBuiltinTools ? "builtin" : undefined,
-      keepDiscoveredTools: true,
+      ...chooseTools(args, services),
       sandbox: {
         mode: args.sandbox,
         env: args.env,
@@ -39,7 +38,9 @@ export async function startRuntime(args: Args, dialog?: TrustDialog): Promise<Ag
         allow: args.allow && (await import("../../sdk/sandbox/grants.ts")).parseGrants(args.allow, here),
       },
     });
-    const { sandbox } = created.session;
+    const { sandbox, model } = created.session;
+    const unpriced = unpricedWarning(args, model);
+    if (unpriced) services.diagnostics.push({ type: "warning", message: unpriced });
     sandbox.attach(args.files.map((file) => resolvePath(file, here)));
     if (!dialog) sandbox.onNotice = report;
     return { ...created, services, diagnostics: services.diagnostics };

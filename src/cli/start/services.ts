@@ -3,9 +3,10 @@ import { SettingsManager } from "../../config/settings/manager.ts";
 import type { TrustRequest } from "../../config/trust/settle.ts";
 import { getAgentDir, resolvePath } from "../../disk/paths.ts";
 import type { ProjectTrustContext } from "../../extensions/types/context.ts";
+import { flagType, setFlags } from "../../sdk/extensions/flags.ts";
 import type { DefaultResourceLoader } from "../../sdk/resources/loader.ts";
 import { type AgentSessionServices, createAgentSessionServices } from "../../sdk/services.ts";
-import { type Args, parseArgs, unknownFlag } from "../args.ts";
+import { type Args, flagError, parseArgs } from "../args.ts";
 
 /** How a front end that can talk to the user settles project trust. */
 export interface TrustDialog {
@@ -71,14 +72,9 @@ function featuresAskedFor(args: Args): string[] {
 
 /** Only now is it known which of these flags take a value, and so which words are prompts. */
 function applyExtensionFlags(args: Args, loader: DefaultResourceLoader): void {
-  const { extensions, runtime } = loader.getExtensions();
-  const typeOf = (name: string) => extensions.find(({ flags }) => flags.has(name))?.flags.get(name)?.type;
-  const { messages, extensionFlags } = parseArgs(args.words, (name) => typeOf(name) === "boolean");
+  const loaded = loader.getExtensions();
+  const { messages, extensionFlags } = parseArgs(args.words, (name) => flagType(loaded, name) === "boolean");
   args.messages = messages;
-  for (const [name, value] of extensionFlags) {
-    const type = typeOf(name);
-    if (!type) throw unknownFlag(`--${name}`);
-    if (type === "string" && value === true) throw new Error(`--${name} needs a value.`);
-    runtime.flagValues.set(name, type === "boolean" ? value !== "false" : value);
-  }
+  const [problem] = setFlags(loaded, extensionFlags);
+  if (problem) throw flagError(problem);
 }

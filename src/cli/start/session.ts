@@ -1,3 +1,4 @@
+import { chosenSessionDir } from "../../config/session-dir.ts";
 import type { SettingsManager } from "../../config/settings/manager.ts";
 import { resolvePath } from "../../disk/paths.ts";
 import { report } from "../../frontends/output.ts";
@@ -5,8 +6,7 @@ import { SessionManager } from "../../log/session-manager.ts";
 import type { Args } from "../args.ts";
 
 export function sessionFolder(args: Args, settings: SettingsManager): string | undefined {
-  const chosen = args.sessionDir || process.env.PI_CODING_AGENT_SESSION_DIR || settings.getSessionDir();
-  return chosen ? resolvePath(chosen) : undefined;
+  return args.sessionDir ? resolvePath(args.sessionDir) : chosenSessionDir(settings, args.cwd ?? process.cwd());
 }
 
 /** The session that the flags ask for. */

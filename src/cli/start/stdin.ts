@@ -1,4 +1,5 @@
 import { fstatSync } from "node:fs";
+import { decodeText } from "../../disk/text-file.ts";
 import { report } from "../../frontends/output.ts";
 
 const LIMIT_MB = 64;
@@ -29,5 +30,5 @@ export async function readPipedInput(): Promise<string> {
   } finally {
     clearTimeout(notice);
   }
-  return size ? new TextDecoder().decode(Buffer.concat(chunks)) : "";
+  return size ? decodeText(Buffer.concat(chunks)) : "";
 }

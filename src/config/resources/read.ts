@@ -1,4 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
+import { decodeText } from "../../disk/text-file.ts";
 import { messageOf, printable } from "../../protocol/text.ts";
 import type { ResourceCollision, ResourceDiagnostic, SourceInfo } from "./types.ts";
 
@@ -13,7 +14,7 @@ export function readBounded(path: string): string {
   const stats = statSync(path);
   if (!stats.isFile()) throw new Error("This is not a regular file.");
   if (stats.size > MAX_MEGABYTES * 2 ** 20) throw new Error(`The file is larger than ${MAX_MEGABYTES} MB.`);
-  return readFileSync(path, "utf8");
+  return decodeText(readFileSync(path));
 }
 
 /** The text of a file that is meant for the model, with plain line ends and no control characters. */

@@ -1,4 +1,5 @@
-import { accepted, isObject, mismatch, type Row } from "./row.ts";
+import { isRecord } from "../../protocol/coerce.ts";
+import { accepted, mismatch, type Row } from "./row.ts";
 import { DISPLAY, rowOf, SETTINGS } from "./table.ts";
 
 /** The settings of one file, as nested objects. */
@@ -21,7 +22,7 @@ export function withValue(layer: Layer, [key = "", ...deeper]: string[], value: 
 export function mergeLayers(under: Layer, over: Layer): Layer {
   const merged = Object.entries(over).map(([key, value]) => [
     key,
-    isObject(value) && isObject(under[key]) ? mergeLayers(under[key], value) : value,
+    isRecord(value) && isRecord(under[key]) ? mergeLayers(under[key], value) : value,
   ]);
   return { ...under, ...Object.fromEntries(merged) };
 }
@@ -33,7 +34,7 @@ function modernised(file: Layer): Layer {
   if (queueMode) implied.steeringMode = queueMode;
   if (showCacheMissNotices) implied.notices = { cacheMisses: true };
   if (retry?.maxDelayMs !== undefined) implied.retry = { provider: { maxRetryDelayMs: retry.maxDelayMs } };
-  if (!isObject(skills)) return mergeLayers(implied, file);
+  if (!isRecord(skills)) return mergeLayers(implied, file);
   implied.enableSkillCommands = skills.enableSkillCommands;
   return mergeLayers(implied, { ...file, skills: skills.customDirectories });
 }
@@ -66,7 +67,7 @@ export function checkLayer(file: Layer, scope: SettingsScope, origin: string): {
     const names = Object.keys(SETTINGS);
     const member = names.find((known) => known.startsWith(`${name}.`));
     if (member) {
-      if (isObject(given)) return checkSection(given, `${name}.`);
+      if (isRecord(given)) return checkSection(given, `${name}.`);
       const problem = mismatch(name, { type: "object" }, given);
       if (member in DISPLAY) return warn(problem);
       throw new Error(`${origin}: ${problem}`);

@@ -1,3 +1,4 @@
+import { isRecord } from "../../protocol/coerce.ts";
 import { THINKING_LEVELS, type ThinkingLevel } from "../../protocol/model.ts";
 
 /** Which of a package's resources load. With `autoload: false`, only those that the lists name. */
@@ -43,17 +44,13 @@ export type ValueOf<R> =
   | (R extends { type: infer T extends keyof Types } ? Types[T] : never)
   | (R extends { values: readonly (infer V)[] } ? V : never);
 
-export function isObject(value: unknown): value is Record<string, any> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 const isCount = (value: unknown): boolean => Number.isSafeInteger(value) && (value as number) >= 0;
 const isStrings = (value: unknown): boolean => Array.isArray(value) && value.every((item) => typeof item === "string");
 const isMapOf = (value: unknown, test: (item: any) => boolean): boolean =>
-  isObject(value) && Object.values(value).every(test);
+  isRecord(value) && Object.values(value).every(test);
 
 function isPackage(entry: unknown): boolean {
-  if (!isObject(entry)) return typeof entry === "string";
+  if (!isRecord(entry)) return typeof entry === "string";
   const lists = [entry.extensions, entry.skills, entry.prompts, entry.themes];
   return typeof entry.source === "string" && lists.every((list) => isStrings(list ?? []));
 }
@@ -64,7 +61,7 @@ const TYPES: Record<keyof Types, [expected: string, test: (value: unknown) => bo
   number: ["a number from 0 up", (value) => Number.isFinite(value) && (value as number) >= 0],
   count: ["a whole number from 0 up", isCount],
   strings: ["a list of strings", isStrings],
-  object: ["an object", isObject],
+  object: ["an object", isRecord],
   packages: [
     'a list of sources, or of objects with a "source" and lists of patterns',
     (value) => Array.isArray(value) && value.every(isPackage),

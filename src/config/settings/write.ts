@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { type JsonChange, updateJsonFile } from "../../disk/json-update.ts";
+import { isRecord } from "../../protocol/coerce.ts";
 import { valueAt } from "./layer.ts";
-import { isObject } from "./row.ts";
 
 /** The smallest edits from one value to another, so that comments inside lists and objects stay. */
 function changesBetween(keys: JsonChange[0], before: unknown, after: unknown): JsonChange[] {
   if (isDeepStrictEqual(before, after)) return [];
-  if (isObject(before) && isObject(after)) {
+  if (isRecord(before) && isRecord(after)) {
     const names = Object.keys({ ...before, ...after });
     return names.flatMap((name) => changesBetween([...keys, name], before[name], after[name]));
   }

@@ -1,3 +1,5 @@
+import { isVirtualModel } from "../../ai/models/virtual.ts";
+import type { Model } from "../../protocol/model.ts";
 import type { Run } from "./run.ts";
 
 export interface Budget {
@@ -20,6 +22,12 @@ export function checkBudget(budget: Budget): void {
       throw new Error(`budget.${name} must be a number above 0, not ${JSON.stringify(limit)}.`);
     }
   }
+}
+
+/** A local model is free, so a cost limit on a model without prices is no error. But nobody should rely on it. */
+export function unpricedWarning({ maxCost }: Pick<Budget, "maxCost">, model: Model | undefined): string | undefined {
+  if (!maxCost || !model || isVirtualModel(model) || model.cost.input || model.cost.output) return undefined;
+  return `${model.provider}/${model.id} has no prices, so the cost limit cannot stop it. Give it a "cost" in models.json, or limit turns or time.`;
 }
 
 /** Holds a run to a budget. Returns the function that stops the clock. */

@@ -5,7 +5,7 @@ import type { AgentTool } from "../../protocol/tools.ts";
 import type { CustomMessageDraft } from "../hooks/run-events.ts";
 import type { Session } from "../session.ts";
 import { crossBoundary } from "./boundary.ts";
-import { applyBudget, type Budget } from "./budget.ts";
+import { applyBudget, type Budget, unpricedWarning } from "./budget.ts";
 import { type PromptResult, Run, type TurnCheck } from "./run.ts";
 import { stopCutReplies, stopRepeats } from "./stalls.ts";
 
@@ -69,7 +69,8 @@ export async function drive(
   session.lastResult = run.result();
   const followed = await settle(session, run).finally(release);
   if (followed) await session.waitForIdle();
-  return run.result();
+  const warning = unpricedWarning(budget, session.choice.answering);
+  return { ...run.result(), ...(warning && { warning }) };
 }
 
 /** Resolves to whether a handler has started another run, which waits until all have heard that this one is over. */

@@ -13,6 +13,8 @@ export interface PromptResult {
   reason: PromptEnd;
   /** What went wrong, when `ok` is false. */
   error?: string;
+  /** A limit that could not hold, such as `maxCost` on a model without prices. */
+  warning?: string;
   /** The text of the last reply. */
   text: string;
   /** All that this prompt used, tools' own requests and compaction included. */

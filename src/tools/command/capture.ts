@@ -1,7 +1,7 @@
 import { formatSize } from "../truncate.ts";
 import { cleanOutput } from "./clean.ts";
 
-const HEAD_BYTES = 7 * 1024 ** 2;
+const HEAD_BYTES = 15 * 1024 ** 2;
 const TAIL_BYTES = 1024 ** 2;
 /** Of the middle of a longer output, only the pieces that tell of a failure are kept, up to this much. */
 const MIDDLE_BYTES = 1024 ** 2;

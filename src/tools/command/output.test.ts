@@ -70,7 +70,7 @@ test("sixty failures among thousands of tests are all seen, each with its locati
 test("a failure in the middle of more output than is kept survives", () => {
   const capture = new Capture();
   const filler = Buffer.from("fine\n".repeat(13_000));
-  for (let index = 0; index < 400; index++) capture.add(index === 200 ? Buffer.from("FAIL a.go:3\n") : filler);
-  expect(capture.text().length).toBeLessThan(9e6);
+  for (let index = 0; index < 600; index++) capture.add(index === 400 ? Buffer.from("FAIL a.go:3\n") : filler);
+  expect(capture.text().length).toBeLessThan(18e6);
   expect(capture.text()).toMatch(/not kept …\]\nFAIL a.go:3\n\n\[… .* not kept/);
 });

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { declaredEncoding } from "../../disk/text-file.ts";
 import { printable } from "../../protocol/text.ts";
 
 /** "unknown" is not UTF-8 and does not look like Latin-1: only its ASCII can be trusted. */
@@ -6,17 +7,16 @@ export type Encoding = "utf-8" | "utf-16le" | "utf-16be" | "latin1" | "unknown";
 
 const UTF8_SEQUENCE = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}/;
 
-/** The encoding that a byte-order mark declares. */
-export function declaredEncoding([first, second]: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
-  if (first === 0xff && second === 0xfe) return "utf-16le";
-  return first === 0xfe && second === 0xff ? "utf-16be" : "utf-8";
-}
-
 export function encodingOf(bytes: Buffer): Encoding {
   const declared = declaredEncoding(bytes);
   if (declared !== "utf-8") return bytes.length % 2 === 0 ? declared : "unknown";
   if (isUtf8(bytes)) return "utf-8";
   return UTF8_SEQUENCE.test(bytes.toString("latin1")) ? "unknown" : "latin1";
+}
+
+/** How to show a file to a reader: a few stray bytes must not garble the rest of its UTF-8. */
+export function shownEncoding(bytes: Buffer): string {
+  return encodingOf(bytes) === "latin1" ? "latin1" : declaredEncoding(bytes);
 }
 
 const BUFFER_ENCODINGS = {

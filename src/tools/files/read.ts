@@ -1,10 +1,11 @@
+import { declaredEncoding } from "../../disk/text-file.ts";
 import { printable, textOf } from "../../protocol/text.ts";
 import type { AgentToolResult } from "../../protocol/tools.ts";
 import { detectSupportedImageMimeType } from "../images/mime.ts";
 import { textResult } from "../result.ts";
 import { DEFAULT_MAX_BYTES, formatSize, truncateHead } from "../truncate.ts";
 import type { ReadToolDetails, ReadToolInput, ToolCallContext } from "../types.ts";
-import { declaredEncoding, encodingOf, looksBinary } from "./encoding.ts";
+import { looksBinary, shownEncoding } from "./encoding.ts";
 import { LineWindow } from "./line-window.ts";
 import { locate, requireRegularFile } from "./locate.ts";
 import { markSeen, SMALL_FILE_BYTES } from "./seen.ts";
@@ -30,7 +31,7 @@ export async function read(input: ReadToolInput, { host, signal }: ToolCallConte
       markSeen(host, info, whole);
       return result;
     }
-    decoder ??= new TextDecoder(whole && encodingOf(whole) === "latin1" ? "latin1" : declaredEncoding(chunk));
+    decoder ??= new TextDecoder(whole ? shownEncoding(whole) : declaredEncoding(chunk));
     window.add(decoder.decode(chunk, { stream: !whole }));
     if (window.full && info.size > COUNTED_BYTES) {
       counted = false;

@@ -13,6 +13,7 @@ export async function write(
   { path: typed, content }: WriteToolInput,
   { host, signal }: ToolCallContext,
 ): Promise<AgentToolResult<undefined>> {
+  if (/[\\/]$|^$/.test(typed)) throw new Error(`"${typed}" names no file. Folders are made with the files in them.`);
   const target = await targetOf(typed, host);
   return withFileMutationQueue(target, async () => {
     const info = await host.environment.stat(target);
@@ -62,6 +63,11 @@ function inFormOf(old: Buffer, content: string): { bytes: Buffer; notes: string[
   if ((before.match(/\r\n/g)?.length ?? 0) * 2 > countNewlines(before)) text = text.replace(/\r?\n/g, "\r\n");
   if (before.startsWith("\ufeff") && !text.startsWith("\ufeff")) text = `\ufeff${text}`;
   if ((encoding === "latin1" || encoding === "unknown") && unstorable(text, encoding)) {
+    if (text.includes("\ufffd")) {
+      throw new Error(
+        "The file is not UTF-8, and each \ufffd stands for bytes that would be lost. Change it with edit.",
+      );
+    }
     return { bytes: Buffer.from(text), notes: ["The file's old encoding cannot hold this text, so it is now UTF-8."] };
   }
   return { bytes: encode(text, encoding), notes: [] };

@@ -1,0 +1,29 @@
+import type { AgentSessionServices } from "../../sdk/services.ts";
+import type { ToolOptions } from "../../sdk/tools/selection.ts";
+import { DEFINITIONS } from "../../tools/definitions.ts";
+import type { Args } from "../args.ts";
+
+/** What the flags say about tools. */
+export function chooseTools(args: Args, { resourceLoader, diagnostics }: AgentSessionServices): ToolOptions {
+  const { extensions } = resourceLoader.getExtensions();
+
+  /** Other agents write `Bash`. Passing that over would leave on a tool that the user has ruled out. */
+  function meant(entry: string): string {
+    const name = entry.replace(/^[+-]/, "");
+    if (extensions.some(({ tools }) => tools.has(name))) return entry;
+    if (Object.hasOwn(DEFINITIONS, name.toLowerCase())) return entry.toLowerCase();
+    // Extensions and an RPC client may bring a tool later.
+    if (extensions.length === 0 && args.mode !== "rpc" && !name.includes("*")) {
+      const message = `There is no tool "${name}". The tools are ${Object.keys(DEFINITIONS).join(", ")}.`;
+      diagnostics.push({ type: "warning", message });
+    }
+    return entry;
+  }
+
+  return {
+    tools: args.tools?.map(meant),
+    excludeTools: args.excludeTools?.map(meant),
+    noTools: args.noTools ? "all" : args.noBuiltinTools ? "builtin" : undefined,
+    keepDiscoveredTools: true,
+  };
+}
