@@ -26,3 +26,14 @@ export const mistralConversationsApi = streamsOf("mistral-conversations");
 export const openAICodexResponsesApi = streamsOf("openai-codex-responses");
 export const openAICompletionsApi = streamsOf("openai-completions");
 export const openAIResponsesApi = streamsOf("openai-responses");
+
+export const { stream: streamAnthropic, streamSimple: streamSimpleAnthropic } = anthropicMessagesApi();
+export const { stream: streamAzureOpenAIResponses, streamSimple: streamSimpleAzureOpenAIResponses } =
+  azureOpenAIResponsesApi();
+export const { stream: streamGoogle, streamSimple: streamSimpleGoogle } = googleGenerativeAIApi();
+export const { stream: streamGoogleVertex, streamSimple: streamSimpleGoogleVertex } = googleVertexApi();
+export const { stream: streamMistral, streamSimple: streamSimpleMistral } = mistralConversationsApi();
+export const { stream: streamOpenAICodexResponses, streamSimple: streamSimpleOpenAICodexResponses } =
+  openAICodexResponsesApi();
+export const { stream: streamOpenAICompletions, streamSimple: streamSimpleOpenAICompletions } = openAICompletionsApi();
+export const { stream: streamOpenAIResponses, streamSimple: streamSimpleOpenAIResponses } = openAIResponsesApi();

@@ -153,7 +153,9 @@ test.each([
     /lib\.ts:4:\d+: Cannot read properties of null/,
   ],
   ["a missing library", "\nimport 'left-out'", /lib\.ts:2:8: Cannot find module 'left-out'\. Install it/],
-  ["a name that Rein lacks", "import { nope } from 'rein-agent'\n\nnope()", /lib\.ts:3:\d+: nope is not a function/],
+  ["a name that Rein lacks", "import { nope } from 'rein-agent'\n\nnope()", /lib\.ts:1:10: Rein does not export nope/],
+  ["a base class that Rein lacks", "import { No } from 'rein-agent'\nclass A extends No {}", /:2:\d+: .* export No /],
+  ["a probe for a name", "import { no } from 'rein-agent'\nthrow new Error(typeof no)", /:2:\d+: undefined/],
   ["broken JSON", "import './a.json'", /a\.json:2:\d+: /],
 ])("%s is reported with its file and line", async (_name, source, expected) => {
   const { load } = project({

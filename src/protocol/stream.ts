@@ -69,7 +69,7 @@ export type AssistantMessageEvent =
   | BlockEvent<"toolcall_start">
   | BlockEvent<"toolcall_delta", { delta: string }>
   | BlockEvent<"toolcall_end", { toolCall: ToolCall }>
-  | { type: "done"; reason: "stop" | "length" | "toolUse"; message: AssistantMessage }
+  | { type: "done"; reason: "stop" | "length" | "toolUse" | "deferred"; message: AssistantMessage }
   | { type: "error"; reason: "aborted" | "error"; error: AssistantMessage };
 
 /** A reply in progress. It never throws: a failure is a final message whose `stopReason` says so. */

@@ -1,9 +1,11 @@
 import type { AssistantMessage, Content } from "./messages.ts";
 
+type MessageContent = string | readonly (Content | AssistantMessage["content"][number])[];
+
 /** The text blocks of a message's content, joined by newlines. */
-export function textOf(content: string | readonly (Content | AssistantMessage["content"][number])[]): string {
+export function textOf(content: MessageContent, separator = "\n"): string {
   if (typeof content === "string") return content;
-  return content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n");
+  return content.flatMap((block) => (block.type === "text" ? block.text : [])).join(separator);
 }
 
 export function messageOf(error: unknown): string {

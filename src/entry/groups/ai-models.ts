@@ -1,3 +1,4 @@
+export { AuthStorage as InMemoryCredentialStore } from "../../ai/auth/storage.ts";
 export type * from "../../ai/auth/types.ts";
 export {
   type ApiProvider,

@@ -2,6 +2,7 @@ export { initTheme, theme } from "../../config/theme/active.ts";
 export { type AppKeybinding, KeybindingsManager } from "../../config/theme/keybindings.ts";
 export { Theme, type ThemeAppearance, type ThemeStyle } from "../../config/theme/theme.ts";
 export type { ThemeBg, ThemeColor, ThemeToken } from "../../config/theme/tokens.ts";
+export * from "../../frontends/terminal/dialogs/components.ts";
 export * from "../../frontends/terminal/views/borders.ts";
 export { copyToClipboard } from "../../frontends/terminal/views/clipboard.ts";
 export { getLanguageFromPath } from "../../frontends/terminal/views/code/grammars.ts";

@@ -30,5 +30,6 @@ export {
   renderSystemMessageUpdate,
   toToolDeclaration,
 } from "../../protocol/system.ts";
+export { textOf as contentText } from "../../protocol/text.ts";
 export type { Tool } from "../../protocol/tools.ts";
 export { uuidv7 } from "../../protocol/uuid.ts";

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf } from "../../protocol/text.ts";
 import { compile } from "./compile.ts";
-import { exportAll, lazyNamespace, type Namespace, namespaceOf } from "./interop.ts";
+import { exportAll, lazyNamespace, type Namespace, namespaceOf, refusingMissing } from "./interop.ts";
 import { isEsModule, lacksHostModule, locate, pathOf, type Target } from "./locate.ts";
 import type { ImportKind } from "./resolve.ts";
 import { originalPlace, SourceError } from "./transform.ts";
@@ -126,8 +126,11 @@ export class ModuleGraph {
     const target = find(specifier, importer, "import");
     if (target.kind === "provided") {
       const namespace = lazyNamespace(target.load);
-      if (names) this.#hostImports.push({ specifier, names, namespace });
-      return namespace;
+      if (!names) return namespace;
+      this.#hostImports.push({ specifier, names, namespace });
+      // A module that asks `typeof name` is ready for the name to be absent.
+      const isNeeded = (name: string): boolean => names.includes(name) && !importer.source.includes(`typeof ${name}`);
+      return refusingMissing(namespace, specifier, isNeeded);
     }
     const { path } = target;
     if (target.kind === "library" && !this.#modules.has(path)) {

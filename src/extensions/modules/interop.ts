@@ -34,6 +34,17 @@ export function lazyNamespace(load: () => any, markedDefault = true): Namespace 
   );
 }
 
+/** Fails at the use of an absent name, not at its import, so that the rest of the extension still works. */
+export function refusingMissing(module: Namespace, specifier: string, isNeeded: (name: string) => boolean): Namespace {
+  return new Proxy(module, {
+    get(_, name: string): unknown {
+      const value = module[name];
+      if (value !== undefined || name in module || !isNeeded(name)) return value;
+      throw new Error(`Rein does not export ${name} from ${specifier}. Its docs/from-pi.md says what to use instead`);
+    },
+  });
+}
+
 /** `export * from`. */
 export function exportAll(target: Namespace, source: Namespace): void {
   for (const name of Object.keys(source)) {

@@ -67,7 +67,12 @@ async function read(job: "text" | "image"): Promise<Buffer | undefined> {
 /** Uses the system's clipboard. Over SSH, or where there is none, the terminal is asked to copy (OSC 52). */
 export async function copyToClipboard(text: string): Promise<void> {
   const remote = process.env.SSH_CONNECTION && process.stdout.isTTY;
-  for (const command of remote ? [] : commands("copy")) if (await write(command, text)) return;
+  const alsoTerminal = process.env.PI_CLIPBOARD_OSC52 === "1" && process.stdout.isTTY;
+  for (const command of remote ? [] : commands("copy")) {
+    if (!(await write(command, text))) continue;
+    if (alsoTerminal) break;
+    return;
+  }
   if (!process.stdout.isTTY) throw new Error("There is no clipboard to copy to. Install wl-clipboard or xclip.");
   process.stdout.write(`\x1b]52;c;${Buffer.from(text).toString("base64")}\x07`);
 }
