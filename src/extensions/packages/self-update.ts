@@ -22,6 +22,10 @@ function installTarget(folder: string): string[] {
  * A package name is never looked up: on a registry it may be somebody else's.
  */
 export async function updateSelf(folder: string, force: boolean): Promise<string> {
+  // The binary unpacks itself into program/ in the cache.
+  if (process.versions.bun && basename(dirname(folder)) === "program") {
+    throw new Error(`${process.execPath} is the single-file Rein. To update it, run install.sh with the new release.`);
+  }
   if (existsSync(join(folder, ".git"))) {
     await run(["git", "pull", "--ff-only"], { cwd: folder, output: "inherit" });
     await run([process.execPath, "scripts/setup.js"], { cwd: folder, output: "inherit" });
