@@ -112,7 +112,7 @@ async function invoke({ toolCall, tool, args }: AdmittedCall, options: RunToolCa
 }
 
 /** A malformed block would fail not only the next request, but every one after it. */
-function isContent(block: Content | undefined): boolean {
+export function isContent(block: Content | undefined): boolean {
   return block?.type === "text" ? typeof block.text === "string" : block?.type === "image";
 }
 

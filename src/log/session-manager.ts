@@ -10,6 +10,7 @@ import type {
   UsageEntry,
 } from "../protocol/entries.ts";
 import type { BashExecutionMessage, Content, CustomMessage, Message, Usage } from "../protocol/messages.ts";
+import { storable } from "../protocol/storable.ts";
 import { getCurrentSystemMessage } from "../protocol/system.ts";
 import { copyBranch } from "./branch-copy.ts";
 import { isEditable, sessionEntryToContextMessages, withContent } from "./context.ts";
@@ -264,7 +265,7 @@ export class SessionManager extends SessionReader {
   ): string {
     const fromId = this.log.leafId ?? "root";
     this.log.moveTo(branchFromId === null ? null : this.existing(branchFromId).id);
-    return this.append("branch_summary", { fromId, summary, details, usage, fromHook }).id;
+    return this.append("branch_summary", { fromId, summary, details: storable(details), usage, fromHook }).id;
   }
 
   appendMessage(message: Message | CustomMessage | BashExecutionMessage): string {
@@ -295,12 +296,12 @@ export class SessionManager extends SessionReader {
     const id = this.log.tree.newId();
     const system = getCurrentSystemMessage(this.log.projection().messages);
     const checkpoint = system && { systemMessage: { ...system, timestamp: Date.now() } };
-    const fields = { summary, firstKeptEntryId: firstKeptEntryId ?? id, tokensBefore, details, usage, fromHook };
-    return this.append("compaction", { ...fields, ...checkpoint }, id).id;
+    const fields = { summary, firstKeptEntryId: firstKeptEntryId ?? id, tokensBefore, usage, fromHook };
+    return this.append("compaction", { ...fields, details: storable(details), ...checkpoint }, id).id;
   }
 
   appendCustomEntry(customType: string, data?: unknown): string {
-    return this.append("custom", { customType, data }).id;
+    return this.append("custom", { customType, data: storable(data) }).id;
   }
 
   appendCustomMessageEntry<Details = unknown>(
@@ -309,7 +310,7 @@ export class SessionManager extends SessionReader {
     display: boolean,
     details?: Details,
   ): string {
-    return this.append("custom_message", { customType, content, display, details }).id;
+    return this.append("custom_message", { customType, content, display, details: storable(details) }).id;
   }
 
   appendSessionInfo(name: string): string {

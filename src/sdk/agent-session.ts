@@ -15,7 +15,6 @@ import { exportToJsonl } from "../log/jsonl/export.ts";
 import type { AgentSessionEvent, AgentSessionEventListener, CompactionResult } from "../protocol/events.ts";
 import type { Content, ImageContent } from "../protocol/messages.ts";
 import type { Model, ThinkingLevel } from "../protocol/model.ts";
-import { textOf } from "../protocol/text.ts";
 import type { Checkpoints } from "../session/checkpoints/checkpoints.ts";
 import type { NavigateOptions, NavigateResult } from "../session/compaction/navigate.ts";
 import type { CustomMessageDraft } from "../session/hooks/run-events.ts";
@@ -37,6 +36,7 @@ import type { ExtensionRunner } from "./extensions/runner.ts";
 import { ExtensionLifecycle } from "./lifecycle.ts";
 import {
   enqueue,
+  fromParts,
   type PromptOptions,
   type QueuedInputDisposition,
   sendCustom,
@@ -128,9 +128,9 @@ export class AgentSession extends SessionView implements AsyncDisposable {
   }
 
   /** A prompt in parts. */
-  sendMessage(parts: string | Content[], options?: PromptOptions): Promise<PromptResult> {
-    const images = typeof parts === "string" ? [] : parts.filter((part) => part.type === "image");
-    return this.prompt(textOf(parts), { ...options, ...(images.length > 0 && { images }) });
+  async sendMessage(parts: string | Content[], options?: PromptOptions): Promise<PromptResult> {
+    const { text, ...rest } = fromParts(parts);
+    return this.prompt(text, { ...options, ...rest });
   }
 
   /** A prompt on behalf of an extension. */

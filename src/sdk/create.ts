@@ -13,7 +13,7 @@ import { SessionManager } from "../log/session-manager.ts";
 import type { Store } from "../log/store.ts";
 import type { Model, ThinkingLevel } from "../protocol/model.ts";
 import type { SessionStartEvent } from "../session/hooks/session-events.ts";
-import { checkLevel } from "../session/model-choice.ts";
+import { checkLevel, checkModel } from "../session/model-choice.ts";
 import { AgentSession } from "./agent-session.ts";
 import { createEnvironments, type EnvironmentOptions } from "./environment.ts";
 import { applyProviders } from "./extensions/providers.ts";
@@ -160,6 +160,7 @@ async function startingModel(
   const wanted = options.thinkingLevel ?? resumedLevel;
   if (options.model) {
     const { model } = options;
+    checkModel(model);
     const level =
       wanted ?? settings.getModelThinkingLevel(model.provider, model.id) ?? settings.getDefaultThinkingLevel();
     return { model, thinkingLevel: clampThinkingLevel(model, level ?? DEFAULT_THINKING_LEVEL) };

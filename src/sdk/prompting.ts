@@ -1,9 +1,11 @@
 // From what a user types to a message: commands, `input` hooks, skills and templates; then a queue or a run.
 import { userMessage } from "../agent/agent.ts";
+import { isContent } from "../agent/tool-call.ts";
 import { expandSkillCommand } from "../config/resources/skills.ts";
 import { expandPromptTemplate } from "../config/resources/templates.ts";
 import type { SendMessageOptions } from "../extensions/types/context.ts";
-import type { ImageContent, UserMessage } from "../protocol/messages.ts";
+import type { Content, ImageContent, UserMessage } from "../protocol/messages.ts";
+import { textOf } from "../protocol/text.ts";
 import type { CustomMessageDraft } from "../session/hooks/run-events.ts";
 import type { InputSource } from "../session/hooks/session-events.ts";
 import type { Delivery } from "../session/queues.ts";
@@ -124,6 +126,18 @@ export async function sendCustom(
   else if (core.run && triggerTurn !== false) core.queues.add(deliverAs ?? "steer", message);
   else if (triggerTurn && !core.isClosed) await drive(core, message);
   else core.queues.addAside(message);
+}
+
+/** A part of another kind is refused, since the model would answer without it. */
+export function fromParts(parts: string | Content[]): { text: string; images?: ImageContent[] } {
+  if (typeof parts === "string") return { text: parts };
+  if (!Array.isArray(parts) || !parts.every(isContent)) {
+    throw new Error(
+      'A message is a string, or a list of { type: "text", text } and { type: "image", data, mimeType }.',
+    );
+  }
+  const images = parts.filter((part) => part.type === "image");
+  return { text: textOf(parts), ...(images.length > 0 && { images }) };
 }
 
 function assertSendable({ core }: AgentSession, text: unknown): void {

@@ -62,6 +62,7 @@ export class ModelChoice {
   async setModel(next: ScopedModel, source: "set" | "cycle", { persist }: ModelMutationOptions = {}): Promise<void> {
     const { agent, log, settings, hooks } = this.#session;
     const { model } = next;
+    checkModel(model);
     await this.assertUsable(model);
     const previousModel = this.model;
     const carried = previousModel?.reasoning
@@ -121,6 +122,11 @@ export class ModelChoice {
     const level = isThinkingLevel(recorded.thinkingLevel) && clampThinkingLevel(model, recorded.thinkingLevel);
     if (isNew || level !== this.level) log.appendThinkingLevelChange(this.level);
   }
+}
+
+export function checkModel(model: Model): void {
+  if (typeof model?.id === "string" && typeof model.provider === "string") return;
+  throw new Error(`${JSON.stringify(model)} is no model. Get one from getModel(provider, id).`);
 }
 
 export function checkLevel(level: string): void {

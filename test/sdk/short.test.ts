@@ -185,3 +185,30 @@ test("SettingsManager.create needs no arguments, and the loader's lists are arra
   await session.prompt("/skill:tidy now");
   expect(said(requests[1])).toEqual(["user: Fix it.", "assistant: ok", expect.stringMatching(/Sweep.*now/s)]);
 });
+
+test("a big integer from a tool or in an entry is kept as text, and the session goes on being saved", async () => {
+  const options = { customTools: [simple(() => ({ id: 7n }))] };
+  const { session, requests } = await sdkSession([call("simple", { n: 1 }), "ok", "again"], options);
+  await session.prompt("go");
+  expect(said(requests[1]).at(-1)).toBe('tool: {"id":"7"}');
+  session.appendCustomEntry("row", { id: 8n });
+  expect((await session.prompt("more")).text).toBe("again");
+  expect(sdk.SessionManager.open(session.sessionFile).getEntriesOfType("custom").at(-1).data).toEqual({ id: "8" });
+});
+
+test("a tool without parameters can be called", async () => {
+  const options = { customTools: [{ name: "now", label: "Now", description: "d", execute: async () => text("noon") }] };
+  const { session, requests } = await sdkSession([call("now", {}), "ok"], options);
+  await session.prompt("go");
+  expect(said(requests[1]).at(-1)).toBe("tool: noon");
+});
+
+test("a model's name, a lone tool name and an unknown part are refused in plain words", async () => {
+  const { open, requests } = await sdkWorld("ok");
+  await expect(open({ model: "openai/gpt-4o" })).rejects.toThrow("is no model");
+  await expect(open({ tools: "read" })).rejects.toThrow("tools must be a list");
+  const session = await open();
+  await expect(session.changeModel("gpt-4o")).rejects.toThrow("is no model");
+  await expect(session.sendMessage([{ type: "file", data: "" }])).rejects.toThrow("A message is a string");
+  expect(requests).toEqual([]);
+});

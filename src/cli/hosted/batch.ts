@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { parseJson } from "../../disk/json-file.ts";
 import { resolvePath } from "../../disk/paths.ts";
 import { decodeText } from "../../disk/text-file.ts";
@@ -10,6 +10,7 @@ import { messageOf } from "../../protocol/text.ts";
 /** A job on each line, as an object or as the prompt alone. `defaults` fill in what a line leaves out. */
 export async function readBatch(path: string, defaults: Partial<JobRequest>): Promise<JobRequest[]> {
   const { buffer } = process.getBuiltinModule("node:stream/consumers");
+  if (path !== "-" && !existsSync(resolvePath(path))) throw new Error(`--batch: ${path} is not there.`);
   const bytes = path === "-" ? await buffer(process.stdin) : readFileSync(resolvePath(path));
   const requests: JobRequest[] = [];
   for (const [index, line] of decodeText(bytes).split("\n").entries()) {

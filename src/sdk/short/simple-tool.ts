@@ -1,4 +1,5 @@
 import type { ToolDefinition } from "../../extensions/types/tool.ts";
+import { storable } from "../../protocol/storable.ts";
 import type { AgentToolResult } from "../../protocol/tools.ts";
 
 /** A tool in few words. It returns any JSON value: the model sees it as text, and the caller as `details`. */
@@ -30,7 +31,6 @@ export function toDefinition(tool: ToolDefinition<any, any, any> | SimpleTool): 
   return {
     ...tool,
     label: tool.name,
-    parameters: tool.parameters ?? { type: "object", properties: {} },
     async execute(_callId, args, _signal, onUpdate) {
       const value = await tool.execute(args, (progress) => onUpdate?.(asResult(progress)));
       if (looksLikeResult(value)) {
@@ -44,7 +44,7 @@ export function toDefinition(tool: ToolDefinition<any, any, any> | SimpleTool): 
 }
 
 export function asResult(value: unknown): AgentToolResult {
-  const text = typeof value === "string" ? value : (JSON.stringify(value) ?? "Done.");
+  const text = typeof value === "string" ? value : (JSON.stringify(storable(value)) ?? "Done.");
   return { content: [{ type: "text", text }], details: value };
 }
 

@@ -33,11 +33,11 @@ export class ToolRegistry {
   #unwanted: string[];
 
   constructor(session: Session, host: ToolHost, options: ToolOptions) {
-    const objects = options.tools?.filter((tool) => typeof tool !== "string") ?? [];
     this.#session = session;
     this.#host = host;
     this.#selection = selectTools(options);
     this.#builtIn = createBuiltInTools(host).map(candidate("builtin"));
+    const objects = options.tools?.filter((tool) => typeof tool !== "string") ?? [];
     this.#own = [...(objects as AnyToolDefinition[]), ...(options.customTools ?? [])]
       .map(toDefinition)
       .map(candidate("sdk"));
@@ -111,6 +111,7 @@ export class ToolRegistry {
   #bind(definition: SessionTool, runner: ExtensionRunner): AgentTool {
     return {
       ...definition,
+      parameters: definition.parameters ?? { type: "object", properties: {} },
       execute: async (callId, args, signal, onUpdate) => {
         const ctx = runner.createToolContext(callId, signal);
         const call = (): Promise<AgentToolResult> => definition.execute(callId, args, signal, onUpdate, ctx);

@@ -1,3 +1,4 @@
+import { storable } from "../../protocol/storable.ts";
 import type { AgentToolResult } from "../../protocol/tools.ts";
 import type { ToolHost } from "../../tools/host.ts";
 
@@ -8,19 +9,4 @@ export async function checkedResult(result: AgentToolResult, host: ToolHost): Pr
   if (!result.content.some((block) => block?.type === "image")) return checked;
   const { fitResultImages } = await import("../images.ts");
   return { ...checked, content: await fitResultImages(result.content, host) };
-}
-
-/** Database rows hold big integers, and HTTP responses refer to themselves. JSON has neither. */
-function storable(details: unknown): unknown {
-  try {
-    JSON.stringify(details);
-    return details;
-  } catch {
-    const seen = new WeakSet<object>();
-    const json = JSON.stringify(details, (_key, value) => {
-      if (typeof value !== "object" || value === null) return typeof value === "bigint" ? String(value) : value;
-      return seen.has(value) ? "[repeated]" : seen.add(value) && value;
-    });
-    return JSON.parse(json);
-  }
 }

@@ -10,7 +10,7 @@ export interface ToolOptions {
    * The tools that exist: names, patterns with `*`, or tool objects. A list of `+name` and `-name` changes the default
    * selection instead.
    */
-  tools?: readonly (string | AgentTool | AnyToolDefinition)[];
+  tools?: readonly (string | AgentTool | AnyToolDefinition | SimpleTool)[];
   /** Without `tools`: `all` leaves no tool, and `builtin` leaves those that the program supplies. */
   noTools?: "all" | "builtin";
   /** Names or patterns. It has the last word. */
@@ -41,6 +41,9 @@ export interface Selection {
 export function selectTools({ tools, noTools, excludeTools = [], keepDiscoveredTools }: ToolOptions): Selection {
   if (noTools !== undefined && noTools !== "all" && noTools !== "builtin") {
     throw new Error(`noTools must be "all" or "builtin", not ${JSON.stringify(noTools)}.`);
+  }
+  if (tools && !(Array.isArray(tools) && tools.every(Boolean))) {
+    throw new Error('tools must be a list of names or tool objects, such as ["read", "grep"].');
   }
   const names = tools?.map((tool) => (typeof tool === "string" ? tool : tool.name));
   const modifiers = names?.filter(isToolModifier) ?? [];
