@@ -2,6 +2,7 @@ import type { MarkedToken, Tokens } from "marked";
 import { joinLines } from "../components/container.ts";
 import { wrapTextWithAnsi } from "../text/wrap.ts";
 import { block, codeEdges, codeRows, highlighter, languageOf, listItem } from "./blocks.ts";
+import { type Grow, growerOf } from "./growing-blocks.ts";
 import { GrowingCode } from "./growing-code.ts";
 import { lex } from "./lex.ts";
 import type { Look } from "./theme.ts";
@@ -20,6 +21,7 @@ interface Piece {
   gap: boolean;
   lines?: string[];
   code?: { grower: GrowingCode; rows: string[]; laidOut: number };
+  grow?: Grow;
 }
 
 /** Markdown laid out at one width. When the source grows at its end, only its last blocks are read again. */
@@ -46,7 +48,7 @@ export class MarkdownDocument {
     if (!grew) this.#forget();
     if (source.length < LONGEST_PLAIN && !MARKUP.test(source)) return this.#plain();
     try {
-      if (!this.#extendFence(before.length)) this.#read();
+      if (!this.#extendFence(before.length) && !this.#extendLongBlock()) this.#read();
       return joinLines([this.#settled, ...this.#open.map((piece) => this.#linesOf(piece))]);
     } catch (error) {
       // Quotes or lists nested thousands deep exhaust the stack.
@@ -83,6 +85,23 @@ export class MarkdownDocument {
     token.text = this.#source.slice(body);
     last.lines = undefined;
     return true;
+  }
+
+  #extendLongBlock(): boolean {
+    const last = this.#open.at(-1);
+    // A block that is read alone knows no link's definition.
+    if (last?.start === undefined || this.#open.some(({ token }) => token.type === "def")) return false;
+    last.grow ??= growerOf(last.token, this.#width, this.#look, this.#finish);
+    const raw = this.#source.slice(last.start);
+    const lines = last.grow?.(raw);
+    if (!lines) return false;
+    last.token.raw = raw;
+    last.lines = this.#withGap(last, lines);
+    return true;
+  }
+
+  #withGap({ gap }: Piece, lines: string[]): string[] {
+    return gap && lines.length > 0 ? [this.#finish("")].concat(lines) : lines;
   }
 
   #read(): void {
@@ -156,7 +175,7 @@ export class MarkdownDocument {
         : (token.type === "list_item" ? listItem(token, piece.number, width, look) : block(token, width, look)).map(
             this.#finish,
           );
-    piece.lines = piece.gap && lines.length > 0 ? [this.#finish("")].concat(lines) : lines;
+    piece.lines = this.#withGap(piece, lines);
     return piece.lines;
   }
 

@@ -87,3 +87,29 @@ test("an open fence is not highlighted again from its start", () => {
 test("nesting too deep to parse is shown as plain text", () => {
   expect(draw(`${">".repeat(20_000)} deep`)).toMatch(/>\ndeep$/);
 });
+
+const SENTENCE = "Some **bold words**, `code`, a_name, 日本語のテキスト and [a link](https://a.b/c). ";
+const LONG = {
+  paragraph: SENTENCE.repeat(200),
+  "paragraph of many lines": `${SENTENCE.trim()}\n`.repeat(200),
+  "paragraph without spaces": "日本語のテキスト。".repeat(1500),
+  table: `| n | text |\n|--:|---|\n${Array.from({ length: 400 }, (_, row) => `| ${row} | **bold** ${"word ".repeat(row % 9)}|\n`).join("")}`,
+};
+
+test.each(Object.keys(LONG))("a long %s is not laid out again from its start", (kind) => {
+  let work = 0;
+  const color = (text) => {
+    work += text.length;
+    return text;
+  };
+  const text = `Before.\n\n${LONG[kind]}`;
+  const markdown = new Markdown("", 0, 0, theme(), { color });
+  for (let end = 0; end < text.length + 173; end += 173) {
+    markdown.setText(text.slice(0, end));
+    markdown.render(60);
+  }
+  expect(work).toBeLessThan(10 * text.length);
+  expect(markdown.render(60)).toEqual(new Markdown(text, 0, 0, theme()).render(60));
+  markdown.setText(`${text}\n\n# After`);
+  expect(markdown.render(60)).toEqual(new Markdown(`${text}\n\n# After`, 0, 0, theme()).render(60));
+});

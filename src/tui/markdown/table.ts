@@ -1,4 +1,5 @@
 import type { Tokens } from "marked";
+import { joinLines } from "../components/container.ts";
 import { padToWidth, spaces, visibleWidth } from "../text/width.ts";
 import { wrapTextWithAnsi } from "../text/wrap.ts";
 import { inline } from "./inline.ts";
@@ -16,18 +17,43 @@ function squeeze(natural: number[], room: number): number[] {
   return widths;
 }
 
+interface Row {
+  cells: string[];
+  sizes: number[];
+  drawn?: { layout: string; lines: string[] };
+}
+
+/** A table that grows keeps its rows' tokens, so each row is styled once, and drawn once for each set of widths. */
+const known = new WeakMap<Tokens.TableCell[], Row>();
+
+function rowOf(tokens: Tokens.TableCell[], look: Look, style: (text: string) => string = String): Row {
+  let row = known.get(tokens);
+  if (row) return row;
+  const cells = tokens.map((cell) => style(look.prose(inline(cell.tokens, look))));
+  row = { cells, sizes: cells.map(visibleWidth) };
+  known.set(tokens, row);
+  return row;
+}
+
+function linesOf(row: Row, layout: string, draw: (cells: string[]) => string[]): string[] {
+  if (row.drawn?.layout !== layout) row.drawn = { layout, lines: draw(row.cells) };
+  return row.drawn.lines;
+}
+
 export function table(token: Tokens.Table, width: number, look: Look): string[] {
   const { theme } = look;
-  const header = token.header.map((cell) => theme.bold(look.prose(inline(cell.tokens, look))));
-  const body = token.rows.map((row) => row.map((cell) => look.prose(inline(cell.tokens, look))));
-  const natural = header.map((title, column) =>
-    body.reduce((most, row) => Math.max(most, visibleWidth(row[column] ?? "")), visibleWidth(title) || 1),
+  const header = rowOf(token.header, look, (text) => theme.bold(text));
+  const body = token.rows.map((row) => rowOf(row, look));
+  const natural = header.sizes.map((size, column) =>
+    body.reduce((most, { sizes }) => Math.max(most, sizes[column] ?? 0), size || 1),
   );
-  const room = width - 3 * header.length - 1;
+  const room = width - 3 * natural.length - 1;
   if (natural.reduce((sum, size) => sum + Math.min(size, NARROWEST), 0) > room) {
     // Too many columns to read side by side: each row becomes a record.
-    const records = body.map((row) => row.map((cell, column) => `${header[column]}: ${cell}`).join("\n"));
-    return wrapTextWithAnsi(records.join("\n\n") || header.join(", "), width);
+    if (body.length === 0) return wrapTextWithAnsi(header.cells.join(", "), width);
+    const record = (cells: string[]): string[] =>
+      wrapTextWithAnsi(cells.map((cell, column) => `\n${header.cells[column]}: ${cell}`).join(""), width);
+    return joinLines(body.map((row) => linesOf(row, "record", record))).slice(1);
   }
   const widths = squeeze(natural, room);
   const bar = theme.hr("│");
@@ -44,13 +70,11 @@ export function table(token: Tokens.Table, width: number, look: Look): string[] 
       return `${bar} ${texts.join(` ${bar} `)} ${bar}`;
     });
   };
-  const rows = body.map(draw);
+  const layout = widths.join();
+  const rows = body.map((row) => linesOf(row, layout, draw));
   // Rules between rows help only where rows wrap.
   const ruled = rows.some((row) => row.length > 1);
-  return [
-    rule("╭┬╮"),
-    ...draw(header),
-    ...rows.flatMap((row, index) => (ruled || index === 0 ? [rule("├┼┤"), ...row] : row)),
-    rule("╰┴╯"),
-  ];
+  const between = rule("├┼┤");
+  const parts = rows.map((row, index) => (ruled || index === 0 ? [between, ...row] : row));
+  return joinLines([[rule("╭┬╮")], draw(header.cells), ...parts, [rule("╰┴╯")]]);
 }
