@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { afterEach, describe, expect, test, vi } from "vitest";
+import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import {
   Container,
   HStack,
@@ -38,15 +38,18 @@ describe.each([TuiMainScreen, TuiAltScreen])("$name", (Renderer) => {
     );
     await fc.assert(
       fc.asyncProperty(fc.array(change, { minLength: 1, maxLength: 10 }), async (changes) => {
-        const { tui, draw, all } = stage(Renderer, 10, 8);
+        const { tui, draw, all, screen } = stage(Renderer, 10, 8);
         const content = fixed([]);
         tui.addChild(content);
         for (const [at, removed, added] of changes) {
           content.lines = content.lines.toSpliced(at, removed, ...added);
           await draw();
-          expect(all()).toBe((tui.mode === "regular" ? content.lines : content.lines.slice(-8)).join("\n").trimEnd());
+          if (tui.mode === "regular") expect(content.lines.join("\n").trimEnd().endsWith(screen())).toBe(true);
+          else expect(screen()).toBe(content.lines.slice(-8).join("\n").trimEnd());
         }
         tui.stop({ preserveScreen: true });
+        await draw();
+        if (tui.mode === "regular") expect(all()).toBe(content.lines.join("\n").trimEnd());
       }),
       { seed: 1, numRuns: 60 },
     );
@@ -219,4 +222,35 @@ test("a settings list searches, and steps through values", async () => {
   expect(changed).toHaveBeenCalledWith("Wrap", "on");
   expect(screen()).toContain("→ Wrap   on");
   expect(screen()).not.toContain("Sound");
+});
+
+test("a run of changes above the screen writes the scrollback again at its start and its end only", async () => {
+  const { tui, draw, screen, all } = stage(TuiMainScreen, 20, 6);
+  const rows = (mark, length) => Array.from({ length }, (_, row) => `${mark} ${row}`);
+  const table = fixed(rows("a", 10));
+  tui.addChild(table);
+  vi.useFakeTimers({ toFake: ["performance"] });
+  onTestFinished(() => vi.useRealTimers());
+  await draw();
+  for (const [index, mark] of [..."bcdef"].entries()) {
+    table.lines = rows(mark, 11 + index);
+    await draw();
+    expect(screen()).toBe(table.lines.slice(-6).join("\n"));
+  }
+  expect(tui.fullRedraws).toBe(1);
+  await vi.waitUntil(async () => (await draw()) && all() === table.lines.join("\n"), { timeout: 20_000 });
+  expect(tui.fullRedraws).toBe(2);
+});
+
+test("a forced frame or a wider terminal spares the shell's scrollback while everything is on the screen", async () => {
+  const { tui, draw, term, all } = stage(TuiMainScreen, 20, 6);
+  const history = Array.from({ length: 12 }, (_, row) => `shell ${row}`);
+  term.write(`${history.join("\r\n")}\r\n`);
+  tui.addChild(fixed(["one", "two"]));
+  await draw();
+  tui.requestRender(true);
+  await draw();
+  term.resize(30, 6);
+  await draw();
+  expect(all()).toBe([...history, "one", "two"].join("\n"));
 });

@@ -2,46 +2,57 @@ import { moveRows } from "../terminal/process-terminal.ts";
 import { TuiBase } from "./base.ts";
 import { findCursor, finishLine, frame } from "./line.ts";
 
+/** While lines above the screen keep changing, the scrollback is written again only after they have rested this long. */
+const REST_MS = 1000;
+
 /** Draws below the shell's prompt. What leaves the top of the screen stays in the terminal's scrollback. */
 export class TuiMainScreen extends TuiBase {
   readonly mode = "regular";
   #lines: readonly string[] = [];
-  #size = "";
+  #size = { columns: 0, rows: 0 };
   /** The line that the cursor is on, and how many lines have a row in the terminal. */
   #row = 0;
   #extent = 1;
+  /** The scrollback is behind, and this will bring it up to date. */
+  #catchUp?: NodeJS.Timeout;
+  #changedAbove = Number.NEGATIVE_INFINITY;
 
   protected enter(): void {
     // Whatever ran meanwhile has written below the old lines, so they are drawn anew under it.
     this.#lines = [];
     this.#row = 0;
     this.#extent = 1;
+    clearTimeout(this.#catchUp);
+    this.#catchUp = undefined;
   }
 
   protected leave(): void {
+    if (this.#catchUp) this.#paint(this.#lines, true);
     if (this.#lines.length > 0) this.terminal.write(this.#moveTo(this.#lines.length));
   }
 
   protected draw(forced: boolean): void {
+    this.#paint(this.#compose(this.terminal.columns, this.terminal.rows), forced);
+  }
+
+  #paint(lines: readonly string[], forced: boolean): void {
     const { columns, rows } = this.terminal;
-    const lines = this.#compose(columns, rows);
     let old = this.#lines;
     let first = 0;
     if (lines === old) first = lines.length;
     while (first < lines.length && lines[first] === old[first]) first++;
 
-    const size = `${columns}x${rows}`;
-    const outOfReach = first < this.#extent - rows;
-    const shrank = this.getClearOnShrink() && lines.length < old.length && this.#extent > rows;
+    const top = this.#extent - rows;
+    const resized = columns !== this.#size.columns || rows !== this.#size.rows;
+    const shrank = this.getClearOnShrink() && lines.length < old.length && top > 0;
     let output = "";
-    if ((forced && this.#size) || (old.length > 0 && (size !== this.#size || outOfReach || shrank))) {
-      // Scrollback cannot be edited, only written again.
-      output = `${this.pictures.release()}\x1b[2J\x1b[H\x1b[3J`;
+    if (old.length > 0 && (forced || resized || shrank || (first < top && !this.#putOff(lines.length - top)))) {
+      output = this.pictures.release() + this.#clear(columns, rows);
       this.fullRedraws++;
       this.enter();
       old = [];
       first = 0;
-    }
+    } else first = Math.max(first, top);
     for (let row = first; row < old.length; row++)
       if (old[row] !== lines[row]) output += this.pictures.erase(old[row] ?? "");
     for (let row = first; row < lines.length; row++) {
@@ -51,11 +62,27 @@ export class TuiMainScreen extends TuiBase {
     }
     if (lines.length < old.length) output += `${this.#moveTo(lines.length)}\x1b[J`;
     this.#lines = lines;
-    this.#size = size;
+    this.#size = { columns, rows };
     if (!output) return;
     const cursor = findCursor(lines, Math.max(0, this.#extent - rows));
     if (cursor) output += `${this.#moveTo(cursor.row)}\x1b[${cursor.column + 1}G`;
     this.terminal.write(frame(output, cursor !== undefined && this.getShowHardwareCursor()));
+  }
+
+  /** A change above the screen that follows another, as in a growing table, waits. Returns whether this one does. */
+  #putOff(linesOnScreen: number): boolean {
+    const isRun = performance.now() - this.#changedAbove < REST_MS;
+    this.#changedAbove = performance.now();
+    if (!isRun || linesOnScreen < this.terminal.rows / 2) return false;
+    clearTimeout(this.#catchUp);
+    this.#catchUp = setTimeout(() => this.requestRender(true), REST_MS).unref();
+    return true;
+  }
+
+  /** Scrollback cannot be edited, only written again. It is spared while all of our lines are surely on the screen. */
+  #clear(columns: number, rows: number): string {
+    const inReach = this.#extent <= Math.min(rows, this.#size.rows) && columns >= this.#size.columns;
+    return inReach ? `${this.#moveTo(0)}\x1b[J` : "\x1b[2J\x1b[H\x1b[3J";
   }
 
   #compose(columns: number, rows: number): readonly string[] {
