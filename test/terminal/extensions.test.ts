@@ -174,3 +174,22 @@ test("a program runs the application with InteractiveMode", async () => {
   await screen.exited;
   expect(screen.all()).toMatch(/Embedded\..*ended with 0/s);
 });
+
+test("an extension that wraps a built-in tool can call that tool's renderers", async () => {
+  const extension = `
+    import { createEditToolDefinition } from "@earendil-works/pi-coding-agent";
+    import { Container, Text } from "@earendil-works/pi-tui";
+    export default (pi) => {
+      const edit = createEditToolDefinition(process.cwd());
+      pi.registerTool({ ...edit, renderResult(...given) {
+        const both = new Container();
+        both.addChild(edit.renderResult(...given));
+        both.addChild(new Text("reviewed", 0, 0));
+        return both;
+      } });
+    };`;
+  const edit = call("edit", { path: "a.js", edits: [{ oldText: "80", newText: "81" }] });
+  const files = { "a.js": "port(80);\n", "wrap.ts": extension };
+  const rein = await app([edit, "Over."], { files, args: ["-e", "./wrap.ts", "go"] });
+  expect(await rein.settled("Over.")).toMatch(/✓ edit a\.js {2}\+1 -1\s+1 - port\(80\);\s+1 \+ port\(81\);\s+reviewed/);
+});

@@ -27,6 +27,8 @@ export interface ToolRenderContext<State = any, Args = any> extends KeybindingHi
   outputPad: number;
   /** Draws this call again. */
   invalidate: () => void;
+  /** Rein's own view of this call as a built-in tool's. The renderers of `createBashTool` and its kin use it. */
+  drawBuiltIn(tool: string, part: { args: Args } | { result: unknown; expanded: boolean }): Component;
 }
 
 export type EntryRenderOptions = KeybindingHints & { expanded: boolean };

@@ -2,6 +2,7 @@ import type { TUnsafe } from "typebox";
 import type { Environment } from "../../env/environment.ts";
 import { createLocalEnvironment } from "../../env/local.ts";
 import type { AgentTool } from "../../protocol/tools.ts";
+import type { Component } from "../../tui/contract.ts";
 import { type BuiltInTool, createBuiltInTool } from "../builtin.ts";
 import type { BuiltInToolName } from "../definitions.ts";
 import { currentToolHost, type ToolHost } from "../host.ts";
@@ -12,7 +13,12 @@ export interface MadeTool<Input, Details>
   execute(
     ...call: [...Parameters<AgentTool<TUnsafe<Input>, Details>["execute"]>, context?: unknown]
   ): ReturnType<AgentTool<TUnsafe<Input>, Details>["execute"]>;
+  renderCall(args: Input, theme: unknown, context: Drawing): Component;
+  renderResult(result: unknown, options: { expanded: boolean }, theme: unknown, context: Drawing): Component;
 }
+
+/** The part of a renderer's context through which the front end lends its own views. */
+type Drawing = { drawBuiltIn(tool: string, part: any): Component };
 
 /**
  * A built-in tool outside a session's own set. Called by a session, it acts in that session's environment, under its
@@ -30,7 +36,12 @@ export function makeTool<Input, Details>(
     const host = { ...session, cwd: cwd ?? session.cwd };
     return { ...host, ...adjust(host) };
   });
-  return { ...tool, parameters: withOptionalMarks(tool.parameters) };
+  return {
+    ...tool,
+    parameters: withOptionalMarks(tool.parameters),
+    renderCall: (args, _theme, context) => context.drawBuiltIn(name, { args }),
+    renderResult: (result, { expanded }, _theme, context) => context.drawBuiltIn(name, { result, expanded }),
+  };
 }
 
 /** Extensions build on `parameters.properties` with typebox, which knows an optional property by this hidden mark. */

@@ -11,6 +11,7 @@ import { keyHint, keyText } from "../hints.ts";
 import { fg, painter } from "../themes.ts";
 import { guarded, hang, View } from "../view.ts";
 import { body, duration, heading } from "./built-in.ts";
+import { BuiltInPart } from "./built-in-view.ts";
 import type { ShownCall, ShownResult } from "./call.ts";
 import { FileChange } from "./file-change.ts";
 
@@ -195,6 +196,14 @@ export class ToolExecutionComponent extends View {
       durationMs: done ? result?.durationMs : undefined,
       showImages: this.#options.showImages ?? true,
       outputPad: this.pad,
+      drawBuiltIn: (name, part) => {
+        const call = { ...this.#call, name, ...part } as ShownCall;
+        const isResult = "result" in part;
+        const change =
+          name === "edit" || name === "write" ? (this.#change ?? new FileChange(() => undefined)) : undefined;
+        if (call.result || change !== this.#change) change?.update(call);
+        return new BuiltInPart(isResult ? "result" : "call", call, isResult ? part.expanded : this.expanded, change);
+      },
       invalidate: () => {
         this.#touch();
         this.#tui.requestRender();

@@ -55,7 +55,10 @@ export class FileChange {
     const rows = this.#rows;
     const language = getLanguageFromPath(textArgument(args.path));
     if (expanded) return drawDiff(rows, width, { language });
-    const most = name === "write" && !this.#file?.text ? FOLDED_ROWS.wholeFile : FOLDED_ROWS.change;
+    const most =
+      name === "write" && !rows.some(({ kind }) => kind === "removed") && !this.#file?.text
+        ? FOLDED_ROWS.wholeFile
+        : FOLDED_ROWS.change;
     const hidden = rows.length > most + 1 ? rows.length - most : 0;
     // While the call arrives, its newest lines are the ones to watch.
     const shown = drawDiff(argsComplete ? rows.slice(0, rows.length - hidden) : rows.slice(hidden), width, {
