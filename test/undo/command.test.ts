@@ -78,7 +78,7 @@ test("the terminal shows the diff, undoes, asks about an edited file, and redoes
   const rein = await app([bash("echo two | tee src/*.js >/dev/null"), "Both done."], { files });
   await rein.run("change both", "Both done.");
   await rein.run("/diff", "2 files changed.");
-  expect(rein.screen()).toMatch(/src\/a\.js changed\s+@@ -1,1 \+1,1 @@\s+-one\s+\+two/);
+  expect(rein.screen()).toMatch(/src\/a\.js changed\s+1 - one\s+1 \+ two/);
   writeFileSync(join(rein.cwd, "src/b.js"), "mine");
   await rein.run("/undo", "Someone has edited these since:");
   await rein.press("\r", "Took back the last prompt");

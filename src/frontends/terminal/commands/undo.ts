@@ -1,4 +1,3 @@
-import { printable } from "../../../protocol/text.ts";
 import type { RestoreOptions, RestoreReport, UndoResult } from "../../../session/checkpoints/types.ts";
 import type { NavigateOptions, NavigateResult } from "../../../session/compaction/navigate.ts";
 import { counted } from "../../../tools/result.ts";
@@ -7,6 +6,9 @@ import { describeLeftOut, describeRestore, listed } from "../../restore-report.t
 import type { App } from "../app.ts";
 import { select } from "../dialogs/questions.ts";
 import { oneLine } from "../format.ts";
+import { getLanguageFromPath } from "../views/code/grammars.ts";
+import { drawDiff } from "../views/diff/draw.ts";
+import { parsePatch } from "../views/diff/rows.ts";
 import { bold, fg } from "../views/themes.ts";
 
 const MOST_DIFF_LINES = 3000;
@@ -70,21 +72,18 @@ export async function diff(app: App, argument: string): Promise<void> {
   const scope = argument.trim().toLowerCase();
   if (scope && scope !== "last") throw new Error('/diff takes nothing, or "last" for the last prompt alone.');
   const { files, leftOut } = await app.session.checkpoints.diff(scope ? "prompt" : "session");
-  const lines = files.flatMap(({ path, change, patch }) => {
-    const body = printable(patch.slice(patch.startsWith("--- ") ? patch.indexOf("\n@@") + 1 : 0, -1));
-    return [`${bold(oneLine(path))} ${fg("dim", change)}`, ...body.split("\n"), ""];
-  });
-  if (files.length) {
-    const shown = lines.slice(0, MOST_DIFF_LINES).map(paint);
-    app.transcript.report((width) => shown.flatMap((line) => wrapTextWithAnsi(line, width)));
+  let room = MOST_DIFF_LINES;
+  for (const { path, change, patch } of files) {
+    const rows = parsePatch(patch);
+    const shown = rows.slice(0, Math.max(0, room));
+    // A patch without hunks is a sentence, as for a binary file.
+    const title = `${bold(oneLine(path))} ${fg("dim", `${change} ${rows.length ? "" : oneLine(patch)}`)}`;
+    const look = { language: getLanguageFromPath(path), rowsPerLine: 6 };
+    if (room > 0)
+      app.transcript.report((width) => [...wrapTextWithAnsi(title, width), ...drawDiff(shown, width, look)]);
+    room -= rows.length + 2;
   }
-  const cut = lines.length > MOST_DIFF_LINES ? ' "rein undo --diff" prints all of it.' : "";
+  const cut = room < 0 ? ' "rein undo --diff" prints all of it.' : "";
   const summary = files.length ? `${counted(files.length, "file")} changed.${cut}` : "No file has been changed.";
   app.say([summary, ...describeLeftOut(leftOut)].join("\n"));
-}
-
-function paint(line: string): string {
-  const color = ({ "+": "toolDiffAdded", "-": "toolDiffRemoved", "@": "dim" } as const)[line[0] as "+"];
-  const text = line.replaceAll("\t", "   ");
-  return color ? fg(color, text) : text;
 }

@@ -40,3 +40,21 @@ export function runsOf<Row>(rows: Row[], keyOf: (row: Row) => unknown): Row[][] 
   }
   return runs;
 }
+
+/** Reads the hunks of one file's unified patch. */
+export function parsePatch(patch: string): DiffRow[] {
+  let at: { before: number; after: number } | undefined;
+  return safeLines(patch).flatMap((line): DiffRow | [] => {
+    const [, before, after] = /^@@ -(\d+)\S* \+(\d+)/.exec(line) ?? [];
+    if (before) {
+      const isFirst = !at;
+      at = { before: Number(before), after: Number(after) };
+      return isFirst ? [] : { kind: "gap", text: "" };
+    }
+    if (!at) return [];
+    const text = line.slice(1);
+    if (line[0] === "-") return { kind: "removed", text, before: at.before++ };
+    if (line[0] === "+") return { kind: "added", text, after: at.after++ };
+    return line[0] === " " ? { kind: "same", text, before: at.before++, after: at.after++ } : [];
+  });
+}
