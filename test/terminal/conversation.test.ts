@@ -2,13 +2,13 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { NO_SANDBOX } from "../sandbox/support.ts";
 import { call, world } from "../support/world.ts";
 import { editorOf, held, KEYS, open, promptsOf, app as sandboxed } from "./support.ts";
 
 // Where the system offers no sandbox the first command asks a question, which is not what these tests are about.
-const UNCONFINED = ["--sandbox", "off"];
-const app = (script, { args = [], ...options } = {}) =>
-  sandboxed(script, { ...options, args: [...UNCONFINED, ...args] });
+const SANDBOX = NO_SANDBOX ? ["--sandbox", "off"] : [];
+const app = (script, { args = [], ...options } = {}) => sandboxed(script, { ...options, args: [...SANDBOX, ...args] });
 
 const PRICED = { reasoning: true, cost: { input: 3, output: 15, cacheRead: 0, cacheWrite: 0 } };
 
@@ -25,7 +25,7 @@ describe.each([40, 80, 200])("at %i columns", (columns) => {
       { files: { "port.js": "const port = 80;\n" }, model: PRICED },
     );
     execFileSync("git", ["init", "-q", "-b", "trunk"], { cwd: place.cwd });
-    const rein = open(place, UNCONFINED, { columns, rows: 50 });
+    const rein = open(place, SANDBOX, { columns, rows: 50 });
     await rein.waitFor("~/project (trunk)");
     rein.send("mend the port");
     const screen = await rein.settled("日本語 bold");
@@ -128,7 +128,7 @@ test.each(["fullscreen", "regular"])("%s mode leaves the transcript and a way ba
   await rein.settled("Remember me.");
   expect(rein.term.buffer.active.type).toBe(mode === "regular" ? "normal" : "alternate");
   rein.resize(50);
-  await rein.waitFor(/^─{50}$/m);
+  await rein.waitFor(/^─{50}\n ~\/project/m);
   rein.type(KEYS.ctrl("d"));
   expect(await rein.exited).toMatchObject({ exitCode: 0 });
   expect(rein.term.buffer.active.type).toBe("normal");
@@ -159,4 +159,13 @@ test("a start that fails leaves its reason on an ordinary screen", async () => {
   expect(await rein.exited).toMatchObject({ exitCode: 1 });
   expect(rein.term.buffer.active.type).toBe("normal");
   expect(rein.all()).toMatch(/^rein: No model matches "no-such-model"/);
+});
+
+test("quitting a long session prints its end, and says that the rest is left out", async () => {
+  const long = (mark) => Array.from({ length: 1100 }, (_, line) => `${mark}${line}`).join("\n");
+  const rein = await app([long("a"), long("b"), long("c")], { args: ["one", "two", "three"] });
+  await rein.settled("c1099");
+  rein.type(KEYS.ctrl("d"));
+  await rein.exited;
+  expect(rein.all()).toMatch(/^ … earlier messages are left out here\s+b0\n[^a]*c1099\s+To resume/);
 });

@@ -4,7 +4,7 @@ import { KeybindingsManager } from "../../config/theme/keybindings.ts";
 import { Container } from "../../tui/components/container.ts";
 import { ScrollView } from "../../tui/components/scroll-view.ts";
 import { VStack } from "../../tui/components/stack.ts";
-import { Spacer } from "../../tui/components/text.ts";
+import { Spacer, Text } from "../../tui/components/text.ts";
 import type { Component, Terminal, TuiMode } from "../../tui/contract.ts";
 import type { EditorComponent } from "../../tui/editor/contract.ts";
 import { setKeybindings } from "../../tui/input/keybindings.ts";
@@ -16,6 +16,9 @@ import { Stage } from "./stage.ts";
 import { CustomEditor } from "./views/custom-editor.ts";
 import { keyText } from "./views/hints.ts";
 import { fg, getEditorTheme } from "./views/themes.ts";
+
+/** About what a terminal's scrollback holds. Laying more out would only make quitting slow. */
+const EXIT_LINES = 2000;
 
 export interface ScreenOptions {
   tuiMode?: TuiMode;
@@ -81,10 +84,20 @@ export class Screen {
   stop({ printTranscript = false } = {}): void {
     const { tui } = this;
     for (const end of this.#listening.splice(0)) end();
-    tui.children = [this.header, this.transcript];
+    const isCut = tui.mode === "fullscreen" && printTranscript;
+    tui.children = isCut ? this.#lastViews() : [this.header, this.transcript];
     if (tui.mode === "fullscreen") tui.setLayoutRoot(undefined);
     else tui.renderNow();
     tui.stop({ preserveScreen: !printTranscript });
+  }
+
+  #lastViews(): Component[] {
+    const views = this.transcript.children;
+    let first = views.length;
+    for (let lines = 0; first > 0 && lines < EXIT_LINES; )
+      lines += views[--first]?.render(this.tui.terminal.columns).length ?? 0;
+    if (first === 0) return [this.header, this.transcript];
+    return [new Text(fg("dim", "… earlier messages are left out here"), 1, 0), ...views.slice(first)];
   }
 
   /** Components hold on to their renderer, so the caller makes them anew. */

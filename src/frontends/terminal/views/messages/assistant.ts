@@ -1,19 +1,23 @@
 import type { AssistantMessage } from "../../../../protocol/messages.ts";
 import { printable } from "../../../../protocol/text.ts";
 import { joinLines } from "../../../../tui/components/container.ts";
-import { Text, TruncatedText } from "../../../../tui/components/text.ts";
+import { TruncatedText } from "../../../../tui/components/text.ts";
 import type { TuiMouseEvent, TuiMouseEventResult } from "../../../../tui/contract.ts";
 import type { Markdown } from "../../../../tui/markdown/markdown.ts";
 import type { MarkdownTheme } from "../../../../tui/markdown/theme.ts";
+import { spaces } from "../../../../tui/text/width.ts";
+import { wrapTextWithAnsi } from "../../../../tui/text/wrap.ts";
 import { foldHint } from "../hints.ts";
 import { fg, painter } from "../themes.ts";
-import { View } from "../view.ts";
+import { hang, View } from "../view.ts";
 import { markdownOf, type Transforms, transformed } from "./prose.ts";
 
-function ending({ stopReason, errorMessage }: AssistantMessage): string {
-  if (stopReason === "error") return fg("error", `✗ ${printable(errorMessage || "The request failed.")}`);
-  if (stopReason === "aborted") return fg("warning", "■ Stopped.");
-  return stopReason === "length" ? fg("warning", "■ The reply was cut at the model's output limit.") : "";
+function ending({ stopReason, errorMessage }: AssistantMessage, width: number): string[] {
+  const say = (color: "error" | "warning", mark: string, text: string): string[] =>
+    hang(wrapTextWithAnsi(fg(color, text), Math.max(1, width - 2)), fg(color, `${mark} `), "  ");
+  if (stopReason === "error") return say("error", "✗", printable(errorMessage || "The request failed."));
+  if (stopReason === "aborted") return say("warning", "■", "Stopped.");
+  return stopReason === "length" ? say("warning", "■", "The reply was cut at the model's output limit.") : [];
 }
 
 /** A reply's thinking and text, and how it ended if not well. Its tool calls have views of their own. */
@@ -87,7 +91,7 @@ export class AssistantMessageComponent extends View {
       else if (!this.#hideThinking) add(this.#prose(index, block.thinking, true, width), true);
       else add(new TruncatedText(foldHint(`▸ ${this.#label}`, "app.thinking.toggle"), this.pad).render(width), true);
     }
-    if (this.#message && !this.#streaming) add(new Text(ending(this.#message), this.pad, 0).render(width));
+    if (this.#message && !this.#streaming) add(hang(ending(this.#message, width - 2 * this.pad), spaces(this.pad)));
     return joinLines(parts);
   }
 
