@@ -10,7 +10,7 @@ import { call, ROOT, world } from "../support/world.ts";
 const PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
 describe.skipIf(process.platform === "win32" || spawnSync("bun", ["--version"]).error)("the binary", () => {
-  let folder;
+  let folder = "";
   afterAll(() => rmSync(folder, { recursive: true, force: true }));
   beforeAll(() => {
     folder = mkdtempSync(join(tmpdir(), "rein-binary-test-"));

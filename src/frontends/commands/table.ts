@@ -24,7 +24,6 @@ export type CommandIn<Rows extends Table> = {
   [Type in keyof Rows]: { id?: string; type: Type } & Parameters<Rows[Type]["run"]>[0];
 }[keyof Rows];
 export type DataOf<Row extends CommandRow> = Awaited<ReturnType<Row["run"]>>;
-export type Command = CommandIn<typeof COMMANDS>;
 
 export type CommandResponse = { id?: string; type: "response"; command: string } & (
   | { success: true; data?: unknown }
