@@ -4,9 +4,8 @@ updates:
     directory: /
     schedule:
       interval: weekly
-    # A day longer than min-release-age in .npmrc, so that npm accepts what is proposed.
     cooldown:
-      default-days: 8
+      default-days: 7
     groups:
       minor:
         update-types: [minor, patch]
@@ -15,4 +14,4 @@ updates:
     schedule:
       interval: monthly
     cooldown:
-      default-days: 8
+      default-days: 7

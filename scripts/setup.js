@@ -30,8 +30,7 @@ function whenChanged(folder, inputs, stampName, commands) {
 }
 
 function install(folder) {
-  // npm applies the minimum age to locked versions too, which would refuse a security fix that was just taken in.
-  const command = "npm ci --ignore-scripts --include=dev --min-release-age=0 --loglevel=error";
+  const command = "npm ci --ignore-scripts --include=dev --loglevel=error";
   whenChanged(folder, ["package-lock.json", "npm-shrinkwrap.json"], "node_modules/.installed", [command]);
 }
 

@@ -19,8 +19,8 @@ jobs:
       - uses: actions/setup-node@a0853c24544627f65ddf259abe73b1d18a591444 # v5.0.0
         with:
           node-version: 24
-      - run: npm ci --ignore-scripts --min-release-age=0
+      - run: npm ci --ignore-scripts
       # Development dependencies count, since the build bundles many of them into the package.
       - run: npm audit --include=dev --audit-level=moderate
       - if: ${{ !cancelled() }}
-        run: npm audit signatures --min-release-age=0
+        run: npm audit signatures
