@@ -41,10 +41,10 @@ const { output } = await bundle.write({
   dynamicImportInCjs: true,
   strict: true,
   codeSplitting: { groups: [core.group] },
-  // Names stay, so that stack traces and profiles can be read.
+  // The names of functions and classes stay, so that stack traces and profiles can be read.
   minify: {
     compress: { keepNames: { function: true, class: true } },
-    mangle: false,
+    mangle: { keepNames: { function: true, class: true } },
     // V8 keeps a source with any other character at two bytes for each.
     codegen: { removeWhitespace: true, asciiOnly: true },
   },

@@ -1,17 +1,16 @@
-import { lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, sep } from "node:path";
 import type { FileInfo } from "./environment.ts";
 
 /** Where a write to this path would land: links are resolved even when they lead to nothing yet. */
 export function realPathOf(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "ENOENT" || dirname(path) === path) throw error;
-  }
+  // Asked first, because the sandbox resolves many absent paths and a thrown error costs far more.
+  if (existsSync(path) || dirname(path) === path) return realpathSync.native(path);
   const folder = realPathOf(dirname(path));
   const place = join(folder, basename(path));
   if (!lstatSync(place, { throwIfNoEntry: false })?.isSymbolicLink()) return place;
+  // Throws on a loop of links.
+  statSync(place, { throwIfNoEntry: false });
   // Not joined, since a ".." in the target must be taken after the links before it.
   const target = readlinkSync(place);
   return realPathOf(isAbsolute(target) ? target : folder + sep + target);

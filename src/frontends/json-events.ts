@@ -28,5 +28,20 @@ export function toJsonEvent(event: AgentSessionEvent): JsonAgentSessionEvent {
 }
 
 export function eventLine(event: AgentSessionEvent): string {
-  return `${JSON.stringify(toJsonEvent(event))}\n`;
+  const update = event.type === "message_update" ? event.assistantMessageEvent : undefined;
+  if (!update || !("delta" in update)) return `${JSON.stringify(toJsonEvent(event))}\n`;
+  // Nearly every line is a delta, and most of it is a usage that has not changed since the line before.
+  const { type, contentIndex, delta, partial } = update;
+  const rest = `{"type":"${type}","contentIndex":${contentIndex},"delta":${JSON.stringify(delta)}}`;
+  return `{"type":"message_update","usage":${usageJson(partial.usage)},"assistantMessageEvent":${rest}}\n`;
+}
+
+let latest: { usage: Usage; tokens: number; cost: number; json: string } | undefined;
+
+function usageJson(usage: Usage): string {
+  const { totalTokens: tokens, cost } = usage;
+  if (latest?.usage !== usage || latest.tokens !== tokens || latest.cost !== cost.total) {
+    latest = { usage, tokens, cost: cost.total, json: JSON.stringify(usage) };
+  }
+  return latest.json;
 }
