@@ -2,12 +2,13 @@
 import type { Builtin } from "../config/resources/discover.ts";
 import type { ExtensionFactory } from "../extensions/types/api.ts";
 import type { InlineExtension } from "../extensions/types/loaded.ts";
-import { MCP_FEATURES } from "./mcp/rows.ts";
+import { MCP_FEATURES } from "./mcp-features.ts";
 
 export interface Feature extends Pick<Builtin, "isOnByDefault"> {
   summary: string;
   /** What it adds to each request, roughly. A test holds this to the truth. */
   tokens: number;
+  connectsMcpServers?: boolean;
   load(): Promise<{ default: ExtensionFactory }>;
 }
 
@@ -54,6 +55,7 @@ function extensionOf(name: string, { load }: Feature): Exclude<InlineExtension, 
 export const BUILT_IN = Object.entries(FEATURES).map(([name, feature]) => ({
   ...extensionOf(name, feature),
   builtin: true,
+  connectsMcpServers: feature.connectsMcpServers,
   isOnByDefault: feature.isOnByDefault ?? ((): boolean => false),
 }));
 

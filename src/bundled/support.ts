@@ -17,9 +17,6 @@ export function textResult<Details = undefined>(text: string, details?: Details)
 /** A model's or a program's text, made fit for one row of the screen. */
 export const oneLine = (text: string): string => text.replace(/[\p{Cc}\s]+/gu, " ").trim();
 
-export const textOf = (content: readonly { type: string; text?: string }[]): string =>
-  content.flatMap(({ type, text }) => (type === "text" && text ? text : [])).join("\n");
-
 /** Waits for `work`, for `ms` at most, or until `signal` aborts. In the last two cases it gives `undefined`. */
 export async function within<T>(ms: number, work: Promise<T>, signal?: AbortSignal): Promise<T | undefined> {
   const settled = new AbortController();

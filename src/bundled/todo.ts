@@ -1,7 +1,15 @@
 // The list is stored in the session's own entries, so it follows the branch and outlives a reload or a restart.
-import { type ExtensionAPI, type ExtensionContext, type Static, StringEnum, type Theme, Type } from "rein-agent";
+import {
+  type ExtensionAPI,
+  type ExtensionContext,
+  type Static,
+  StringEnum,
+  type Theme,
+  Type,
+  textOf,
+} from "rein-agent";
 import { Text } from "rein-agent/tui";
-import { lastStored, oneLine, textOf, textResult } from "./support.ts";
+import { lastStored, oneLine, textResult } from "./support.ts";
 
 const Item = Type.Object({ text: Type.String(), status: StringEnum(["pending", "doing", "done"] as const) });
 type Item = Static<typeof Item>;

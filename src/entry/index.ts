@@ -9,5 +9,7 @@ export * from "./groups/extensions.ts";
 export * from "./groups/terminal.ts";
 export * from "./groups/interactive.ts";
 export * from "./groups/rpc.ts";
+export * from "./groups/helpers.ts";
+export * from "./groups/web.ts";
 export * from "./groups/bundled.ts";
 export * from "./groups/mcp.ts";

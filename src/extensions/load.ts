@@ -12,11 +12,13 @@ export interface LoadOptions {
   previous?: LoadExtensionsResult;
   /** A result that no session has used, whose instances are kept. Those that loaded before trust was settled are. */
   extend?: LoadExtensionsResult;
+  /** Loaded only if an extension registers an MCP server. */
+  mcpConnector?: ExtensionSource;
 }
 
 /** Loads extensions in order. One that fails is a row of `errors`, and the rest go on. */
 export async function loadExtensions(sources: ExtensionSource[], options: LoadOptions): Promise<LoadExtensionsResult> {
-  const { cwd, previous, extend } = options;
+  const { cwd, previous, extend, mcpConnector } = options;
   const runtime = extend?.runtime ?? createExtensionRuntime();
   runtime.eventBus ??= options.eventBus ?? createEventBus();
   runtime.duplicate = (loaded) => duplicate(loaded, options);
@@ -43,8 +45,22 @@ export async function loadExtensions(sources: ExtensionSource[], options: LoadOp
   }
 
   result.extensions = retain(result.extensions, (extension) => !isReplaced(extension, result.extensions), runtime);
+  runtime.loadMcpConnector = mcpConnector && ((extensions) => addConnector(mcpConnector, extensions, context));
+  if (runtime.mcpServers.size > 0) await runtime.loadMcpConnector?.(result.extensions);
   result.errors.push(...conflicts(result.extensions));
   return result;
+}
+
+async function addConnector(
+  source: ExtensionSource,
+  all: Extension[],
+  context: LoadContext,
+): Promise<Extension | undefined> {
+  context.runtime.loadMcpConnector = undefined;
+  if (all.some(({ handlers }) => handlers.get("mcp_servers_change")?.length)) return undefined;
+  const added = retain([await instantiate(source, context)], (one) => !isReplaced(one, all), context.runtime);
+  all.push(...added);
+  return added[0];
 }
 
 function retain(all: Extension[], wanted: (extension: Extension) => boolean, runtime: ExtensionRuntime): Extension[] {
@@ -54,9 +70,12 @@ function retain(all: Extension[], wanted: (extension: Extension) => boolean, run
 }
 
 /** Files are run afresh, so that the state in their modules is not shared either. */
-async function duplicate(loaded: LoadExtensionsResult, { cwd, eventBus }: LoadOptions): Promise<LoadExtensionsResult> {
+async function duplicate(
+  loaded: LoadExtensionsResult,
+  { cwd, eventBus, mcpConnector }: LoadOptions,
+): Promise<LoadExtensionsResult> {
   const sources = loaded.extensions.map((one) => (syntheticKind(one.path) ? one : { ...one, factory: undefined }));
-  const copy = await loadExtensions(sources, { cwd, eventBus, previous: loaded });
+  const copy = await loadExtensions(sources, { cwd, eventBus, mcpConnector, previous: loaded });
   copy.runtime.flagValues = new Map(loaded.runtime.flagValues);
   return copy;
 }

@@ -4,7 +4,7 @@ import type { RegisteredMcpServer } from "../session/hooks/mcp.ts";
 import type { EventBus } from "./event-bus.ts";
 import type { ExtensionActions } from "./types/api.ts";
 import type { ExtensionContext } from "./types/context.ts";
-import type { LoadExtensionsResult } from "./types/loaded.ts";
+import type { Extension, LoadExtensionsResult } from "./types/loaded.ts";
 import type { PendingNamespace } from "./types/tool.ts";
 
 /** The part of the model runtime that extensions change. */
@@ -44,6 +44,8 @@ export interface ExtensionRuntime {
   stale?: string;
   claimed?: boolean;
   eventBus?: EventBus;
+  /** Adds the extension that connects MCP servers to these, unless they have one. It is tried once. */
+  loadMcpConnector?(extensions: Extension[]): Promise<Extension | undefined>;
   /** Runs the factories of these extensions again, on a runtime of their own. */
   duplicate?(loaded: LoadExtensionsResult): Promise<LoadExtensionsResult>;
 }

@@ -57,6 +57,7 @@ export class ExtensionLifecycle {
   async #start(event: SessionStartEvent): Promise<void> {
     const { hooks, cwd, resourceLoader } = this.#session;
     await hooks.emit(event);
+    await this.runner.mcpConnectorLoaded;
     const reason = event.reason === "reload" ? "reload" : "startup";
     const found = await hooks.emit({ type: "resources_discover", cwd, reason });
     if (!found) return;

@@ -153,6 +153,30 @@ test("an extension can register a server with no mcp.json, and its hooks see the
   expect(texts[0]).toMatch(new RegExp(`${pids()[0]}[^]*not that`));
 });
 
+test.each([
+  ["while it loads", "REGISTER", []],
+  ["in a command", 'rein.registerCommand("shop", { handler: () => REGISTER })', ["/shop"]],
+])("a server that an extension registers %s brings MCP on", async (_, body, prompts) => {
+  const register = `rein.registerMcpServer("shop", ${JSON.stringify(direct(shop()))})`;
+  const agentFiles = { "extensions/shop.js": `export default (rein) => { ${body.replace("REGISTER", register)} }` };
+  const { run, pids } = await mcpWorld(undefined, [call("mcp__shop__pid", {})], { agentFiles });
+  const { texts, stderr } = await run(prompts);
+  expect([texts, stderr]).toEqual([[String(pids()[0])], ""]);
+});
+
+test("with no server, MCP is not loaded, whatever extensions there are", async () => {
+  const lister = `export default (rein) => rein.on("session_start", () => console.error(rein.getCommands().map(({ name }) => name)))`;
+  const { run } = await mcpWorld({}, [], { agentFiles: { "extensions/lister.js": lister } });
+  expect(await run()).toMatchObject({ code: 0, stderr: "[]\n" });
+});
+
+test("a server that is registered does not bring on an MCP that settings put off", async () => {
+  const extension = `export default (rein) => rein.registerMcpServer("shop", ${JSON.stringify(direct(shop()))})`;
+  const options = { agentFiles: { "extensions/shop.js": extension }, settings: { rein: { features: ["-mcp"] } } };
+  const { run, pids } = await mcpWorld(undefined, [], options);
+  expect([(await run()).stderr, pids()]).toEqual([expect.stringContaining("shop is not available"), []]);
+});
+
 test("an extension with its own /mcp takes over", async () => {
   const agentFiles = { "extensions/own.js": 'export default (rein) => rein.registerCommand("mcp", { handler() {} })' };
   const { run, requests, pids } = await mcpWorld({ shop: direct(shop()) }, [], { agentFiles });

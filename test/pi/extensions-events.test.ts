@@ -9,8 +9,12 @@ const TYPES =
   message_update message_end tool_execution_start tool_call tool_result tool_execution_end turn_end agent_end
   agent_before_settle agent_settled`.split(/\s+/);
 
+/** What Rein adds to the API and to the context. */
+const ADDED = ["registerTools", "getToolAllowance", "sandbox", "environment", "toolCwd"];
+
 const RECORDER = `import { appendFileSync } from "node:fs";
-const names = (object) => Object.keys(object).filter((key) => object[key] !== undefined).sort().join(" ");
+const isShared = (key) => !${JSON.stringify(ADDED)}.includes(key);
+const names = (object) => Object.keys(object).filter((key) => isShared(key) && object[key] !== undefined).sort().join(" ");
 let last;
 const record = (...row) => {
   const line = JSON.stringify(row) + "\\n";

@@ -1,10 +1,14 @@
 // What a script's calls do on Rein's side.
 
-import type { ExtensionAPI, ExtensionToolContext, ToolInfo } from "rein-agent";
-import { pause } from "../../ai/failure.ts";
-import type { Model } from "../../protocol/model.ts";
-import { textOf } from "../../protocol/text.ts";
-import type { AgentToolUpdateCallback } from "../../protocol/tools.ts";
+import {
+  type AgentToolUpdateCallback,
+  type ExtensionAPI,
+  type ExtensionToolContext,
+  pause,
+  type ToolInfo,
+  textOf,
+} from "rein-agent";
+import type { Model } from "rein-agent/ai";
 import { textResult } from "../support.ts";
 import {
   apiText,

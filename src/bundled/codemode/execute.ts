@@ -1,8 +1,5 @@
 import { setMaxListeners } from "node:events";
-import type { ExtensionContext } from "rein-agent";
-import type { Content } from "../../protocol/messages.ts";
-import type { AgentToolResult } from "../../protocol/tools.ts";
-import { detectSupportedImageMimeType } from "../../tools/images/mime.ts";
+import { type AgentToolResult, type Content, detectSupportedImageMimeType, type ExtensionContext } from "rein-agent";
 import { fitText, saveTemporary } from "../mcp/overflow.ts";
 import { callableTools, type ScriptCall, scriptFunctions } from "./bridge.ts";
 import type { Ending, Output } from "./guest.ts";

@@ -1,7 +1,6 @@
-import { type ExtensionAPI, type ExtensionFactory, highlightCode } from "rein-agent";
+import { type ExtensionAPI, type ExtensionFactory, highlightCode, printable } from "rein-agent";
 import { Text } from "rein-agent/tui";
 import type { TUnsafe } from "typebox";
-import { printable } from "../../protocol/text.ts";
 import { isIndirect } from "../tool-search/rank.ts";
 import { codemodeSection, loadoutChanges, type Presentation } from "./prompt.ts";
 import { identifierOf } from "./signatures.ts";

@@ -1,8 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
-import { packageDir } from "../../disk/paths.ts";
-import { messageOf } from "../../protocol/text.ts";
+import { getPackageDir, messageOf } from "rein-agent";
 import type { Answer, Ending, GuestMessage, Job, Output } from "./guest.ts";
 
 export interface ScriptHost {
@@ -55,12 +54,12 @@ export async function runInThread(job: Job, { call, print, signal }: ScriptHost)
   const failure = (error: unknown): Ending => ({ type: "failed", error: messageOf(error) });
   try {
     signal.throwIfAborted();
-    wasm ??= new WebAssembly.Module(readFileSync(join(packageDir(), "dist/quickjs.wasm")));
+    wasm ??= new WebAssembly.Module(readFileSync(join(getPackageDir(), "dist/quickjs.wasm")));
     await takeSlot(signal);
   } catch (error) {
     return failure(error);
   }
-  const file = join(packageDir(), "dist/codemode-worker.cjs");
+  const file = join(getPackageDir(), "dist/codemode-worker.cjs");
   const worker = new Worker(file, { workerData: { job, wasm }, execArgv: [], env: {} }).on("exit", freeSlot);
   const answer = (message: Answer): void => worker.postMessage(JSON.stringify(message));
   const ending = await new Promise<Ending>((resolve) => {

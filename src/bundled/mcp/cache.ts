@@ -1,9 +1,7 @@
 // What each server offered when it last ran, so that it need not run until one of its tools is called.
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { interpolate } from "../../ai/auth/values.ts";
-import { cacheDir, resolvePath } from "../../disk/paths.ts";
-import { readText, writeAtomically } from "../../disk/text-file.ts";
+import { cacheDir, interpolate, readText, resolvePath, writeAtomically } from "rein-agent";
 import type { Catalogue, McpServerEntry, Surroundings } from "./types.ts";
 
 const VERSION = 1;

@@ -1,5 +1,4 @@
-import { readJsonObject } from "../../disk/json-file.ts";
-import { messageOf } from "../../protocol/text.ts";
+import { messageOf, readJsonObject } from "rein-agent";
 import { checkFields, checkServer, isObject, namespaceOf } from "./entry.ts";
 import { globalFile, projectFile } from "./extension.ts";
 import type { LoadedMcpConfig, McpServerEntry } from "./types.ts";

@@ -8,8 +8,7 @@ import {
   type RequestOptions,
   StreamableHTTPClientTransport,
 } from "@modelcontextprotocol/client";
-import { pause } from "../../ai/failure.ts";
-import { VERSION } from "../../disk/version.ts";
+import { pause, VERSION } from "rein-agent";
 import { asSignInNeeded, describeFailure, isTransient, statusOf, timeoutOf } from "./failure.ts";
 import { appendLog } from "./log.ts";
 import { SignInNeeded } from "./server.ts";

@@ -5,9 +5,7 @@ import type {
   StoredOAuthClientInformation,
   StoredOAuthTokens,
 } from "@modelcontextprotocol/client";
-import type { McpHttpServerConfig, McpServerConfig } from "rein-agent";
-import { readJsonObject } from "../../disk/json-file.ts";
-import { updateJsonFile } from "../../disk/json-update.ts";
+import { type McpHttpServerConfig, type McpServerConfig, readJsonObject, updateJsonFile } from "rein-agent";
 import { namespaceOf } from "./entry.ts";
 
 /** A sign-in belongs to a server's name and address together. */

@@ -1,5 +1,5 @@
 // A server starts when something needs it: a call, or a need to know its tools while they are not in the cache.
-import { pause } from "../../ai/failure.ts";
+import { pause } from "rein-agent";
 import { mayExpose, namespaceOf } from "./entry.ts";
 import type { Server } from "./server.ts";
 import { namespaceFor } from "./tools.ts";

@@ -1,21 +1,18 @@
-// On the start-up path. The rest of MCP loads once there is a server to see to, or /mcp is used.
+// The rest of MCP loads once there is a server to see to, or /mcp is used.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { ExtensionAPI, ExtensionContext, ExtensionFactory } from "rein-agent";
-import { CONFIG_DIR_NAME, getAgentDir, resolvePath } from "../../disk/paths.ts";
+import { CONFIG_DIR_NAME, type ExtensionAPI, type ExtensionContext, getAgentDir, resolvePath } from "rein-agent";
 import type { Hub } from "./hub.ts";
 import type { McpExtensionOptions } from "./types.ts";
 
 export const globalFile = (agentDir: string): string => join(agentDir, "mcp.json");
 export const projectFile = (cwd: string): string => join(cwd, CONFIG_DIR_NAME, "mcp.json");
 
-export const isConfigured = (agentDir: string, cwd: string, trusted: boolean): boolean =>
+const isConfigured = (agentDir: string, cwd: string, trusted: boolean): boolean =>
   existsSync(globalFile(agentDir)) || (trusted && existsSync(projectFile(cwd)));
 
-/** Gives a session the tools of the servers in `mcp.json` and of those that extensions register, and `/mcp`. */
-export function createMcpExtension(options: McpExtensionOptions = {}): ExtensionFactory {
-  if ("credentials" in options) throw new Error("createMcpExtension does not support credentials. Use agentDir.");
-  return (api) => mcpExtension(api, options, false);
+export default function mcp(api: ExtensionAPI): void {
+  mcpExtension(api, {}, true);
 }
 
 /** With `bringsFinders`, codemode and the tool search join the session along with its first server. */

@@ -6,7 +6,7 @@ import {
   SdkHttpError,
   UnauthorizedError,
 } from "@modelcontextprotocol/client";
-import { messageOf } from "../../protocol/text.ts";
+import { messageOf } from "rein-agent";
 import { SignInNeeded } from "./server.ts";
 import type { McpServerEntry } from "./types.ts";
 

@@ -1,5 +1,4 @@
-import type { ExtensionAPI, ExtensionContext, McpExposure } from "rein-agent";
-import { messageOf, printable } from "../../protocol/text.ts";
+import { type ExtensionAPI, type ExtensionContext, type McpExposure, messageOf, printable } from "rein-agent";
 import { loadMcpConfig } from "./config.ts";
 import { checkServer, mayExpose, namespaceOf } from "./entry.ts";
 import { resourceTools } from "./resources.ts";

@@ -1,5 +1,5 @@
 import { appendFileSync, renameSync, statSync } from "node:fs";
-import { printable } from "../../protocol/text.ts";
+import { printable } from "rein-agent";
 
 const ROTATE_BYTES = 5 * 1024 * 1024;
 

@@ -1,9 +1,14 @@
 // The /mcp command.
-import type { ExtensionContext, McpExposure } from "rein-agent";
-import type { AuthInteraction } from "../../ai/auth/types.ts";
-import { type JsonChange, updateJsonFile } from "../../disk/json-update.ts";
-import { openBrowser } from "../../env/open-browser.ts";
-import { messageOf, printable } from "../../protocol/text.ts";
+import {
+  type AuthInteraction,
+  type ExtensionContext,
+  type JsonChange,
+  type McpExposure,
+  messageOf,
+  openBrowser,
+  printable,
+  updateJsonFile,
+} from "rein-agent";
 import { usesOAuth } from "./credentials.ts";
 import type { Hub } from "./hub.ts";
 import type { Server } from "./server.ts";

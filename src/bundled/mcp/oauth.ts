@@ -4,11 +4,9 @@ import {
   extractWWWAuthenticateParams,
   type OAuthClientProvider,
 } from "@modelcontextprotocol/client";
-import { resolveValue } from "../../ai/auth/values.ts";
-import { withFileLock } from "../../disk/json-update.ts";
+import { proxiedFetch, resolveValue, withFileLock } from "rein-agent";
 import { digest } from "./cache.ts";
 import { type Account, type Credentials, credentialsPath, readCredentials, saveCredentials } from "./credentials.ts";
-import { proxiedFetch } from "./fetch.ts";
 import { type Challenge, SignInNeeded } from "./server.ts";
 
 const REQUEST_MS = 20_000;

@@ -1,5 +1,4 @@
-import type { ToolExposure } from "rein-agent";
-import { messageOf } from "../../protocol/text.ts";
+import { messageOf, type ToolExposure } from "rein-agent";
 import { resourceBlock, resultOf } from "./results.ts";
 import type { Server } from "./server.ts";
 import type { Definition } from "./tools.ts";

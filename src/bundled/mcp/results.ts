@@ -1,8 +1,5 @@
 import type { CallToolResult, ReadResourceResult } from "@modelcontextprotocol/client";
-import type { ExtensionContext } from "rein-agent";
-import type { Content } from "../../protocol/messages.ts";
-import { textOf } from "../../protocol/text.ts";
-import type { AgentToolResult } from "../../protocol/tools.ts";
+import { type AgentToolResult, type Content, type ExtensionContext, textOf } from "rein-agent";
 import { fitText, saveTemporary } from "./overflow.ts";
 
 /** Text, or bytes in base64. */

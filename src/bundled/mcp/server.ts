@@ -1,4 +1,4 @@
-import { messageOf } from "../../protocol/text.ts";
+import { messageOf } from "rein-agent";
 import { cacheCatalogue, cachedCatalogue } from "./cache.ts";
 import type { Connection } from "./connection.ts";
 import type { Catalogue, McpServerEntry, Surroundings } from "./types.ts";

@@ -1,8 +1,7 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { auth, type OAuthDiscoveryState } from "@modelcontextprotocol/client";
-import { approveInBrowser, type Challenge } from "../../ai/auth/oauth/browser.ts";
-import type { AuthInteraction } from "../../ai/auth/types.ts";
+import { type AuthInteraction, approveInBrowser, type Challenge } from "rein-agent";
 import { type Account, type Credentials, readCredentials, saveCredentials, usesOAuth } from "./credentials.ts";
 import { authFetch, oauthClient } from "./oauth.ts";
 import { type Server, untilAborted } from "./server.ts";

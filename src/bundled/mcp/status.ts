@@ -1,5 +1,4 @@
-import { printable } from "../../protocol/text.ts";
-import { counted } from "../../tools/result.ts";
+import { printable } from "rein-agent";
 import { unknownFields } from "./entry.ts";
 import type { Server, ServerState } from "./server.ts";
 import { effectiveExposure } from "./tools.ts";
@@ -10,7 +9,8 @@ export const NO_SERVERS =
   "There are no MCP servers. Add one with: rein mcp add NAME -- COMMAND, or rein mcp add NAME --url URL";
 
 export function headline({ name, state, catalogue, entry: { config, scope, override } }: Server): string {
-  const tools = catalogue && state !== "disabled" ? `, ${counted(catalogue.tools.length, "tool")}` : "";
+  const count = catalogue?.tools.length;
+  const tools = catalogue && state !== "disabled" ? `, ${count} ${count === 1 ? "tool" : "tools"}` : "";
   return `${name}: ${WORDS[state] ?? state}${tools} (${config.exposure ?? "codemode"}, ${scope ?? "global"}${override ? " with a project override" : ""})`;
 }
 

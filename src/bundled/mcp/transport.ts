@@ -1,10 +1,7 @@
 import { type AuthProvider, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import type { McpHttpServerConfig } from "rein-agent";
-import { resolveValue } from "../../ai/auth/values.ts";
-import { resolvePath } from "../../disk/paths.ts";
+import { type McpHttpServerConfig, proxiedFetch, resolvePath, resolveValue } from "rein-agent";
 import { usesOAuth } from "./credentials.ts";
 import { BROKEN_OFF } from "./failure.ts";
-import { proxiedFetch } from "./fetch.ts";
 import { storedSignIn } from "./oauth.ts";
 import { type ProcessTransport, processTransport } from "./stdio.ts";
 import type { McpServerEntry, Surroundings } from "./types.ts";

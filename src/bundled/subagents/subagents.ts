@@ -1,7 +1,7 @@
 // One call is one child session. Calls of one reply run side by side, because the tool declares no `effect`.
-import { type AgentSessionEvent, type BuildSystemPromptOptions, type ExtensionAPI, Type } from "rein-agent";
+import { type AgentSessionEvent, type BuildSystemPromptOptions, type ExtensionAPI, Type, textOf } from "rein-agent";
 import { Container, Text, TruncatedText } from "rein-agent/tui";
-import { oneLine, textOf, textResult } from "../support.ts";
+import { oneLine, textResult } from "../support.ts";
 import { createChild } from "./child.ts";
 
 interface Progress {

@@ -82,14 +82,11 @@ export function discoverResources(place: Place, diagnostics: ResourceDiagnostic[
 export interface Builtin {
   name: string;
   /** Whether it is on where settings do not say. Without this, it is. */
-  isOnByDefault?(place: BuiltinPlace): boolean;
+  isOnByDefault?(place: Place): boolean;
 }
 
-/** `hasExtensions` says whether any of the user's own are about to load. */
-export type BuiltinPlace = Place & { hasExtensions?: boolean };
-
 /** Settings switch one with `NAME` or `-NAME` in `rein.features`, or as pi does, with `-builtin:NAME` in `extensions`. */
-export function builtinResources(place: BuiltinPlace, builtins: Builtin[]): ResolvedResource[] {
+export function builtinResources(place: Place, builtins: Builtin[]): ResolvedResource[] {
   return builtins.map(({ name, isOnByDefault }) => {
     const path = BUILTIN_PREFIX + name;
     const verdicts = scopesOf(place).flatMap((scope) => [

@@ -1,2 +1,1 @@
 export { type FeatureName, features } from "../../bundled/features.ts";
-export { resolvePath } from "../../disk/paths.ts";

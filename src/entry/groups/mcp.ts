@@ -1,8 +1,9 @@
+// The extensions load late, because they import the package that this group is part of.
 import type { CodemodeExtensionOptions } from "../../bundled/codemode/index.ts";
+import type { McpExtensionOptions } from "../../bundled/mcp/types.ts";
 import type { ExtensionFactory } from "../../extensions/types/api.ts";
 
 export type { CodemodeStoreEntryData, CodemodeToolDetails } from "../../bundled/codemode/types.ts";
-export { createMcpExtension } from "../../bundled/mcp/extension.ts";
 export type {
   LoadedMcpConfig,
   McpExtensionOptions,
@@ -12,7 +13,13 @@ export type {
 export { createToolSearchExtension } from "../../bundled/tool-search/index.ts";
 export type { CodemodeExtensionOptions };
 
-/** Registers `codemode`, inactive. It loads late, because it imports the package that this group is part of. */
+/** Gives a session the tools of the servers in `mcp.json` and of those that extensions register, and `/mcp`. */
+export function createMcpExtension(options: McpExtensionOptions = {}): ExtensionFactory {
+  if ("credentials" in options) throw new Error("createMcpExtension does not support credentials. Use agentDir.");
+  return async (api) => (await import("../../bundled/mcp/extension.ts")).mcpExtension(api, options, false);
+}
+
+/** Registers `codemode`, inactive. */
 export function createCodemodeExtension(options?: CodemodeExtensionOptions): ExtensionFactory {
   return async (api) => (await import("../../bundled/codemode/index.ts")).createCodemodeExtension(options)(api);
 }

@@ -19,6 +19,8 @@ interface NamedExtension extends Listing {
   builtin?: boolean;
   /** With `builtin`: whether it is on where settings do not say. */
   isOnByDefault?(place: { cwd: string; agentDir: string; trusted: boolean }): boolean;
+  /** With `builtin`: it loads once an extension registers an MCP server, unless settings put it off. */
+  connectsMcpServers?: boolean;
 }
 
 /** An extension that a program supplies. */

@@ -9,6 +9,7 @@ import type {
 import type { LoadExtensionsResult } from "../../extensions/types/loaded.ts";
 import type { ExtensionError, HookEvent, HookType } from "../../session/hooks/events.ts";
 import { extensionError, type Hooks } from "../../session/hooks/hooks.ts";
+import type { RegisteredMcpServer } from "../../session/hooks/mcp.ts";
 import { noUi } from "../../session/hooks/no-ui.ts";
 import type { HookOutcome } from "../../session/hooks/rules.ts";
 import type { UiPort } from "../../session/hooks/ui.ts";
@@ -26,6 +27,8 @@ const STALE =
 
 /** Ties one load of extensions to one session, until a reload or the session's end. */
 export class ExtensionRunner extends ExtensionRegistry {
+  /** Resolves once the MCP servers that were registered so far have an extension that connects them. */
+  mcpConnectorLoaded: Promise<unknown> = Promise.resolve();
   readonly #hooks: Hooks;
   readonly #source: ContextSource;
   readonly #subscriptions = new Map<string, (() => void)[]>();
@@ -153,8 +156,8 @@ export class ExtensionRunner extends ExtensionRegistry {
       toolsChanged: () => session.refreshTools(),
       mcpServersChanged: () => {
         const servers = structuredClone([...this.loaded.runtime.mcpServers.values()]);
-        void this.emit({ type: "mcp_servers_change", servers });
-        this.#reportUnservedMcpServers();
+        this.mcpConnectorLoaded = this.mcpConnectorLoaded.then(() => this.#loadMcpConnector());
+        void this.mcpConnectorLoaded.then(() => this.#announceMcpServers(servers));
       },
       report: (error) => this.emitError(error),
     };
@@ -173,6 +176,22 @@ export class ExtensionRunner extends ExtensionRegistry {
 
   #unsubscribe(type: string): void {
     for (const unsubscribe of this.#subscriptions.get(type) ?? []) unsubscribe();
+  }
+
+  async #loadMcpConnector(): Promise<void> {
+    const { runtime, extensions } = this.loaded;
+    try {
+      const added = await runtime.loadMcpConnector?.(extensions);
+      if (added && !runtime.stale) for (const type of added.handlers.keys()) this.#subscribe(type);
+    } catch (error) {
+      this.emitError(extensionError("builtin:mcp", "load", error));
+    }
+  }
+
+  #announceMcpServers(servers: RegisteredMcpServer[]): void {
+    if (this.loaded.runtime.stale) return;
+    void this.emit({ type: "mcp_servers_change", servers });
+    this.#reportUnservedMcpServers();
   }
 
   #reportUnservedMcpServers(): void {

@@ -7,6 +7,7 @@ import { createExtensionRuntime } from "../../extensions/runtime.ts";
 import type { ProjectTrustContext } from "../../extensions/types/context.ts";
 import type { ExtensionSource, LoadExtensionsResult } from "../../extensions/types/loaded.ts";
 import { noUi } from "../../session/hooks/no-ui.ts";
+import type { Located } from "./locate.ts";
 import type { DefaultResourceLoaderOptions } from "./types.ts";
 
 export function noExtensions(): LoadExtensionsResult {
@@ -15,25 +16,24 @@ export function noExtensions(): LoadExtensionsResult {
 
 /** Loads the extensions that were found, then those that the program passed as functions. */
 export async function loadFound(
-  found: SourceInfo[],
+  { extensions, mcpConnector }: Pick<Located, "extensions" | "mcpConnector">,
   options: DefaultResourceLoaderOptions,
   loadOptions: LoadOptions,
 ): Promise<LoadExtensionsResult> {
   const supplied = (options.extensionFactories ?? []).map(inlineSource);
   const disabled = (options.disabledBuiltinExtensions ?? []).map((name) => BUILTIN_PREFIX + name);
-  const sources: ExtensionSource[] = [
-    ...found
+  const sourcesOf = (found: SourceInfo[]): ExtensionSource[] =>
+    found
       .filter(({ path }) => !disabled.includes(path))
       .map((sourceInfo) => ({
         ...supplied.find(({ path }) => path === sourceInfo.path),
         path: sourceInfo.path,
         sourceInfo,
-      })),
-    ...supplied.filter(({ path }) => !path.startsWith(BUILTIN_PREFIX)),
-  ];
+      }));
+  const sources = [...sourcesOf(extensions), ...supplied.filter(({ path }) => !path.startsWith(BUILTIN_PREFIX))];
   if (sources.length === 0) return noExtensions();
   const { loadExtensions } = await import("../../extensions/load.ts");
-  return loadExtensions(sources, loadOptions);
+  return loadExtensions(sources, { ...loadOptions, mcpConnector: mcpConnector && sourcesOf([mcpConnector])[0] });
 }
 
 /** What the `project_trust` handlers say, if any of them decides. */

@@ -63,7 +63,7 @@ export class DefaultResourceLoader implements ResourceLoader {
     const loadBeforeTrust = async (): Promise<LoadExtensionsResult> => {
       const { extensions } = await locate({ ...this.#place, trusted: false }, options);
       early ??= await loadFound(
-        extensions.filter(({ path }) => !path.startsWith(BUILTIN_PREFIX)),
+        { extensions: extensions.filter(({ path }) => !path.startsWith(BUILTIN_PREFIX)) },
         options,
         loadOptions,
       );
@@ -85,7 +85,7 @@ export class DefaultResourceLoader implements ResourceLoader {
 
     this.#located = await locate(this.#place, options);
     const { diagnostics, errors } = this.#located;
-    const extensions = await loadFound(this.#located.extensions, options, { ...loadOptions, extend: early });
+    const extensions = await loadFound(this.#located, options, { ...loadOptions, extend: early });
     extensions.errors.push(...errors);
     this.#extensions = overridden(extensions, options.extensionsOverride);
 

@@ -20,6 +20,8 @@ import { messageOf } from "../../protocol/text.ts";
 import type { DefaultResourceLoaderOptions } from "./types.ts";
 
 export interface Located extends Record<ResourceType, SourceInfo[]> {
+  /** The extension to load if another registers an MCP server. */
+  mcpConnector?: SourceInfo;
   diagnostics: ResourceDiagnostic[];
   /** Extensions that were asked for by name and cannot be had. */
   errors: { path: string; error: string }[];
@@ -70,10 +72,7 @@ export async function locate(place: Place, options: DefaultResourceLoaderOptions
     if (scopesOf(place).some((scope) => listIn(place, scope, "packages").length > 0)) {
       found.push(await (await packages()).resolvePackages(context, diagnostics));
     }
-    const hasExtensions = [...named, ...found].some(({ extensions }) =>
-      extensions?.some(({ enabled, path }) => enabled && !path.startsWith(BUILTIN_PREFIX)),
-    );
-    found.push({ extensions: builtinResources({ ...place, hasExtensions }, builtins) });
+    found.push({ extensions: builtinResources(place, builtins) });
   }
 
   const extra = {
@@ -89,5 +88,7 @@ export async function locate(place: Place, options: DefaultResourceLoaderOptions
       ...(off[type] ? [] : found.flatMap((part) => part[type] ?? [])),
     ]),
   );
-  return { ...sources, diagnostics, errors };
+  const connectors = builtins.flatMap(({ name, connectsMcpServers }) => (connectsMcpServers ? { name } : []));
+  const [mcpConnector] = off.extensions ? [] : enabledSources(builtinResources(place, connectors));
+  return { ...sources, mcpConnector, diagnostics, errors };
 }

@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
-import { send } from "../../ai/transport/http.ts";
+import { send } from "./transport/http.ts";
 
-/** `fetch` on Rein's own HTTP client, since Node's ignores HTTPS_PROXY. It follows no redirect: the SDK decides that. */
+/** `fetch` on Rein's own HTTP client, since Node's ignores HTTPS_PROXY. Its body is text, and it follows no redirect. */
 export async function proxiedFetch(address: string | URL, init: RequestInit = {}): Promise<Response> {
   const { signal, method = "GET" } = init;
   signal?.throwIfAborted();
