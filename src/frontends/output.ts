@@ -18,13 +18,19 @@ export function claimOutput(): Output {
   stdout.write = ((...args: [string]) => process.stderr.write(...args)) as typeof stdout.write;
   // A reader that has left, as `head` does, is a hang-up.
   stdout.on("error", () => {}).once("error", () => process.emit("SIGHUP", "SIGHUP"));
+  // Any other failure, such as a full disk, loses the answer. The write's callback hears of it before the exit.
+  function check(error?: NodeJS.ErrnoException | null): void {
+    if (!error || /^(EPIPE|ECONNRESET|ERR_STREAM_DESTROYED)$/.test(error.code ?? "")) return;
+    report(`Standard output could not be written: ${error.message}`);
+    process.exit(1);
+  }
 
   let pending = "";
   let sent: Promise<void> = Promise.resolve();
   function flush(): Promise<void> {
     const text = pending;
     pending = "";
-    if (text) sent = new Promise((resolve) => send(text, () => resolve()));
+    if (text) sent = new Promise((resolve) => send(text, (error) => resolve(check(error))));
     return sent;
   }
   return {

@@ -1,8 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { BROKEN_PROJECT } from "../support/projects.ts";
-import { call, jsonLines, ROOT, world } from "../support/world.ts";
+import { call, jsonLines, REIN, ROOT, world } from "../support/world.ts";
 
 const lastSent = (request) => JSON.stringify(request.body.messages.at(-1));
 
@@ -187,8 +187,21 @@ test("tools are named in any letter case, and a name that no tool has is reporte
 test("what PowerShell saves or pipes is text, and a stray byte garbles no attachment", async () => {
   const wide = (text) => Buffer.from(`\ufeff${text}`, "utf16le");
   const files = { "AGENTS.md": wide("Use tabs."), a: Buffer.concat([Buffer.from("naïve"), Buffer.from([0xff])]) };
-  const agentFiles = { "settings.json": wide('{ "defaultTools": ["ls"] }') };
+  const agentFiles = { "settings.json": wide('{ "defaultTools": ["LS"] }') };
   const { rein, requests } = await world("ok", { files, agentFiles });
   await rein(["-p", "--model", "scripted/scripted", "@a"], { input: wide("Piped in.") });
   for (const text of ["Use tabs.", "Piped in.", "naïve", '"name":"ls"']) expect(requests[0].text).toContain(text);
+});
+
+test.skipIf(!existsSync("/dev/full")).each(["text", "json"])("%s that a full disk loses is a failure", async (mode) => {
+  const { launch } = await world("ok");
+  const command = ["-c", '"$@" >/dev/full', "sh", process.execPath, REIN, "--mode", mode, "-p", "hi"];
+  expect(await launch("sh", command).done).toMatchObject({ code: 1, stderr: expect.stringContaining("ENOSPC") });
+});
+
+test("settings behind a broken link stop the run", async () => {
+  const { rein, agentDir, home } = await world("ok");
+  rmSync(join(agentDir, "settings.json"));
+  symlinkSync(join(home, "unmounted/settings.json"), join(agentDir, "settings.json"));
+  expect(await rein(["-p", "hi"])).toMatchObject({ code: 1, stderr: expect.stringContaining("leads nowhere") });
 });

@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { call, jsonLines, world } from "../support/world.ts";
@@ -151,4 +151,13 @@ test("a file in format 1 survives the loss of its header", async () => {
   expect((await w.rein(["--session", path, "-p", "ask-2"])).stderr).toContain("line 1 is damaged");
   await w.rein(["--session", path, "-p", "ask-3"]);
   expect(prompts(w.requests[1])).toEqual(["ask-1", "answer-1", "ask-2", "ask-3"]);
+});
+
+test("a project whose path is too long for a folder's name is saved and continued", async () => {
+  const w = await world("ok");
+  const cwd = join(w.cwd, "项目".repeat(30), "文件".repeat(30));
+  mkdirSync(cwd, { recursive: true });
+  await w.rein(["-p", "ask-1"], { cwd });
+  await w.rein(["-c", "-p", "ask-2"], { cwd });
+  expect(prompts(w.requests[1])).toEqual(["ask-1", "ask-2"]);
 });

@@ -1,3 +1,4 @@
+import { inBuiltInCase } from "../../config/settings/tool-list.ts";
 import type { AgentSessionServices } from "../../sdk/services.ts";
 import type { ToolOptions } from "../../sdk/tools/selection.ts";
 import { DEFINITIONS } from "../../tools/definitions.ts";
@@ -7,11 +8,10 @@ import type { Args } from "../args.ts";
 export function chooseTools(args: Args, { resourceLoader, diagnostics }: AgentSessionServices): ToolOptions {
   const { extensions } = resourceLoader.getExtensions();
 
-  /** Other agents write `Bash`. Passing that over would leave on a tool that the user has ruled out. */
   function meant(entry: string): string {
     const name = entry.replace(/^[+-]/, "");
     if (extensions.some(({ tools }) => tools.has(name))) return entry;
-    if (Object.hasOwn(DEFINITIONS, name.toLowerCase())) return entry.toLowerCase();
+    if (Object.hasOwn(DEFINITIONS, inBuiltInCase(name))) return inBuiltInCase(entry);
     // Extensions and an RPC client may bring a tool later.
     if (extensions.length === 0 && args.mode !== "rpc" && !name.includes("*")) {
       const message = `There is no tool "${name}". The tools are ${Object.keys(DEFINITIONS).join(", ")}.`;

@@ -5,7 +5,7 @@ import { withAccessors } from "./accessors.ts";
 import type { SettingsScope } from "./layer.ts";
 import { fileBackend, memoryStorage, type SettingsStorage, storageBackend } from "./storage.ts";
 import type { SettingName, Settings, SettingValue } from "./table.ts";
-import { applyToolList, DEFAULT_TOOL_NAMES } from "./tool-list.ts";
+import { applyToolList, DEFAULT_TOOL_NAMES, inBuiltInCase } from "./tool-list.ts";
 
 export interface SettingsManagerCreateOptions {
   /** Whether to read the project's settings. The default is the user's saved decision, and no without one. */
@@ -96,7 +96,7 @@ export class SettingsManager extends Base {
     // Applying a list twice changes nothing, so the last may be the project's or the user's again.
     const lists = [this.getIn("global", "defaultTools"), this.getIn("project", "defaultTools"), last];
     return lists.reduce<string[]>(
-      (tools, list) => (list ? applyToolList(tools, list) : tools),
+      (tools, list) => (list ? applyToolList(tools, list.map(inBuiltInCase)) : tools),
       [...DEFAULT_TOOL_NAMES],
     );
   }

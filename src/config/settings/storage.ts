@@ -1,5 +1,5 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, lstatSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { parseJsonObject, readJsonObject } from "../../disk/json-file.ts";
 import { CONFIG_DIR_NAME } from "../../disk/paths.ts";
 import { type Layer, type SettingsScope, valueAt, withValue } from "./layer.ts";
@@ -27,7 +27,12 @@ export function fileBackend(cwd: string, agentDir: string): Backend {
     project: cwd,
     origin,
     has: (scope) => existsSync(origin(scope)),
-    read: (scope) => readJsonObject(origin(scope)),
+    read(scope) {
+      const path = origin(scope);
+      const isBrokenLink = !existsSync(path) && existsSync(dirname(path)) && lstatSync(path, { throwIfNoEntry: false });
+      if (isBrokenLink) throw new Error(`${path} is a link that leads nowhere. Mend it, or remove it.`);
+      return readJsonObject(path);
+    },
     async write(scope, keys, change) {
       const { updateSetting } = await import("./write.ts");
       await updateSetting(origin(scope), keys, change);

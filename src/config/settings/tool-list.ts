@@ -1,5 +1,10 @@
 export const DEFAULT_TOOL_NAMES: readonly string[] = ["read", "bash", "edit", "write"];
 
+/** Other agents write `Bash`. Passing that over would leave on a tool that the user has ruled out. */
+export function inBuiltInCase(entry: string): string {
+  return /^[+-]?(read|bash|edit|write|grep|find|ls|powershell)$/i.test(entry) ? entry.toLowerCase() : entry;
+}
+
 export function isToolModifier(entry: string): boolean {
   return /^[+-]./.test(entry);
 }

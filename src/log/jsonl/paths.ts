@@ -8,7 +8,14 @@ export function getDefaultSessionDir(cwd: string, agentDir: string = getAgentDir
   const name = resolvePath(cwd)
     .replace(/^[/\\]/, "")
     .replace(/[/\\:]/g, "-");
-  return join(resolvePath(agentDir), "sessions", `--${name}--`);
+  return join(resolvePath(agentDir), "sessions", `--${fitted(name)}--`);
+}
+
+/** File systems allow a name 255 bytes, which a deep path, or one of 85 Chinese characters, passes. */
+function fitted(name: string): string {
+  if (Buffer.byteLength(name) <= 251) return name;
+  const hash = process.getBuiltinModule("node:crypto").createHash("sha256").update(name).digest("hex");
+  return `${hash.slice(0, 12)}-${[...name].slice(-56).join("")}`;
 }
 
 export function sessionPath(dir: string, header: SessionHeader): string {
