@@ -106,3 +106,11 @@ test("codemode.inlineBudget puts tools' declarations into the request", async ()
   }
   expect(listed).toEqual([false, true]);
 });
+
+test("websockets, the older name of a transport, is reported as unsupported", async () => {
+  const { rein } = await world("Done.", { settings: { websockets: true } });
+  expect(await rein(["-p", "hi"])).toMatchObject({
+    code: 0,
+    stderr: expect.stringMatching(/websocket.*not supported/),
+  });
+});

@@ -29,9 +29,10 @@ export function mergeLayers(under: Layer, over: Layer): Layer {
 
 /** Reads the spellings that earlier versions of pi wrote. */
 function modernised(file: Layer): Layer {
-  const { queueMode, showCacheMissNotices, skills, retry } = file;
+  const { queueMode, showCacheMissNotices, skills, retry, websockets } = file;
   const implied: Layer = {};
   if (queueMode) implied.steeringMode = queueMode;
+  if (websockets) implied.transport = "websocket";
   if (showCacheMissNotices) implied.notices = { cacheMisses: true };
   if (retry?.maxDelayMs !== undefined) implied.retry = { provider: { maxRetryDelayMs: retry.maxDelayMs } };
   if (!isRecord(skills)) return mergeLayers(implied, file);
