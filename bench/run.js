@@ -27,8 +27,8 @@ for (const file of readdirSync(folder).filter(chosen).sort()) {
   const { default: workload } = await import(join(folder, file));
   const samples = { pi: [], rein: [] };
   try {
-    // Round 0 fills the caches and is not counted.
-    for (let round = 0; round <= (workload.exact ? 1 : Number(values.runs)); round++) {
+    // Round 0 fills the caches and is not counted. A figure that is exact, or slow to take, is taken once.
+    for (let round = workload.once ? 1 : 0; round <= (workload.once ? 1 : Number(values.runs)); round++) {
       for (const agent of agents) {
         const figures = await withTrial(agent, Number(values.scale), workload.run);
         if (round) samples[agent.name].push(figures);

@@ -40,12 +40,12 @@ export async function withTrial(agent, scale, run) {
   }
 
   /** Runs Node to its end. Gives `wall` in ms and `stdout`; with `usage`, also `cpu` in ms and `memory` in MB. */
-  async function node(args, { usage } = {}) {
+  async function node(args, { usage, cwd: folder = cwd } = {}) {
     const report = join(home, "usage.json");
     const probe = usage ? ["--require", join(import.meta.dirname, "usage-probe.cjs")] : [];
     const started = performance.now();
     const child = spawn(NODE, [...probe, ...args], {
-      cwd,
+      cwd: folder,
       env: { ...env, BENCH_USAGE: report },
       stdio: ["ignore", "pipe", "pipe"],
     });

@@ -2,7 +2,7 @@ import { getEncoding } from "js-tiktoken";
 
 export default {
   title: "Default system prompt and tool definitions",
-  exact: true,
+  once: true,
   figures: { characters: { unit: "", must: 1.5, goal: 2 }, "o200k tokens": { unit: "" } },
   async run({ model, command }) {
     const { requests } = await model("Hello.");

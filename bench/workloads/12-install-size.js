@@ -3,7 +3,7 @@ import { join } from "node:path";
 
 export default {
   title: "Installed, with dependencies",
-  exact: true,
+  once: true,
   figures: { size: { unit: "MB", must: 4, goal: 5 } },
   run({ agent }) {
     const entries = readdirSync(join(agent.prefix, "node_modules"), { recursive: true, withFileTypes: true });

@@ -15,7 +15,7 @@ const outputs = new Map();
 
 export default {
   title: "Long output, as sent to the model",
-  exact: true,
+  once: true,
   figures: Object.fromEntries(projects.map(([name]) => [name, { unit: "characters", must: 2 }])),
   async run({ agent, model, command, write, cwd, home }) {
     for (const [index, [name, project]] of projects.entries()) {

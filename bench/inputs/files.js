@@ -1,0 +1,15 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { WORK } from "../harness/agents.js";
+
+/** A folder of small source files. It takes long to write, so all trials share it and must leave it as it is. */
+export function manyFiles(count) {
+  const root = join(WORK, `sources-${count}`);
+  if (existsSync(root)) return root;
+  for (let file = 0; file < count; file++) {
+    const folder = join(root, `package${Math.floor(file / 2000)}`, `module${Math.floor(file / 100)}`);
+    if (file % 100 === 0) mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, `file${file}.js`), `export const value = ${file};\n`);
+  }
+  return root;
+}
