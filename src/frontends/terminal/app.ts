@@ -115,6 +115,10 @@ export class App {
     });
     await session.modelRuntime.refresh();
     const loader = session.resourceLoader as { getProblems?(): string[] };
+    const { errors, warnings = [] } = session.resourceLoader.getExtensions();
+    const about = (path: string, text: string): string => (text.includes(path) ? text : `${path}: ${text}`);
+    for (const { path, error } of errors) this.say(about(path, error), "error");
+    for (const { path, warning } of warnings) this.say(about(path, warning), "warning");
     for (const problem of [...(loader.getProblems?.() ?? []), session.modelRuntime.getError()]) {
       if (problem) this.say(problem, "warning");
     }

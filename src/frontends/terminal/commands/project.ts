@@ -6,7 +6,10 @@ import { fg } from "../views/themes.ts";
 
 export async function reload(app: App): Promise<void> {
   await app.activity.during("Reloading", app.reload());
-  app.say("Reloaded settings, keys, extensions, skills, prompts, themes and context files.");
+  const hasFailed = app.session.resourceLoader.getExtensions().errors.length > 0;
+  app.say(
+    `Reloaded ${hasFailed ? "the rest" : "settings, keys, extensions, skills, prompts, themes and context files"}.`,
+  );
 }
 
 export async function trust(app: App): Promise<void> {
