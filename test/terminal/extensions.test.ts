@@ -106,7 +106,7 @@ test("header, footer, widgets and the working line are replaced, and /reload tak
   writeFileSync(path, source(command("fresh", 'ctx.ui.notify("It is new")')));
   expect(await rein.run("/reload", "Reloaded")).toMatch(/^(?!.*(my |above|below)).*Answered\..*of 200k/s);
   writeFileSync(path, "export default function ( {");
-  await rein.run("/reload", /mine\.ts.*Reloaded/s);
+  await rein.run("/reload", /✗ .*mine\.ts:1.*Reloaded the rest/s);
   await rein.run("/fresh", "It is new");
 });
 
@@ -192,4 +192,11 @@ test("an extension that wraps a built-in tool can call that tool's renderers", a
   const files = { "a.js": "port(80);\n", "wrap.ts": extension };
   const rein = await app([edit, "Over."], { files, args: ["-e", "./wrap.ts", "go"] });
   expect(await rein.settled("Over.")).toMatch(/✓ edit a\.js {2}\+1 -1\s+1 - port\(80\);\s+1 \+ port\(81\);\s+reviewed/);
+});
+
+test("what is typed at a question shows there, and reaches the editor with its line ends", async () => {
+  const rein = await extended(command("ask", 'await ctx.ui.confirm("Sure?", "")'));
+  await rein.run("/ask", "Sure?");
+  await rein.press("first\rsecond", "For the editor: first second");
+  await rein.press(KEYS.escape, (screen) => editorOf(screen) === "first\nsecond");
 });

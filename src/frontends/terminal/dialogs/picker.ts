@@ -8,6 +8,7 @@ import { stripTerminalSequences } from "../../../tui/text/ansi.ts";
 import { fuzzyFilter } from "../../../tui/text/fuzzy.ts";
 import { truncateToWidth } from "../../../tui/text/slice.ts";
 import { wrapTextWithAnsi } from "../../../tui/text/wrap.ts";
+import { oneLine } from "../format.ts";
 import type { Screen } from "../screen.ts";
 import { bold, fg, painter } from "../views/themes.ts";
 import { alignColumns } from "./columns.ts";
@@ -132,7 +133,7 @@ export class Picker<Item> implements Component {
     const hints = hintLines([choose, ...own, hint("tui.select.cancel", "close")], width);
     const text = this.#problem || (item !== undefined && about?.(item)) || "";
     const [first = "", second = ""] = wrapTextWithAnsi(fg("muted", text), Math.max(1, width - 2));
-    const below = about || this.#problem ? ["", first, second] : [""];
+    const below = about || this.#problem ? ["", first, second] : [this.#strayLine(width - 2)];
     const search = this.#search?.render(width - 2) ?? [];
 
     const room = this.#screen.tui.terminal.rows - 7 - hints.length - below.length - search.length;
@@ -143,6 +144,12 @@ export class Picker<Item> implements Component {
     if (this.#list.position) head[0] += fg("dim", this.#list.position);
     this.#listTop = 2 + head.length + search.length;
     return framed([...head, ...search, "", ...rows, ...below, ...hints], width);
+  }
+
+  /** The end of what was typed, so that nobody writes blind. */
+  #strayLine(width: number): string {
+    const text = oneLine(this.#stray.text.slice(-Math.max(1, width - 16)));
+    return text && `${fg("dim", "For the editor:")} ${text}`;
   }
 
   #listLines(width: number): string[] {
@@ -174,10 +181,11 @@ export class Picker<Item> implements Component {
     else if (letter) this.#stray.add(letter);
     if (letter) return true;
 
-    const wasTyping = this.#stray.endSentence();
+    const isEnter = keys.matches(data, "tui.select.confirm");
+    const wasTyping = this.#stray.endSentence(isEnter);
     const page = keys.find(data, { "tui.select.pageUp": -5, "tui.select.pageDown": 5 });
     this.#headingTop += page ?? 0;
-    if (!keys.matches(data, "tui.select.confirm")) return page !== undefined;
+    if (!isEnter) return page !== undefined;
     const named = this.#stray.takeAnswer(this.items.map((item) => this.#options.cells(item)[0] ?? ""));
     if (named >= 0) this.#list.select(named);
     return wasTyping && named < 0;

@@ -8,18 +8,21 @@ export class StrayKeys {
   text = "";
   readonly #screen: Screen;
   #lastAt = Number.NEGATIVE_INFINITY;
+  #hasEnded = false;
 
   constructor(screen: Screen) {
     this.#screen = screen;
   }
 
   add(letters: string): void {
-    this.text += letters;
+    this.text += this.text && this.#hasEnded ? `\n${letters}` : letters;
+    this.#hasEnded = false;
     this.#lastAt = performance.now();
   }
 
   /** Called for any other key. Tells whether it came straight after a letter. */
-  endSentence(): boolean {
+  endSentence(isEnter: boolean): boolean {
+    this.#hasEnded ||= isEnter;
     const wasTyping = performance.now() - this.#lastAt < STILL_TYPING_MS;
     this.#lastAt = Number.NEGATIVE_INFINITY;
     return wasTyping;
