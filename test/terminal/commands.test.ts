@@ -162,3 +162,14 @@ test("the header follows quietStartup, --verbose and --use-theme", async () => {
   expect(screen).toMatch(/Context +AGENTS\.md/);
   expect(screen).toContain('There is no theme named "mauve".');
 });
+
+test("/resume shows a fork below the session that it came from", async () => {
+  const place = await world(echo);
+  await place.rein(["-p", "origin"]);
+  const [origin] = place.sessionFiles();
+  await place.rein(["-p", "unrelated"]);
+  await place.rein(["--fork", origin, "--name", "offshoot", "-p", "more"]);
+  const rein = open(place, ["-r"]);
+  await rein.waitFor(/→ origin .*\n +└ offshoot .*\n +unrelated/);
+  await rein.press(KEYS.ctrl("s"), /last used first.* offshoot .* unrelated .* origin /s);
+});

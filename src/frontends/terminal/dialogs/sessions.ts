@@ -10,6 +10,7 @@ import type { Screen } from "../screen.ts";
 import { fg } from "../views/themes.ts";
 import { type PickerKey, pick } from "./picker.ts";
 import { confirm, input } from "./questions.ts";
+import { threaded } from "./threads.ts";
 
 interface SessionChoice {
   cwd: string;
@@ -21,10 +22,14 @@ interface SessionChoice {
   renameCurrent?(name: string): void;
 }
 
-const ORDERS: [name: string, compare: (a: SessionInfo, b: SessionInfo) => number][] = [
-  ["last used", (a, b) => Number(b.modified) - Number(a.modified)],
-  ["last started", (a, b) => Number(b.created) - Number(a.created)],
-  ["longest", (a, b) => b.messageCount - a.messageCount],
+type Compare = (a: SessionInfo, b: SessionInfo) => number;
+
+const lastUsed: Compare = (a, b) => Number(b.modified) - Number(a.modified);
+const ORDERS: [name: string, compare: Compare][] = [
+  ["threaded", lastUsed],
+  ["last used first", lastUsed],
+  ["last started first", (a, b) => Number(b.created) - Number(a.created)],
+  ["longest first", (a, b) => b.messageCount - a.messageCount],
 ];
 
 const SPANS = { y: 31_536_000, mo: 2_592_000, d: 86_400, h: 3600, m: 60 };
@@ -54,6 +59,8 @@ export async function chooseSavedSession(screen: Screen, choice: SessionChoice):
   const view = { everywhere: false, namedOnly: false, paths: false, order: 0 };
   let sessions = await SessionManager.list(cwd, folder);
 
+  let guides: Map<SessionInfo, string> | undefined;
+
   async function toggleScope(): Promise<void> {
     view.everywhere = !view.everywhere;
     sessions = await (view.everywhere ? SessionManager.listAll(folder) : SessionManager.list(cwd, folder));
@@ -78,6 +85,8 @@ export async function chooseSavedSession(screen: Screen, choice: SessionChoice):
 
   function items(query: string): SessionInfo[] {
     const shown = sessions.filter(({ name }) => name || !view.namedOnly).sort(ORDERS[view.order]?.[1]);
+    guides = view.order === 0 && !query.trim() ? threaded(shown) : undefined;
+    if (guides) return [...guides.keys()];
     try {
       return searchSessions(shown, query);
     } catch {
@@ -97,12 +106,12 @@ export async function chooseSavedSession(screen: Screen, choice: SessionChoice):
   ];
   const scope = (): string => `${view.namedOnly ? "named, " : ""}${view.everywhere ? "all folders" : "this folder"}`;
   const chosen = await pick(screen, {
-    title: () => `Resume a session ${fg("dim", `${scope()}, ${ORDERS[view.order]?.[0]} first`)}`,
+    title: () => `Resume a session ${fg("dim", `${scope()}, ${ORDERS[view.order]?.[0]}`)}`,
     query: choice.query,
     items,
     keys,
     cells: (session) => [
-      titleOf(session),
+      fg("dim", guides?.get(session) ?? "") + titleOf(session),
       session.path === current ? "open" : age(session.modified),
       counted(session.messageCount, "message"),
     ],
