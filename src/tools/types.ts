@@ -23,6 +23,8 @@ export interface Edit {
 
 export type ReadToolInput = { path: string; offset?: number; limit?: number };
 export type WriteToolInput = { path: string; content: string };
+/** Only where a text file was overwritten. */
+export type WriteToolDetails = { diff: string; firstChangedLine: number | undefined } | undefined;
 export type EditToolInput = { path: string; edits: Edit[] };
 export type BashToolInput = { command: string; timeout?: number };
 export type FindToolInput = { pattern: string; path?: string; limit?: number };

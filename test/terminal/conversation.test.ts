@@ -169,3 +169,13 @@ test("quitting a long session prints its end, and says that the rest is left out
   await rein.exited;
   expect(rein.all()).toMatch(/^ … earlier messages are left out here\s+b0\n[^a]*c1099\s+To resume/);
 });
+
+test("an overwrite shows as a diff in a resumed session too, and no character reorders it", async () => {
+  const write = call("write", { path: "a.js", content: "kept();\nnow(/*\u202e*/);\n" });
+  const files = { "a.js": "kept();\nwas();\n" };
+  const place = await world([call("read", { path: "a.js" }), write, "Over."], { files });
+  await place.rein([...SANDBOX, "-p", "go"]);
+  expect(await open(place, ["-c"]).waitFor("Over.")).toMatch(
+    /write a\.js {2}\+1 -1.*2 - was\(\);\s+2 \+ now\(\/\*\ufffd/s,
+  );
+});

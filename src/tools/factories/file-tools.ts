@@ -12,6 +12,7 @@ import type {
   ModelImageResizeOptions,
   ReadToolDetails,
   ReadToolInput,
+  WriteToolDetails,
   WriteToolInput,
 } from "../types.ts";
 import { type MadeTool, makeTool } from "./factory.ts";
@@ -61,7 +62,7 @@ export function createReadTool(
 export function createWriteTool(
   cwd?: string,
   { operations }: WriteToolOptions = {},
-): MadeTool<WriteToolInput, undefined> {
+): MadeTool<WriteToolInput, WriteToolDetails> {
   return makeTool(
     "write",
     cwd,

@@ -3,7 +3,7 @@ import type { AgentToolResult } from "../../protocol/tools.ts";
 import type { ToolHost } from "../host.ts";
 import { counted, textResult } from "../result.ts";
 import { countNewlines } from "../truncate.ts";
-import type { ToolCallContext, WriteToolInput } from "../types.ts";
+import type { ToolCallContext, WriteToolDetails, WriteToolInput } from "../types.ts";
 import { decode, encode, encodingOf, looksBinary, unstorable, withControlsOf } from "./encoding.ts";
 import { type Located, requireRegularFile, tryLocate } from "./locate.ts";
 import { withFileMutationQueue } from "./queue.ts";
@@ -12,7 +12,7 @@ import { knowledgeOf, markSeen, SMALL_FILE_BYTES } from "./seen.ts";
 export async function write(
   { path: typed, content }: WriteToolInput,
   { host, signal }: ToolCallContext,
-): Promise<AgentToolResult<undefined>> {
+): Promise<AgentToolResult<WriteToolDetails>> {
   if (/[\\/]$|^$/.test(typed)) throw new Error(`"${typed}" names no file. Folders are made with the files in them.`);
   const target = await targetOf(typed, host);
   return withFileMutationQueue(target, async () => {
@@ -22,8 +22,17 @@ export async function write(
     signal?.throwIfAborted();
     await host.environment.writeFile(target, bytes);
     markSeen(host, await host.environment.stat(target), bytes);
-    return textResult(`Wrote ${counted(bytes.length, "byte")} to ${typed}.`, undefined, notes);
+    const details = old?.length && old.length === info?.size ? await describe(old, content) : undefined;
+    return textResult(`Wrote ${counted(bytes.length, "byte")} to ${typed}.`, details, notes);
   });
+}
+
+/** What was overwritten is gone afterwards, so the result keeps the diff for whoever shows the session later. */
+async function describe(old: Buffer, content: string): Promise<WriteToolDetails> {
+  const before = decode(old, encodingOf(old));
+  if (looksBinary(before) || content.length > SMALL_FILE_BYTES) return undefined;
+  const plain = (text: string): string => text.replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
+  return (await import("./diff.ts")).generateDiffString(plain(before), plain(content));
 }
 
 /** A leading @ is how users mention a file, unless a folder of that name exists, as `@types` may. */

@@ -9,6 +9,7 @@ import { savedGrants } from "../../../sdk/sandbox/grants.ts";
 import type { App } from "../app.ts";
 import { pick } from "../dialogs/picker.ts";
 import { oneLine, shortPath } from "../format.ts";
+import { getLanguageFromPath } from "../views/code/grammars.ts";
 import { drawDiff } from "../views/diff/draw.ts";
 import { previewWrite } from "../views/diff/preview.ts";
 import { fg } from "../views/themes.ts";
@@ -18,7 +19,14 @@ const shown = (grant: string, cwd: string): string => oneLine(isAbsolute(grant) 
 export async function askForGrant(app: App, { grant, reason, change, signal }: GrantRequest): Promise<GrantAnswer> {
   const { screen, session } = app;
   const width = screen.tui.terminal.columns - 2;
-  const diff = change ? ["", ...drawDiff(previewWrite(change.before, change.after, true), width, {})] : [];
+  const diff = change
+    ? [
+        "",
+        ...drawDiff(previewWrite(change.before, change.after, true), width, {
+          language: getLanguageFromPath(change.path),
+        }),
+      ]
+    : [];
   const items: [string, GrantAnswer][] = [
     [change ? "Allow this change" : "Allow for this prompt", "once"],
     ["Allow for this project", "project"],

@@ -9,11 +9,14 @@ import { wrapTextWithAnsi } from "../../../tui/text/wrap.ts";
 import { foldHint } from "./hints.ts";
 import { fg } from "./themes.ts";
 
+/** These change the order in which a line is read, so that code or a command could look like another. */
+const REORDERING = /[\u202a-\u202e\u2066-\u2069]/g;
+
 export type Keep = "start" | "end";
 
 /** Text from a model, a file or a command, as harmless lines. */
 export function safeLines(text: string): string[] {
-  return printable(text).replaceAll("\t", TAB).split(/\r?\n/);
+  return printable(text).replace(REORDERING, "\ufffd").replaceAll("\t", TAB).split(/\r?\n/);
 }
 
 /** A command's output as it would look on a terminal, without its colours and its blank edges. */
