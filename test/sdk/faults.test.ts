@@ -80,11 +80,16 @@ test("a wait beyond the limit is reported instead", async () => {
 test.each([
   ["one call", () => call("read", { path: "a" })],
   ["two calls in turn", ({ index }) => call("read", { path: index % 2 ? "a" : "b" })],
+  ["a command with long output", () => call("bash", { command: "seq 2100" })],
+  [
+    "many calls at once",
+    { toolCalls: [..."abcdefghijklmnopqrst"].map((path) => ({ name: "read", arguments: { path } })) },
+  ],
 ])("a model that repeats %s is told, and then stopped", async (_name, script) => {
   const { rein, requests } = await world(script, { files: { a: "same" } });
   expect(await rein(["-p", "go"])).toMatchObject({
     code: 1,
-    stderr: expect.stringContaining("repeated the same read call"),
+    stderr: expect.stringMatching(/repeated the same \w+ call/),
   });
   expect(requests.length).toBeLessThan(40);
   expect(requests[15].text).toContain("You have repeated the same call");

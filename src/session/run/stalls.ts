@@ -3,24 +3,26 @@ import type { ToolResultMessage } from "../../protocol/messages.ts";
 import { cutMessage, type TurnCheck } from "./run.ts";
 
 const REPEATS = { warn: 10, stop: 30 };
-/** The longest cycle of calls that is noticed. */
-const REMEMBERED_CALLS = 16;
+/** The longest cycle that is noticed. */
+const REMEMBERED_TURNS = 16;
 const MAX_CUT_REPLIES = 3;
 
 /** Counts the turns in a row in which every call had been made lately, and gave the result that it gave last time. */
 export function stopRepeats(): TurnCheck {
-  const recent: { call: string; result: ToolResultMessage }[] = [];
+  const recent: Map<string, ToolResultMessage>[] = [];
   let repeats = 0;
   return ({ message, toolResults }, run) => {
     const calls = message.content.filter((block) => block.type === "toolCall");
+    const turn = new Map<string, ToolResultMessage>();
     const repeated = toolResults.map((result, index) => {
       const call = result.toolName + JSON.stringify(calls[index]?.arguments);
-      const before = recent.findLast((earlier) => earlier.call === call);
-      if (recent.push({ call, result }) > REMEMBERED_CALLS) recent.shift();
+      const before = recent.findLast((earlier) => earlier.has(call))?.get(call);
+      turn.set(call, result);
       // An edit reports the same each time, but succeeds only where it changes the file.
       if (!before || (result.toolName === "edit" && !result.isError)) return false;
-      return JSON.stringify(before.result.content) === JSON.stringify(result.content);
+      return substanceOf(before) === substanceOf(result);
     });
+    if (recent.push(turn) > REMEMBERED_TURNS) recent.shift();
     repeats = repeated.length > 0 && repeated.every(Boolean) ? repeats + 1 : 0;
     if (repeats === REPEATS.warn) {
       run.tell(
@@ -35,6 +37,12 @@ export function stopRepeats(): TurnCheck {
       );
     }
   };
+}
+
+/** Long output is saved under a new name each time, which does not make it another result. */
+function substanceOf({ content, details }: ToolResultMessage): string {
+  const saved = JSON.stringify(details?.fullOutputPath ?? "").slice(1, -1);
+  return JSON.stringify(content).replace(saved, "");
 }
 
 /** A call that the output limit cut is refused and the model tries again, but not for ever. */
