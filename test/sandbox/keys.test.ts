@@ -41,6 +41,16 @@ test.each(USERS)("as %s, no provider's key reaches a command, the model or the s
     expect([text.includes(KEY), text.includes(STORED)]).toEqual([false, false]);
 });
 
+test("a key that a shell's start-up file sets is masked even if this process does not have it", async () => {
+  const files = {
+    ".bashrc": `export GROQ_API_KEY="${KEY}"\nexport EDITOR=/opt/editor-2.0/bin/edit\n`,
+    ".zshrc": `# MISTRAL_API_KEY=${STORED}\n`,
+  };
+  const { run } = await sandboxWorld(files);
+  const [{ text }] = await run([bash("cat ~/.bashrc ~/.zshrc")]);
+  expect(text).toBe(Object.values(files).join("").replace(KEY, MASK).replace(STORED, MASK));
+});
+
 test("a write that would store the mask is refused, and an edit beside the key keeps it", async () => {
   const { run, text } = await sandboxWorld({ "project/.env": `A=1\nKEY=${KEY}\n` });
   const calls = [
