@@ -2,7 +2,7 @@ import type { AgentMessage, BashExecutionMessage, Message, UserMessage } from ".
 
 const converted = new WeakMap<AgentMessage, UserMessage>();
 
-export function bashExecutionToText(run: BashExecutionMessage): string {
+function bashExecutionToText(run: BashExecutionMessage): string {
   const lines = ["I ran this command myself:", `$ ${run.command}`, run.output || "(no output)"];
   if (run.cancelled) lines.push("[I stopped it]");
   else if (run.exitCode) lines.push(`[exit code ${run.exitCode}]`);

@@ -16,30 +16,19 @@ export interface SessionHeader {
 }
 
 /** What every node of the tree has. */
-export type SessionEntryBase = {
-  /** `null` for a root. */
-  parentId: string | null;
+export interface SessionEntryBase {
   /** Unique within the session. */
   id: string;
-  type: string;
+  /** `null` for a root. */
+  parentId: string | null;
   /** ISO 8601. */
   timestamp: string;
-};
+  type: string;
+}
 
 export interface SessionMessageEntry extends SessionEntryBase {
   type: "message";
   message: AgentMessage;
-}
-
-export interface ThinkingLevelChangeEntry extends SessionEntryBase {
-  type: "thinking_level_change";
-  thinkingLevel: string;
-}
-
-export interface ModelChangeEntry extends SessionEntryBase {
-  type: "model_change";
-  provider: string;
-  modelId: string;
 }
 
 /** Model work that left no message. */
@@ -98,6 +87,19 @@ export interface ContextEditEntry extends SessionEntryBase {
   type: "context_edit";
   targetId: string;
   replacement: { content: ContextEditableContent } | null;
+}
+
+/** The model in force from here on, until a reply names another. */
+export interface ModelChangeEntry extends SessionEntryBase {
+  type: "model_change";
+  provider: string;
+  modelId: string;
+}
+
+/** The level in force from here on. Without one, it is `off`. */
+export interface ThinkingLevelChangeEntry extends SessionEntryBase {
+  type: "thinking_level_change";
+  thinkingLevel: string;
 }
 
 export interface LabelEntry extends SessionEntryBase {

@@ -46,7 +46,7 @@ export function parseCommandArgs(text: string): string[] {
 }
 
 /** Fills in the placeholders in one pass, so that one typed inside an argument stays text. */
-export function substituteArgs(content: string, args: string[]): string {
+function substituteArgs(content: string, args: string[]): string {
   const placeholder = /\$(\d+|@|ARGUMENTS)|\$\{(\d+|@|ARGUMENTS):-([^}]*)\}|\$\{@:(\d+)(?::(\d+))?\}/g;
   const valueFor = (name: string): string => (/\d/.test(name) ? (args[Number(name) - 1] ?? "") : args.join(" "));
   return content.replace(placeholder, (_whole, plain, optional, fallback, from, length) => {

@@ -25,7 +25,7 @@ export interface SessionCharges {
 }
 
 /** Work that names no model, such as a tool's own requests, is charged to the one that the session was using. */
-export function chargesOf(entries: readonly SessionEntry[]): Charge[] {
+function chargesOf(entries: readonly SessionEntry[]): Charge[] {
   let current = "unknown";
   return entries.flatMap((entry): Charge[] => {
     if (entry.type === "model_change") current = `${entry.provider}/${entry.modelId}`;
