@@ -1,3 +1,4 @@
+import type { Marked } from "marked";
 import { printable } from "../../protocol/text.ts";
 import { escapeHtml, Html, html } from "./html.ts";
 
@@ -31,8 +32,15 @@ const link = (href: string, label: Html): string =>
 export function markdown(text: string): Html {
   const tangled = text.split("\n\n").some((paragraph) => paragraph.split(/[*_]/).length > MOST_MARKS);
   if (tangled || text.length > LONGEST_STYLED) return code(text);
+  parser ??= createParser();
+  return new Html(parser.parse(printable(text), { async: false }));
+}
+
+let parser: Marked | undefined;
+
+function createParser(): Marked {
   const { Marked } = require("marked") as typeof import("marked");
-  const parser = new Marked({
+  return new Marked({
     breaks: true,
     // Without these two, marked passes on unescaped the text that follows a tag such as <code>.
     tokenizer: { html: () => undefined, tag: () => undefined },
@@ -45,5 +53,4 @@ export function markdown(text: string): Html {
       },
     },
   });
-  return new Html(parser.parse(printable(text), { async: false }));
 }

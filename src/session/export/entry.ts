@@ -33,6 +33,11 @@ function images(content: string | Content[]): Html[] {
   );
 }
 
+function input(name: string | undefined, args: ToolCall["arguments"], language: string): Html {
+  if (name === "bash" && typeof args.command === "string") return code(args.command, "bash");
+  return name === "write" && typeof args.content === "string" ? code(args.content, language) : json(args);
+}
+
 function tool(call: ToolCall | undefined, result?: ToolResultMessage, styled = false): Html {
   const name = call?.name ?? result?.toolName;
   const args = call?.arguments ?? {};
@@ -43,13 +48,14 @@ function tool(call: ToolCall | undefined, result?: ToolResultMessage, styled = f
   const state = !result ? "no result" : result.isError ? "failed" : "";
   const title = html`<b>${name}</b> <code>${subject}</code> <span class="note">${state}</span>`;
   if (typeof changes === "string" && !state) return fold(title, diff(changes), "tool", changes.length < 4_000);
-  let input = json(args);
-  if (name === "bash" && typeof args.command === "string") input = code(args.command, "bash");
-  if (name === "write" && typeof args.content === "string") input = code(args.content, language);
   const plainRead = name === "read" && !state;
   return fold(
     title,
-    [!plainRead && input, output(text, plainRead && styled ? language : ""), images(result?.content ?? "")],
+    [
+      !plainRead && input(name, args, language),
+      output(text, plainRead && styled ? language : ""),
+      images(result?.content ?? ""),
+    ],
     result?.isError ? "tool failed" : "tool",
   );
 }

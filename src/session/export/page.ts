@@ -13,7 +13,7 @@ import { Html, html } from "./html.ts";
 import { type OutlineRow, outline } from "./outline.ts";
 
 /** Highlighting every file that a very long session read would take most of the time, so only the latest get it. */
-const STYLED_RESULTS = 300;
+const STYLED_RESULTS = 100;
 
 function pairCalls(rows: OutlineRow[]): Calls {
   const calls: Omit<Calls, "styled"> = { of: new Map(), answered: new Set() };
