@@ -25,7 +25,7 @@ export function describeRestore(report: RestoreReport, isPreview = false): strin
     ...(files.length ? listed(title, files) : [isPreview ? "No file would change." : "No file was changed."]),
     ...listed("Could not be put back:", failed.map(withReason)),
     ...listed("Left alone, because someone has edited them since:", edited, 200),
-    ...listed("Left alone, because they changed while no tool of this session ran:", unsure),
+    ...listed("Left alone, because someone else may have changed them:", unsure),
     ...describeLeftOut(leftOut),
   ];
 }

@@ -159,6 +159,26 @@ test("ignored and very large files are covered for write and edit, and listed fo
   ]);
 });
 
+test.each([
+  ["sha1", 2],
+  ["sha1", 4],
+  ["sha256", 3],
+])("ignored files that git tracks are covered (%s, index version %i)", async (format, version) => {
+  const tracked = [`out/${"long".repeat(40)}`, "out/tief/é.js", "z.log"];
+  const others = ["out/other", "out.log", "outer/a"];
+  const files = Object.fromEntries([...tracked, ...others].map((name) => [name, "one"]));
+  const { ask, checkpoints, read, cwd } = await undoable({ ".gitignore": "out*\n*.log", ...files });
+  const git = (words) => execSync(`git ${words}`, { cwd });
+  git(`init -q --object-format=${format}`);
+  await ask(bash("true"));
+  git(`add -f ${tracked.join(" ")}`);
+  git("add -N .gitignore");
+  git(`update-index --index-version ${version}`);
+  await ask(bash(`printf two | tee ${Object.keys(files).join(" ")}; rm -r out/tief`));
+  await checkpoints.undo();
+  expect(Object.keys(files).map((name) => read(name))).toEqual(["one", "one", "one", "two", "two", "two"]);
+});
+
 test("an ignored file or folder that a command renamed is not removed, since it is the only copy", async () => {
   const { ask, checkpoints, read } = await undoable({ ".gitignore": ".env\nout\n", ".env": "A=1", "out/a": "built" });
   await ask(bash("mv .env settings; mv out release"));

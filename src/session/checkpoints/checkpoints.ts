@@ -2,12 +2,15 @@
 import type { Environment } from "../../env/environment.ts";
 import type { NavigateOptions, NavigateResult } from "../compaction/navigate.ts";
 import type { Session } from "../session.ts";
+import { onlyReads } from "./reading.ts";
 import type { Recorder } from "./recorder.ts";
 import type { RestoreOptions, RestoreReport, UndoResult, WorkspaceDiff } from "./types.ts";
 
 // By name too, since extensions replace these tools without declaring an effect.
 const READERS = ["read", "grep", "find", "ls"];
 const WRITERS = ["write", "edit", "bash"];
+/** A sub-agent changes one file at a time, as a person does. */
+const RUNS_AGENT = /(^|[\s;&|(])(rein|pi)\s/;
 
 /** Where the tools act. */
 interface Place {
@@ -53,12 +56,13 @@ export class Checkpoints {
   }
 
   /** Whether a call of this tool needs the whole workspace kept first. */
-  isNeededFor(toolName: string): boolean {
+  isNeededFor(toolName: string, { command }: Record<string, unknown>): boolean {
+    if (toolName === "bash" && onlyReads(String(command))) return false;
     return this.#mayChangeAnything(toolName) && !this.whyOff;
   }
 
-  async beforeCommand(id: string): Promise<void> {
-    await (await this.#load()).beforeCommand(id);
+  async beforeCommand(id: string, toolName: string, { command }: Record<string, unknown>): Promise<void> {
+    await (await this.#load()).beforeCommand(id, toolName === "bash" && !RUNS_AGENT.test(String(command)));
   }
 
   afterCall(id: string): void {

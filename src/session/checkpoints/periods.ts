@@ -14,6 +14,12 @@ export class Periods {
     this.#since = undefined;
   }
 
+  /** Whether a time lies in a period, and further than `margin` from both its ends. */
+  surrounds(time: number, margin: number): boolean {
+    const running = this.#since === undefined ? [] : [{ from: this.#since, to: Date.now() }];
+    return [...this.#ended, ...running].some(({ from, to }) => from + margin < time && time < to - margin);
+  }
+
   /** Takes a time by the file system's clock. */
   includes(time: number): boolean {
     const latest = time + slackOf(time);

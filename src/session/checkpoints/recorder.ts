@@ -8,7 +8,8 @@ import { gitFolderOf, type Workspace, within, workspaceOf } from "./workspace.ts
 
 export class Recorder {
   readonly #session: Session;
-  readonly #commands = new Set<string>();
+  /** By call, whether it is a plain shell command. */
+  readonly #commands = new Map<string, boolean>();
   #open?: { step: Step; workspace: Workspace };
   #writesUnderWay = 0;
   #hasFailed = false;
@@ -18,11 +19,12 @@ export class Recorder {
     this.#session = session;
   }
 
-  beforeCommand(callId: string): Promise<void> {
+  beforeCommand(callId: string, isShell: boolean): Promise<void> {
     return this.#withStep(async (step) => {
       await step.takeSnapshot(this.#session.run?.signal);
-      this.#commands.add(callId);
+      this.#commands.set(callId, isShell);
       step.commands.start();
+      this.#timeShells(step);
     });
   }
 
@@ -47,9 +49,15 @@ export class Recorder {
   }
 
   afterCall(callId: string): void {
-    this.#commands.delete(callId);
+    if (this.#commands.delete(callId) && this.#open) this.#timeShells(this.#open.step);
     if (!this.#commands.size) this.#open?.step.commands.stop();
     if (!this.#writesUnderWay) this.#open?.step.afterWrites();
+  }
+
+  /** Each start or end of a command begins a new period, since that is when commands write. */
+  #timeShells({ shells }: Step): void {
+    shells.stop();
+    if (this.#commands.size && [...this.#commands.values()].every(Boolean)) shells.start();
   }
 
   finish(): Promise<void> {

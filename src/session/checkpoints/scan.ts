@@ -4,6 +4,7 @@ import { join, sep } from "node:path";
 import type { Ignore } from "ignore";
 import { capture, changedAt, kept, type State, slackOf, stampOf, statOf, unkept } from "./state.ts";
 import { digest, type Ref, type Store } from "./store.ts";
+import { trackedIn } from "./tracked.ts";
 import type { LeftOut } from "./types.ts";
 import { childPath, matcher, readRules, type Workspace } from "./workspace.ts";
 
@@ -22,6 +23,8 @@ interface Rules {
   text: string;
   compiled?: Ignore;
   outer?: Rules;
+  /** Whether the repository that the rules belong to tracks a path. */
+  tracks?(path: string): boolean;
 }
 
 export interface ScanOptions {
@@ -87,10 +90,14 @@ export async function scan(
       const stats = statOf(place + sep + name);
       const isFolder = stats?.isDirectory() ?? false;
       const wasKept = was && was.kind !== "unkept" ? was : undefined;
-      const isIgnored = (): boolean =>
-        trustVerdicts && was && (was.kind === "folder" || (was.kind === "unkept" && !!was.isFolder)) === isFolder
-          ? was.kind === "unkept" && was.reason === IGNORED
-          : name !== ".git" && ignores(rules, isFolder ? `${path}/` : path);
+      const isIgnored = (): boolean => {
+        const asked = isFolder ? `${path}/` : path;
+        const isJudged =
+          trustVerdicts && was && (was.kind === "folder" || (was.kind === "unkept" && !!was.isFolder)) === isFolder;
+        if (!isJudged) return name !== ".git" && ignores(rules, asked) && !rules?.tracks?.(asked);
+        // It may have been added to git since.
+        return was.kind === "unkept" && was.reason === IGNORED && (keepVerdicts || !rules?.tracks?.(asked));
+      };
 
       let state: State;
       if (!stats) state = unkept(stats, "unreadable");
@@ -156,7 +163,10 @@ function rulesIn(place: string, folder: string, names: string[], outer: Rules): 
   const own = readRules(join(place, ".gitignore"));
   // A repository starts afresh: the rules around it do not reach inside.
   const text = isRepository ? `${ALWAYS_IGNORED}${readRules(join(place, ".git/info/exclude"))}\n${own}` : own;
-  return { digest: digest(`${outer.digest}${folder}\0${text}`), folder, text, ...(!isRepository && { outer }) };
+  const rules = { digest: digest(`${outer.digest}${folder}\0${text}`), folder, text };
+  if (!isRepository) return { ...rules, outer, tracks: outer.tracks };
+  const isTracked = trackedIn(place);
+  return { ...rules, tracks: (path) => isTracked(folder ? path.slice(folder.length + 1) : path) };
 }
 
 function ignores(innermost: Rules | undefined, path: string): boolean {

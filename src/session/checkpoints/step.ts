@@ -26,10 +26,16 @@ interface Written {
 /** A file that `write`, `edit` or a restore replaces is kept up to this size. */
 export const MAX_WRITTEN_BYTES: number = 1 << 30;
 
+/** A command changes files as it starts, as it ends, or many at once. A person saves a few, at any time. */
+const MOMENT_MS = 1000;
+const FEW = 3;
+
 export class Step {
   readonly leftOut = new Map<string, string>();
   /** When commands ran. */
   readonly commands: Periods = new Periods();
+  /** When those ran that may leave the user time to save a file. */
+  readonly shells: Periods = new Periods();
   readonly #workspace: Workspace;
   readonly #store: Store;
   readonly #id: string;
@@ -72,10 +78,11 @@ export class Step {
   beforeWrite(path: string): void {
     const stats = statInside(this.#place(path));
     const written = this.#written.get(path);
+    const mayBeSaved = !!stats?.isFile() && this.shells.surrounds(stats.ctimeMs, MOMENT_MS);
     this.#writing.add(path);
     this.#writes.start();
     if (written) {
-      written.wasEdited ||= this.#wasEdited(path, written);
+      written.wasEdited ||= this.#wasEdited(path, written) || (mayBeSaved && stampOf(stats) !== written.stamp);
       written.stamp = undefined;
       return;
     }
@@ -87,7 +94,7 @@ export class Step {
     const scanned = snapshot ? lookUp(this.#store, snapshot, path) : undefined;
     const before = snapshot && scanned?.kind !== "unkept" ? scanned : this.#capture(path);
     this.#store.appendJournal(this.#id, { type: "write", path, before });
-    this.#written.set(path, { before });
+    this.#written.set(path, { before, wasEdited: mayBeSaved });
   }
 
   /** Whatever changes these files from now on, outside a command, is someone else. */
@@ -102,6 +109,7 @@ export class Step {
 
   async finish(): Promise<Outcome> {
     this.commands.stop();
+    this.shells.stop();
     this.#writes.stop();
     const changes = await this.#scannedChanges();
     for (const [path, written] of this.#written) {
@@ -112,6 +120,8 @@ export class Step {
       else if (keyOf(before) !== keyOf(after))
         changes.push({ path, before, after, ...(isDoubted && { doubt: "edited" }) });
     }
+    for (const change of this.#likelySaves(changes))
+      change.doubt ??= this.#written.has(change.path) ? "edited" : "unsure";
     const leftOut = [...this.leftOut].map(([path, reason]) => ({ path, reason }));
     this.#store.appendJournal(this.#id, { type: "end", changes, leftOut });
     return { changes, leftOut };
@@ -130,6 +140,21 @@ export class Step {
     });
     for (const { path, reason } of [...leftOut, ...skipped]) this.leftOut.set(path, reason);
     return changes.filter(({ path }) => !this.#written.has(path));
+  }
+
+  /** No system tells who wrote a file. In doubt, it is left alone and listed. */
+  #likelySaves(changes: Change[]): Change[] {
+    const timed = changes
+      .flatMap((change) => (change.after?.kind === "file" ? { change, time: changedAt(change.after) } : []))
+      .filter(({ time }) => this.shells.surrounds(time, MOMENT_MS))
+      .sort((a, b) => a.time - b.time);
+    const bursts: Change[][] = [];
+    for (const [index, { change, time }] of timed.entries()) {
+      if (time - (timed[index - 1]?.time ?? 0) > MOMENT_MS) bursts.push([]);
+      bursts.at(-1)?.push(change);
+    }
+    const isOwnWrite = ({ path, after }: Change): boolean => this.#written.get(path)?.stamp === after?.stamp;
+    return bursts.flatMap((burst) => (burst.length > FEW ? [] : burst.filter((change) => !isOwnWrite(change))));
   }
 
   #wasEdited(path: string, { stamp }: Written): boolean {

@@ -22,7 +22,7 @@ export interface RestoreReport {
   restored: FileChange[];
   /** Left alone: this session changed them, and then someone else did. */
   edited: string[];
-  /** Left alone: they changed during a prompt, but while none of its tools ran. */
+  /** Left alone: they changed during a prompt, but perhaps not through its tools. */
   unsure: string[];
   /** What checkpoints do not hold, so that any change there stays. */
   leftOut: LeftOut[];

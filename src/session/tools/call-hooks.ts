@@ -13,7 +13,8 @@ export function toolCallHooks(session: Session, parentToolCallId?: string): Tool
       await session.log.flush();
       const call = { toolCallId, toolName, ...nested, input: args as Record<string, unknown> };
       const verdict = hooks.has("tool_call") ? await hooks.emit({ type: "tool_call", ...call }) : undefined;
-      if (!verdict?.block && checkpoints.isNeededFor(toolName)) await checkpoints.beforeCommand(toolCallId);
+      if (!verdict?.block && checkpoints.isNeededFor(toolName, call.input))
+        await checkpoints.beforeCommand(toolCallId, toolName, call.input);
       return verdict;
     },
 

@@ -34,7 +34,7 @@ async function settleConflicts(app: App, { edited, unsure }: RestoreReport): Pro
   if (!edited.length && !unsure.length) return {};
   const title = [
     ...listed("Someone has edited these since:", edited, 8),
-    ...listed("These changed while no tool of this session ran:", unsure, 8),
+    ...listed("These changed meanwhile, perhaps not through this session:", unsure, 8),
   ];
   const answers = new Map<string, RestoreOptions>([["Leave them alone, and put back the rest", {}]]);
   if (edited.length) answers.set("Put back the edited files too", { overwrite: "edited" });

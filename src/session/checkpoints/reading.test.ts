@@ -1,0 +1,33 @@
+import { expect, test } from "vitest";
+import { onlyReads } from "./reading.ts";
+
+test.each([
+  "ls -la",
+  `cd src && rg -n "a|b\\"c > d" . 2>/dev/null | head -20`,
+  "find . -name '*.ts' | wc -l",
+  "git status; git diff HEAD~1 2>&1",
+])("only reads: %s", (command) => {
+  expect(onlyReads(command)).toBe(true);
+});
+
+test.each([
+  "cat a > b",
+  "cat a >/dev/null.txt",
+  "ls\nrm a",
+  "ls & rm a",
+  "ls | xargs rm",
+  'cat "$(rm a)"',
+  "cat `rm a`",
+  "cat <(rm a)",
+  "cat \\' > a \\'",
+  "ls # it's\nrm a # it's",
+  "find . '-delete'",
+  "find . -exec rm a +",
+  "git diff --output=a",
+  "git stash",
+  "rg --pre ./x a",
+  "catalog",
+  "A=1 ls",
+])("may change something: %s", (command) => {
+  expect(onlyReads(command)).toBe(false);
+});

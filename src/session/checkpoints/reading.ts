@@ -1,0 +1,14 @@
+// Most commands only look, and those need no checkpoint. Whatever is not plainly one of them gets one.
+const QUOTED = /\\.|'[^']*'|"(?:[^"\\$`]|\\.)*"/g;
+const NO_FILE = /(?<=\s)(2>&1|2?> ?\/dev\/null)(?=[\s|;&]|$)/g;
+/** No redirection, expansion, comment or group. */
+const PLAIN = /^[\w\s./*=:,~@%^+|;&-]+$/;
+const LOOKS = /^(ls|cat|head|tail|wc|pwd|cd|which|grep|rg|find|git (status|log|diff|show|blame|ls-files))( |$)/;
+/** The options by which one of those programs writes, or runs another. */
+const ACTS = /(^|\s)(-(delete|exec|ok|fprint|fls)|--(out|pre|hostname-bin|ext-diff))/;
+
+export function onlyReads(command: string): boolean {
+  const bare = command.replace(QUOTED, "_").replace(NO_FILE, "");
+  if (!PLAIN.test(bare) || ACTS.test(command.replace(/['"\\]/g, ""))) return false;
+  return bare.split(/[|;&\n]+/).every((part) => LOOKS.test(part.trim()));
+}
