@@ -14,11 +14,17 @@ const run = async (cwd, program, ...args) => (await promisify(execFile)(program,
 
 async function expectToWork(command) {
   const extension = "export default (pi: any) => pi.on('session_start', () => console.error('extension ran'));";
-  const script = [call("write", { path: "a.txt", content: "needle" }), call("grep", { pattern: "needle" }), "Done."];
+  const script = [
+    call("write", { path: "a.txt", content: "needle" }),
+    call("grep", { pattern: "needle" }),
+    call("bash", { command: "command -v pi && pi -v && rein -v" }),
+    "Done.",
+  ];
   const { launch, requests } = await world(script, { agentFiles: { "extensions/a.ts": extension } });
   const result = await launch(command, ["-p", "--tools", "+grep", "go"]).done;
   expect(result).toMatchObject({ code: 0, stdout: "Done.\n", stderr: expect.stringContaining("extension ran") });
   expect(requests[2].body.messages.at(-1).content).toContain("a.txt:1");
+  expect(requests[3].body.messages.at(-1).content).toMatch(/assets\/bin\/pi(\n\d[\d.]+){2}/);
 }
 
 test("the tarball installs without scripts, and gives the command, the SDK and its types", async () => {
