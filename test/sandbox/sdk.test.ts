@@ -1,3 +1,4 @@
+import { execSync } from "node:child_process";
 import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -51,6 +52,26 @@ describe.skipIf(NO_SANDBOX)("in the SDK", () => {
     ]);
     expect((await plain.session.executeBash("cat ~/.netrc")).output).toBe("login");
     await expect(createAgentSession({ cwd: at("project"), sandbox: "loose" })).rejects.toThrow("off, default, strict");
+  });
+
+  test("what is put back is shown to the user, who can keep it: it may be their own change beside a job", async () => {
+    const at = home();
+    const git = (words) => execSync(`git ${words}`, { cwd: at("project"), encoding: "utf8" });
+    git("init -q");
+    const { session, use } = await open(at);
+    const answers = ["once", undefined];
+    const [ask, onNotice] = [vi.fn(async () => answers.shift()), vi.fn()];
+    Object.assign(session.sandbox, { ask, onNotice });
+    await use(bash("sleep 60 & echo $! > pid"));
+    git("config core.editor mine");
+    await use(bash("true"));
+    expect(ask.mock.calls[0][0].change.after).toContain("editor = mine");
+    expect(onNotice).not.toHaveBeenCalled();
+
+    await use(bash("git config core.pager theirs; kill $(cat pid)"));
+    expect(git("config --local --get-regexp 'editor|pager'")).toBe("core.editor mine\n");
+    const [, aside] = /content is in (.+?)\)/.exec(onNotice.mock.calls[0][0]);
+    expect(readFileSync(join(aside, "1-config"), "utf8")).toContain("pager = theirs");
   });
 
   test("an answer holds for one write, for one prompt, or for the project", async () => {

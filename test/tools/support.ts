@@ -11,9 +11,9 @@ export const bash = (command, timeout) => tool("bash", { command, timeout });
 export async function toolWorld(files = {}, options = {}) {
   const replies = [];
   const place = await world(
-    () => {
+    async () => {
       const next = replies.shift();
-      const calls = typeof next === "function" ? next() : next;
+      const calls = typeof next === "function" ? await next() : next;
       return calls ? { toolCalls: [calls].flat() } : "Done.";
     },
     { files, ...options },

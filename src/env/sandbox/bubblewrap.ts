@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isWithin, KERNEL_FOLDERS, NAMESPACES } from "./backend.ts";
 import { infoOf, nearest } from "./paths.ts";
@@ -11,6 +11,8 @@ export interface Openings {
   sockets: string[];
   /** The host's sockets. A read-only mount does not keep a program from connecting. */
   closed: string[];
+  /** A file that commands see in place of the real one. */
+  standIn?: { path: string; source: string };
 }
 
 export interface Mounts {
@@ -21,23 +23,11 @@ export interface Mounts {
   sensitive: string[];
 }
 
-/** A folder can be mounted only once it exists. */
-export function makeFolders({ survey, workspace, judge }: Policy): void {
-  const caches = [...survey.caches].filter(([, sign]) => existsSync(join(workspace, sign))).map(([path]) => path);
-  for (const folder of [...caches, ...survey.own]) {
-    try {
-      if (caches.includes(folder) || judge(dirname(folder)).access === "write") mkdirSync(folder, { recursive: true });
-    } catch {
-      // Then a command cannot make it either.
-    }
-  }
-}
-
-export function bubblewrapMounts(policy: Policy, { network, sockets, closed }: Openings): Mounts {
+export function bubblewrapMounts(policy: Policy, { network, sockets, closed, standIn }: Openings): Mounts {
   const accessTo = (path: string): Access => policy.judge(path, true).access;
   const mounts = new Map<string, Access>([["/", accessTo("/")]]);
   const around = (path: string): Access | undefined => mounts.get(nearest(mounts, dirname(path)) ?? "/");
-  const sensitive = [".gitconfig", ".npmrc"].map((name) => join(policy.survey.home, name));
+  const sensitive = [join(policy.survey.home, ".gitconfig")];
   const readOnly = new Set<string>();
   const actsAsRoot = needsRootsRights(policy.workspace);
   const canMount = (path: string): boolean => infoOf(path) !== undefined && (actsAsRoot || isReachable(dirname(path)));
@@ -79,6 +69,7 @@ export function bubblewrapMounts(policy: Policy, { network, sockets, closed }: O
     }
     if (path === "/") args.push(...KERNEL_FOLDERS);
   }
+  if (standIn) args.push("--ro-bind", standIn.source, standIn.path);
   for (const [link, target] of policy.links())
     if (around(link) === "none" && !mounts.has(link)) args.push("--symlink", target, link);
   for (const device of policy.granted) if (isWithin(device, "/dev")) args.push("--dev-bind-try", device, device);
@@ -106,10 +97,3 @@ function isReachable(folder: string): boolean {
 }
 
 const shortestFirst = (paths: string[]): string[] => [...new Set(paths)].sort((a, b) => a.length - b.length);
-
-/** The sockets that programs of this machine listen on, by path. */
-export function listeningSockets(): string[] {
-  if (!existsSync("/proc/net/unix")) return [];
-  const table = readFileSync("/proc/net/unix", "utf8");
-  return [...new Set(Array.from(table.matchAll(/^(?:\S+ +){7}(\/.*)$/gm), ([, path = ""]) => path))];
-}

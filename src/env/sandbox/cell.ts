@@ -5,12 +5,14 @@ import { messageOf } from "../../protocol/text.ts";
 import type { ExecOptions, Processes, Variables } from "../environment.ts";
 import { createProcesses } from "../shell/processes.ts";
 import type { SystemSandbox } from "./backend.ts";
-import { bubblewrapMounts, makeFolders, type Openings } from "./bubblewrap.ts";
+import { bubblewrapMounts, type Openings } from "./bubblewrap.ts";
+import { makeFolders } from "./caches.ts";
 import { firstProcessIn, type Holder } from "./holder.ts";
-import { infoOf, textOf } from "./paths.ts";
+import { infoOf, realOf, textOf } from "./paths.ts";
 import type { Policy } from "./policy.ts";
 import { createGuard, type Guard } from "./put-back.ts";
 import { seatbeltProfile } from "./seatbelt.ts";
+import { npmrcWithoutLogin } from "./tokens.ts";
 
 export interface Cell extends Processes {
   guard: Guard;
@@ -38,8 +40,12 @@ export function openCell(policy: Policy, options: CellOptions): Cell {
   /** The first process of each shell's namespace, by the shell's notes. */
   const firsts = new Map<string, string | undefined>();
   if (system.backend === "bubblewrap") makeFolders(policy);
-  const mounts = system.backend === "bubblewrap" ? bubblewrapMounts(policy, options) : undefined;
-  const inodes = (): string => (mounts?.sensitive ?? []).map((path) => infoOf(path)?.ino).join();
+  const openings = { ...options, standIn: npmrcStandIn(policy, folder) };
+  const mounts = system.backend === "bubblewrap" ? bubblewrapMounts(policy, openings) : undefined;
+  const npmrc = realOf(join(policy.survey.home, ".npmrc"));
+  // `npm login` writes its file in place.
+  const inodes = (): string =>
+    mounts ? [infoOf(npmrc)?.ctimeMs, ...mounts.sensitive.map((path) => infoOf(path)?.ino)].join() : "";
   const atStart = inodes();
   let hasRun = false;
 
@@ -49,7 +55,7 @@ export function openCell(policy: Policy, options: CellOptions): Cell {
     // Without a user namespace of its own, a shell could look into the holder.
     const entrance = mounts?.args.includes("--unshare-user") ? await holder.entrance(system.program) : undefined;
     // A later shell is planned afresh, since a socket that was to be covered may be gone.
-    const { args } = (!notes.length && mounts) || bubblewrapMounts(policy, options);
+    const { args } = (!notes.length && mounts) || bubblewrapMounts(policy, openings);
     const own = entrance ? args.filter((word) => word !== "--unshare-pid" && word !== "--unshare-net") : args;
     const path = join(folder, Math.random().toString(36).slice(2));
     writeFileSync(`${path}.args`, [...own, "--chdir", "/", ""].join("\0"));
@@ -93,6 +99,14 @@ export function openCell(policy: Policy, options: CellOptions): Cell {
       for (const path of notes) for (const ending of [".args", ".json"]) rmSync(path + ending, { force: true });
     },
   };
+}
+
+function npmrcStandIn(policy: Policy, folder: string): Openings["standIn"] {
+  const npmrc = npmrcWithoutLogin(policy.survey.home);
+  if (!npmrc || policy.judge(npmrc.path).access !== "read") return undefined;
+  const source = join(folder, "npmrc");
+  writeFileSync(source, npmrc.text, { mode: 0o600 });
+  return { path: npmrc.path, source };
 }
 
 /** A job that outlives its command becomes a second child of the namespace's first process. */

@@ -1,15 +1,16 @@
 // A session's commands, in the sandbox that matches its policy.
 import { messageOf } from "../../protocol/text.ts";
 import type { ExecOptions, Processes, Variables } from "../environment.ts";
-import { isWithin, type SystemSandbox } from "./backend.ts";
-import { listeningSockets } from "./bubblewrap.ts";
+import type { SystemSandbox } from "./backend.ts";
+import { makeCachesOf } from "./caches.ts";
 import { type Cell, openCell } from "./cell.ts";
 import type { Confinement } from "./confined.ts";
-import { type Denial, diagnose, explain } from "./denials.ts";
+import { type Denial, diagnose, explain, programsIn } from "./denials.ts";
 import { createHolder, type Holder } from "./holder.ts";
+import { type HostSockets, watchHostSockets } from "./host-sockets.ts";
 import { infoOf, realOf } from "./paths.ts";
 import type { Policy } from "./policy.ts";
-import { createGuard, type Guard } from "./put-back.ts";
+import { createGuard, type Guard, type Reversal } from "./put-back.ts";
 import { openSockets } from "./sockets.ts";
 
 export interface Commands extends Processes {
@@ -30,28 +31,24 @@ const TAIL_BYTES = 4000;
 export function createCommands(host: CommandsHost): Commands {
   /** Cells live on after a grant, so that what runs in them does. */
   const opened: Cell[] = [];
-  const cells = new WeakMap<Policy, Cell>();
+  let cells = new WeakMap<Policy, Cell>();
   let sockets: ReturnType<typeof openSockets> | undefined;
   let holder: Holder | undefined;
-  let hostSockets: string[] | undefined;
+  let hostSockets: HostSockets | undefined;
   let last: Guard | undefined;
   let running = 0;
+  let spawned = 0;
   /** While nothing of the model's runs, a change to a protected file is the user's. */
   let hadJobs = false;
-  let unreported: string[] = [];
+  const unreported: Reversal[] = [];
 
   function open(policy: Policy, system: SystemSandbox): Cell {
     sockets ??= openSockets(policy.workspace, host.name);
     holder ??= createHolder(policy.workspace, sockets.notes, host.network);
-    hostSockets ??= listeningSockets().map(realOf);
-    const { SSH_AUTH_SOCK: agent, TMUX_TMPDIR } = process.env;
+    if (system.backend !== "none") hostSockets ??= watchHostSockets(policy.workspace);
+    const agent = process.env.SSH_AUTH_SOCK;
     const tmux = host.isReadOnly() ? sockets.readOnlyTmux : sockets.tmux;
     const own: Variables = { TMUX_TMPDIR: tmux, TMUX: undefined, TMUX_PANE: undefined };
-    const isProjects = (socket: string): boolean =>
-      isWithin(socket, policy.workspace) &&
-      !isWithin(policy.survey.home, policy.workspace) &&
-      !policy.survey.temporary.includes(policy.workspace);
-    const usersTmux = [TMUX_TMPDIR || "/tmp", "/tmp"].map((folder) => realOf(`${folder}/tmux-${process.getuid?.()}`));
     if (agent) own.SSH_AUTH_SOCK = host.network && infoOf(realOf(agent))?.isSocket() ? realOf(agent) : undefined;
     if (system.backend !== "none") {
       Object.assign(own, { REIN_SANDBOXED: "1", DBUS_SESSION_BUS_ADDRESS: undefined });
@@ -65,7 +62,7 @@ export function createCommands(host: CommandsHost): Commands {
       network: host.network,
       folder: sockets.notes,
       sockets: [sockets.shared, tmux, ...(own.SSH_AUTH_SOCK ? [own.SSH_AUTH_SOCK] : [])],
-      closed: [...usersTmux, realOf("/tmp/.X11-unix"), ...hostSockets.filter((socket) => !isProjects(socket))],
+      closed: hostSockets?.closed(policy) ?? [],
       variables: () => ({ ...host.variables(), ...parent, ...(system.backend !== "none" && own) }),
     });
     opened.push(cell);
@@ -73,8 +70,14 @@ export function createCommands(host: CommandsHost): Commands {
     return cell;
   }
 
-  function currentCell(): Cell {
+  function currentCell(command = ""): Cell {
     const system = host.system();
+    const isIdle = !hadJobs && !running && !spawned;
+    const hasNewCache = system.backend === "bubblewrap" && makeCachesOf(programsIn(command), host.policy());
+    if ((isIdle && hostSockets?.lookAgain(host.policy())) || hasNewCache) {
+      cells = new WeakMap();
+      if (isIdle) for (const cell of opened.splice(0)) cell.dispose();
+    }
     let cell = cells.get(host.policy()) ?? open(host.policy(), system);
     if (cell.isStale()) cell = open(host.policy(true), system);
     return cell;
@@ -84,10 +87,32 @@ export function createCommands(host: CommandsHost): Commands {
     unreported.push(...(last?.putBack() ?? []));
   }
 
-  function report(): string | undefined {
-    if (!unreported.length) return undefined;
-    const text = `The sandbox put back ${unreported.join("; ")}. Such files and settings would run code outside it.`;
-    unreported = [];
+  async function exempt<Result>(action: () => Promise<Result>): Promise<Result> {
+    if (hadJobs || running) check();
+    return action().finally(() => last?.accept());
+  }
+
+  /** The change may be wanted, or the user's own, so they see each one until they refuse. Gives the rest. */
+  async function offer(signal?: AbortSignal): Promise<Reversal[]> {
+    const refused: Reversal[] = [];
+    let isAsking = true;
+    for (const reversal of unreported.splice(0)) {
+      const { undone } = reversal;
+      if (undone && isAsking) {
+        const { change, redo } = undone;
+        const reason = `${change.path} changed while a command or a job was running. It would run code outside the sandbox, so it has been put back.`;
+        isAsking = !!(await host.ask({ grant: change.path, reason, change, signal }).catch(() => undefined));
+        if (isAsking && (await exempt(async () => redo()))) continue;
+      }
+      refused.push(reversal);
+    }
+    return refused;
+  }
+
+  function report(reversals: Reversal[]): string | undefined {
+    if (!reversals.length) return undefined;
+    const list = reversals.map(({ text }) => text).join("; ");
+    const text = `The sandbox put back ${list}. Such files and settings would run code outside it.`;
     host.notice(text);
     return `${text} If the change is needed, ask the user to make it, or for this grant: /allow PATH.`;
   }
@@ -117,14 +142,17 @@ export function createCommands(host: CommandsHost): Commands {
       tail = (tail + chunk.subarray(-TAIL_BYTES)).slice(-TAIL_BYTES);
       options.onData(chunk);
     };
-    const code = await watch((cell) => cell.exec(command, { ...options, onData }), currentCell);
+    const code = await watch(
+      (cell) => cell.exec(command, { ...options, onData }),
+      () => currentCell(command),
+    );
     // A search's output is parsed, so it has no room for notes.
     if (options.quiet || options.signal?.aborted) return code;
     const finished = { command, cwd: options.cwd, failed: code !== 0, output: tail };
     const confined = host.system().backend !== "none";
     const denial = (confined && diagnose(host.policy(), finished, host.network)) || host.missingVariable(command);
     const notes = [
-      report(),
+      unreported.length && report(await offer(options.signal)),
       denial && (code ? await host.resolve(denial, options.signal).catch(messageOf) : explain(denial)),
     ];
     if (confined && !code && /\btmux +new\b/.test(command)) notes.push("The user can watch it with: rein attach");
@@ -134,18 +162,21 @@ export function createCommands(host: CommandsHost): Commands {
 
   return {
     exec,
-    spawn: (argv, options) => watch((cell) => cell.spawn(argv, options), currentCell),
+    spawn: (argv, options) =>
+      watch(async (cell) => {
+        const child = await cell.spawn(argv, options);
+        spawned++;
+        void child.exited.then(() => spawned--);
+        return child;
+      }, currentCell),
     async guarded(change) {
       await watch(change, () => cells.get(host.policy()) ?? { guard: createGuard(host.policy(), new Set()) });
-      return report();
+      return report(await offer());
     },
-    async exempt(action) {
-      if (hadJobs) check();
-      return action().finally(() => last?.accept());
-    },
+    exempt,
     dispose() {
       if (hadJobs || running) check();
-      report();
+      report(unreported.splice(0));
       for (const cell of opened.splice(0)) cell.dispose();
       holder?.close();
       sockets?.close();

@@ -6,6 +6,7 @@ import { infoOf, realOf } from "./paths.ts";
 import { TOOL_GRANTS } from "./places.ts";
 import type { Policy, Verdict } from "./policy.ts";
 import { expand } from "./survey.ts";
+import { npmrcWithoutLogin } from "./tokens.ts";
 
 export interface Denial {
   reason: string;
@@ -51,8 +52,13 @@ const WRITE_REFUSED =
 const NOT_THERE = /no such file|ENOENT|permission denied|EACCES|not permitted|not found|does not exist/i;
 const NO_NETWORK =
   /network is unreachable|ENETUNREACH|EAI_AGAIN|could not resolve|name resolution|ENOTFOUND|(couldn't|failed to) connect/i;
+/** The registry answers 404 for a private package. */
+const NO_NPM_LOGIN = /ENEEDAUTH|\bE40[13]\b|registry\.(npmjs\.org|yarnpkg\.com)\/@\S+ .*not found/i;
 const WORD = /[^\s'"‘’`:;,|&<>()=]+/g;
 const MAX_WORDS = 200;
+
+export const programsIn = (command: string): string[] =>
+  Array.from(command.matchAll(/(?:^|[;&|(\n])\s*(?:\w+=\S* +|timeout +\w+ +|\.\/)*([\w-]+)/g), ([, name = ""]) => name);
 
 /** The kernel tells a command only that a file is missing or read-only. This finds the rule behind that. */
 export function diagnose(
@@ -87,7 +93,10 @@ export function diagnose(
   }
   if (!failed) return undefined;
   if (!network && NO_NETWORK.test(output)) return { reason: "The strict sandbox has no network." };
-  const programs = Array.from(command.matchAll(/(?:^|[;&|(\n])\s*([\w-]+)/g), ([, program]) => program);
+  const npmrc = NO_NPM_LOGIN.test(output) ? npmrcWithoutLogin(policy.survey.home)?.path : undefined;
+  if (npmrc && policy.judge(npmrc).access !== "write")
+    return { reason: "The sandbox hides the login to npm's public registry.", grant: npmrc };
+  const programs = programsIn(command);
   for (const [name, tool] of Object.entries(TOOL_GRANTS)) {
     const stores = tool.paths.flatMap((entry) => expand(entry, policy.survey.home));
     const isHidden = (store: string): boolean => !!infoOf(store) && !policy.shows(realOf(store));

@@ -29,8 +29,9 @@ export const CREDENTIAL_STORES = [
     .ssh .gnupg .netrc .git-credentials .config/git/credentials .pgpass .my.cnf .pypirc .password-store .vault-token
     .azure .oci .boto .s3cfg .fly .lima .config/doctl .config/rclone .config/hub .config/glab-cli .config/op .1password
     .config/containers/auth.json .config/sops .terraform.d/credentials.tfrc.json .cargo/credentials
-    .cargo/credentials.toml .gem/credentials .cache/huggingface/token .cache/huggingface/stored_tokens
-    .local/share/keyrings .local/share/kwalletd .pki .Xauthority
+    $CARGO_HOME/credentials $CARGO_HOME/credentials.toml .cargo/credentials.toml
+    .config/composer/auth.json .composer/auth.json .config/pypoetry/auth.toml .gem/credentials
+    .cache/huggingface/token .cache/huggingface/stored_tokens .local/share/keyrings .local/share/kwalletd .pki .Xauthority
     .claude.json .claude/.credentials.json .claude/projects .codex/auth.json .codex/sessions .gemini/oauth_creds.json
     .config/github-copilot .local/share/opencode .config/mcp
     .mozilla .thunderbird .config/mozilla .config/google-chrome .config/chromium .config/BraveSoftware
@@ -42,25 +43,46 @@ export const CREDENTIAL_STORES = [
 /** What ssh needs beside the agent. None of it is secret. */
 export const PUBLIC_SSH_FILE = /^(config|config\.d|known_hosts|allowed_signers)$|\.pub$/;
 
-/** Each with the file by which a project shows that it needs the cache, since a missing folder cannot be mounted. */
-export const PACKAGE_CACHES: Record<string, string> = {
-  ".cache": ".",
-  $XDG_CACHE_HOME: ".",
-  ".npm": ".",
-  ".yarn/berry": "yarn.lock",
-  ".local/share/pnpm/store": "pnpm-lock.yaml",
-  ".bun/install/cache": "bun.lock",
-  ".cargo/registry": "Cargo.toml",
-  ".cargo/git": "Cargo.toml",
-  "go/pkg": "go.mod",
-  ".m2/repository": "pom.xml",
-  ".gradle/caches": "gradlew",
-  ".gradle/wrapper": "gradlew",
-  ".gradle/daemon": "gradlew",
-  ".gradle/native": "gradlew",
-  ".nuget/packages": "global.json",
-  ...(process.platform === "darwin" && { "Library/Caches": ".", "Library/pnpm/store": "pnpm-lock.yaml" }),
-};
+/** A missing cache is made where the workspace has the file `sign`, or a command runs the `program`. */
+export interface Cache {
+  sign: string;
+  program?: string;
+  paths: string[];
+}
+
+const onMac = (path: string): string[] => (process.platform === "darwin" ? [path] : []);
+
+export const PACKAGE_CACHES: Cache[] = [
+  {
+    sign: ".",
+    paths: [
+      ...words(".cache .npm $XDG_CACHE_HOME $npm_config_cache $NPM_CONFIG_CACHE $PIP_CACHE_DIR $UV_CACHE_DIR $GOCACHE"),
+      ...onMac("Library/Caches"),
+    ],
+  },
+  { sign: "yarn.lock", program: "yarn", paths: words(".yarn/berry $YARN_CACHE_FOLDER") },
+  {
+    sign: "pnpm-lock.yaml",
+    program: "pnpm",
+    paths: [...words(".local/share/pnpm/store $PNPM_HOME/store"), ...onMac("Library/pnpm/store")],
+  },
+  { sign: "bun.lock", program: "bun", paths: [".bun/install/cache"] },
+  {
+    sign: "Cargo.toml",
+    program: "cargo",
+    paths: words(".cargo/registry .cargo/git $CARGO_HOME/registry $CARGO_HOME/git $CARGO_TARGET_DIR"),
+  },
+  { sign: "go.mod", program: "go", paths: words("go/pkg $GOPATH/pkg $GOMODCACHE") },
+  { sign: "pom.xml", program: "mvn", paths: [".m2/repository"] },
+  { sign: "gradlew", program: "gradlew", paths: words(".gradle/caches .gradle/wrapper .gradle/daemon .gradle/native") },
+  { sign: "global.json", program: "dotnet", paths: [".nuget/packages"] },
+];
+
+/** Toolchains and certificates that programs find by a variable, and not on PATH. */
+export const NAMED_TOOLCHAINS = words(`
+  $SSL_CERT_FILE $NODE_EXTRA_CA_CERTS $REQUESTS_CA_BUNDLE $JAVA_HOME $CARGO_HOME $RUSTUP_HOME $GOROOT $NVM_DIR
+  $PYENV_ROOT $ANDROID_HOME
+`);
 
 /** Programs run these as soon as they exist, which a command could bring about where the home folder is the workspace. */
 export const START_UP_FILES = words(`

@@ -5,8 +5,9 @@ import { dataDir } from "../../disk/paths.ts";
 import { messageOf } from "../../protocol/text.ts";
 import { findProgram } from "./backend.ts";
 import { restoreCodeKeys } from "./git-config.ts";
-import { entriesOf, infoOf, nearest, realOf } from "./paths.ts";
+import { entriesOf, infoOf, nearest, realOf, textOf } from "./paths.ts";
 import type { Policy } from "./policy.ts";
+import type { GrantRequest } from "./types.ts";
 
 type Item =
   | { kind: "file"; stamp: string; mode: number; bytes: Buffer }
@@ -16,11 +17,18 @@ type Item =
 /** By path. An empty folder is as good as none, so folders count only where something else was. */
 type Items = Map<string, Item>;
 
+export interface Reversal {
+  /** What was put back. */
+  text: string;
+  /** For a file, the change that was undone. `redo` gives false if the file has changed again since. */
+  undone?: { change: NonNullable<GrantRequest["change"]>; redo(): boolean };
+}
+
 export interface Guard {
   /** Takes the present state as the right one. */
   accept(): void;
   /** Undoes what has changed since, and says what that was. */
-  putBack(): string[];
+  putBack(): Reversal[];
 }
 
 const MAX_BYTES = 16 * 2 ** 20;
@@ -60,9 +68,9 @@ export function createGuard(policy: Policy, mounted: Set<string>): Guard {
     return items;
   }
 
-  function putBack(): string[] {
+  function putBack(): Reversal[] {
     const now = look();
-    const reports: string[] = [];
+    const reports: Reversal[] = [];
     let aside: string | undefined;
     for (const path of new Set([...now.keys(), ...accepted.keys()])) {
       const [before, after] = [accepted.get(path), now.get(path)];
@@ -72,19 +80,18 @@ export function createGuard(policy: Policy, mounted: Set<string>): Guard {
       try {
         const isConfig = configs.includes(path) || path === join(workspace, "config");
         const keys = isConfig ? restoreKeys(path, before, after) : undefined;
-        if (keys) {
-          if (keys.length) reports.push(`${keys.join(", ")} in ${path}`);
-          continue;
-        }
+        if (keys?.length === 0) continue;
         // It may be the user's own work, so it is kept.
         if (after?.kind === "file") {
           aside ??= folderAside();
           writeFileSync(join(aside, `${reports.length + 1}-${basename(path)}`), after.bytes);
         }
-        restore(path, before);
-        reports.push(after?.kind === "file" ? `${path} (its new content is in ${aside})` : path);
+        if (!keys) restore(path, before);
+        const what = keys ? `${keys.join(", ")} in ${path}` : path;
+        const text = after?.kind === "file" ? `${what} (its new content is in ${aside})` : what;
+        reports.push({ text, undone: undone(path, after) });
       } catch (error) {
-        reports.push(`NOT ${path}, which the user must check (${messageOf(error)})`);
+        reports.push({ text: `NOT ${path}, which the user must check (${messageOf(error)})` });
       }
     }
     if (reports.length) for (const path of watched) if (!accepted.has(path)) removeIfEmpty(path);
@@ -113,6 +120,19 @@ export function createGuard(policy: Policy, mounted: Set<string>): Guard {
       accepted = look();
     },
     putBack,
+  };
+}
+
+function undone(path: string, after: Item | undefined): Reversal["undone"] {
+  const present = itemAt(path);
+  if ([present, after].some((item) => item && item.kind !== "file")) return undefined;
+  return {
+    change: { path, before: textOf(path), after: after?.kind === "file" ? String(after.bytes) : "" },
+    redo() {
+      if (realOf(path) !== path || !isSame(present, itemAt(path))) return false;
+      restore(path, after);
+      return true;
+    },
   };
 }
 

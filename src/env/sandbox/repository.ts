@@ -54,6 +54,23 @@ export function gitFilesOf(root: string, home: string): GitFiles {
   };
 }
 
+/** The user's configs with all that they include, and the other files that they name. Git passes over a hidden one in silence. */
+export function usersGitFiles(tops: string[]): { configs: string[]; named: string[] } {
+  const configs = new Set<string>();
+  const named: string[] = [];
+  function read(path: string): void {
+    if (!infoOf(path) || configs.has(path) || !infoOf(realOf(path))?.isFile()) return;
+    configs.add(path);
+    const text = textOf(realOf(path));
+    for (const section of text.match(/^\s*\[include.*(\r?\n(?!\s*\[).*)*/gim) ?? [])
+      for (const value of valuesOf("path", section)) read(resolvePath(value, dirname(path)));
+    const values = valuesOf("(?:excludesfile|attributesfile|hookspath|template|templatedir|sslcainfo)", text);
+    named.push(...values.filter((value) => /^[~/]/.test(value)).map((value) => resolvePath(value, "/")));
+  }
+  tops.forEach(read);
+  return { configs: [...configs], named };
+}
+
 const valuesOf = (key: string, config: string): string[] =>
   Array.from(
     config.matchAll(new RegExp(`^\\s*${key}\\s*=\\s*"?([^"\\r\\n]+?)"?\\s*$`, "gim")),

@@ -5,6 +5,7 @@ import { cacheDir, dataDir, getAgentDir, homeDir, packageDir } from "../../disk/
 import { isWithin } from "./backend.ts";
 import { entriesOf, nearest, resolveNoting } from "./paths.ts";
 import * as known from "./places.ts";
+import { usersGitFiles } from "./repository.ts";
 
 export type Access = "none" | "read" | "write";
 
@@ -25,8 +26,7 @@ export interface Survey {
   own: string[];
   /** Rein's code and the packages beside it. */
   program: string;
-  /** Caches, each with the file of a project that needs it. */
-  caches: Map<string, string>;
+  caches: Map<string, known.Cache>;
   links: Map<string, string>;
 }
 
@@ -41,8 +41,11 @@ export const socketsFolder = (): string =>
 /** An entry of the tables as paths. `$NAME` stands for what that variable names. */
 export function expand(entry: string, home: string): string[] {
   const { env } = process;
-  if (entry.startsWith("$"))
-    return (env[entry.slice(1)] ?? "").replace("unix://", "").split(delimiter).filter(isAbsolute);
+  if (entry.startsWith("$")) {
+    const [name = "", ...below] = entry.slice(1).split("/");
+    const named = (env[name] ?? "").replace("unix://", "").split(delimiter).filter(isAbsolute);
+    return named.map((path) => resolve(path, ...below));
+  }
   const moved = env.XDG_CONFIG_HOME && entry.startsWith(".config/") ? [join(env.XDG_CONFIG_HOME, entry.slice(8))] : [];
   return [resolve(home, entry), ...moved];
 }
@@ -80,8 +83,11 @@ function takeSurvey(agentDir: string): Survey {
   if (home !== parse(home).root) places.set(home, "none");
   for (const entry of entriesOf(home))
     if (entry.name.startsWith(".") && !entry.isSymbolicLink()) places.set(join(home, entry.name), "read");
-  for (const [entry, sign] of Object.entries(known.PACKAGE_CACHES))
-    for (const path of expand(entry, home)) survey.caches.set(real(path), sign);
+  const below = (entries: string[]): string[] =>
+    entries.flatMap((entry) => expand(entry, home).map(real)).filter((path) => !isWithin(home, path));
+  // It holds the session bus and the like, and is not always under /run.
+  for (const folder of below(["$XDG_RUNTIME_DIR"])) places.set(folder, "none");
+  for (const cache of known.PACKAGE_CACHES) for (const path of below(cache.paths)) survey.caches.set(path, cache);
   for (const folder of [...temporary, ...survey.caches.keys()]) places.set(folder, "write");
   for (const folder of [...own, real(socketsFolder())]) places.set(folder, "none");
   for (const name of known.START_UP_FILES) survey.protected.add(real(join(home, name)));
@@ -106,6 +112,11 @@ function takeSurvey(agentDir: string): Survey {
   }
   // A variable such as KUBECONFIG=/dev/null names no secret.
   hidden.delete("/dev/null");
+  const git = usersGitFiles(
+    [".gitconfig", ".config/git/config", "$GIT_CONFIG_GLOBAL"].flatMap((one) => expand(one, home)),
+  );
+  for (const path of git.configs) survey.protected.add(real(path));
+  for (const path of below([...git.configs, ...git.named, ...known.NAMED_TOOLCHAINS])) survey.shown.add(path);
   for (const path of readablePaths(survey, real)) if (!isWithin(home, path)) survey.shown.add(path);
   return survey;
 }
@@ -152,6 +163,5 @@ function readablePaths({ home, places, program }: Survey, real: (path: string) =
       join(cacheDir(), "pi"),
       ...known.SYSTEM_PARTS,
     ].map(real),
-    ...["$SSL_CERT_FILE", "$NODE_EXTRA_CA_CERTS", "$JAVA_HOME"].flatMap((name) => expand(name, home)).map(real),
   ].flat();
 }

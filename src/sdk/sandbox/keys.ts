@@ -1,6 +1,7 @@
 import type { ModelRuntime } from "../../ai/models/runtime.ts";
-import { resolvePath } from "../../disk/paths.ts";
+import { homeDir, resolvePath } from "../../disk/paths.ts";
 import { readText } from "../../disk/text-file.ts";
+import { storedTokens } from "../../env/sandbox/tokens.ts";
 import type { Model } from "../../protocol/model.ts";
 
 export interface Keys {
@@ -27,7 +28,8 @@ export function keysOf(models: ModelRuntime): Keys {
     const secrets = models.getSecrets();
     // A runtime with variables of its own does not know the process's, which commands would still inherit.
     const inherited = secrets.variables.map((name) => process.env[name]?.trim() ?? "");
-    const written = models.keyring.env === process.env ? keysInShellFiles(secrets.variables) : [];
+    const written =
+      models.keyring.env === process.env ? [...keysInShellFiles(secrets.variables), ...storedTokens(homeDir())] : [];
     const others = [...inherited, ...written].filter((value) => value.length >= MIN_LENGTH);
     const values = new Set([...secrets.values, ...others]);
     const sorted = [...values].sort((a, b) => b.length - a.length);

@@ -1,0 +1,56 @@
+// The sockets of this machine's own programs. A read-only mount does not keep a command from connecting to one.
+import { existsSync, readFileSync } from "node:fs";
+import { findProgram, isWithin } from "./backend.ts";
+import { make } from "./caches.ts";
+import { infoOf, realOf } from "./paths.ts";
+import type { Policy } from "./policy.ts";
+
+export interface HostSockets {
+  /** The paths to cover. */
+  closed(policy: Policy): string[];
+  /** Only while nothing of the model's runs, so that every socket is someone else's. Gives whether one is new. */
+  lookAgain(policy: Policy): boolean;
+}
+
+/** Shorter than a model takes to answer, and long enough that a burst of calls does not pay for each. */
+const FRESH_MS = 200;
+
+/** The sockets that programs of this machine listen on, by path. */
+export function listeningSockets(): string[] {
+  if (!existsSync("/proc/net/unix")) return [];
+  const table = readFileSync("/proc/net/unix", "utf8");
+  return [...new Set(Array.from(table.matchAll(/^(?:\S+ +){7}(\/.*)$/gm), ([, path = ""]) => path))];
+}
+
+/** With the time of each, since one that is made again at the same path has lost its cover. */
+const look = (): Map<string, number | undefined> =>
+  new Map(listeningSockets().map((path) => [realOf(path), infoOf(path)?.ctimeMs]));
+
+function isProjects(socket: string, { workspace, survey }: Policy): boolean {
+  return isWithin(socket, workspace) && !isWithin(survey.home, workspace) && !survey.temporary.includes(workspace);
+}
+
+export function watchHostSockets(workspace: string): HostSockets {
+  const places = [process.env.TMUX_TMPDIR || "/tmp", "/tmp"].filter(existsSync);
+  const tmux = places.map((folder) => realOf(`${folder}/tmux-${process.getuid?.()}`));
+  // Made as tmux would, so that a server which the user starts later is covered, and no command can pose as it.
+  if (tmux[0] && findProgram("tmux", workspace)) make(tmux[0], 0o700);
+  let known = look();
+  let lookedAt = Date.now();
+  return {
+    closed: (policy) => [
+      ...tmux,
+      realOf("/tmp/.X11-unix"),
+      ...[...known.keys()].filter((socket) => !isProjects(socket, policy)),
+    ],
+    lookAgain(policy) {
+      if (Date.now() - lookedAt < FRESH_MS) return false;
+      const before = known;
+      known = look();
+      lookedAt = Date.now();
+      return [...known].some(
+        ([socket, time]) => before.get(socket) !== time && policy.shows(socket) && !isProjects(socket, policy),
+      );
+    },
+  };
+}
