@@ -200,3 +200,12 @@ test("what is typed at a question shows there, and reaches the editor with its l
   await rein.press("first\rsecond", "For the editor: first second");
   await rein.press(KEYS.escape, (screen) => editorOf(screen) === "first\nsecond");
 });
+
+test("a question longer than the screen is read a page at a time, under its title", async () => {
+  const text = 'Array.from({ length: 50 }, (_, row) => "row " + row).join("\\n")';
+  const rein = await extended(command("ask", `await ctx.ui.confirm("Sure?", ${text})`));
+  const last = (screen) => Number(/row (\d+)\n page/.exec(screen)?.[1]);
+  const end = last(await rein.run("/ask", "pageDown for more"));
+  expect(await rein.press(KEYS.pageDown, (screen) => last(screen) > end)).toContain(`Sure?\n row ${end + 1}\n`);
+  await rein.press(KEYS.pageDown.repeat(5), /row 49\n pageUp for more/);
+});

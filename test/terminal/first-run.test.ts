@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { FEATURES } from "../../src/bundled/features.ts";
 import { oauthServer } from "../models/support.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { world } from "../support/world.ts";
@@ -96,4 +97,11 @@ test("Escape leaves a project untrusted and says what was skipped; /trust saves 
   await rein.run("/trust", "Saved: no decision");
   await rein.press(KEYS.down + KEYS.enter, "~ is trusted");
   expect(saved(rein, "trust.json")).toEqual({ [rein.home]: true });
+});
+
+test("on a narrow screen the features say what they are", async () => {
+  const rein = await app([], { columns: 40, rows: 24 });
+  await rein.run("/features todo", "Saved: todo on.");
+  const screen = await rein.run("/features", "[x] todo");
+  expect(screen.replace(/\s+/g, " ")).toContain(Object.values(FEATURES)[0].summary);
 });

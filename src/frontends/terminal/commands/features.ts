@@ -58,8 +58,14 @@ async function pickChanges(app: App, title: string, isOffer = false): Promise<Ch
     items: rows,
     cells: ([name, feature]) =>
       feature ? [`[${isOn(name) ? "x" : " "}] ${name}`, String(feature.tokens).padStart(3), feature.summary] : [name],
+    // On a narrow screen the summaries have no column.
+    about: app.screen.tui.terminal.columns < 80 ? ([, feature]) => feature?.summary ?? "" : undefined,
     keys: [
-      { action: "tui.select.confirm", hint: "switch", run: (row, { close }) => (row?.[1] ? toggle(row[0]) : close()) },
+      {
+        action: "tui.select.confirm",
+        hint: isOffer ? "switch, or go on" : "switch",
+        run: (row, { close }) => (row?.[1] ? toggle(row[0]) : close()),
+      },
     ],
     query: false,
   });

@@ -7,6 +7,7 @@ import { typedText } from "../../../tui/input/keys.ts";
 import { stripTerminalSequences } from "../../../tui/text/ansi.ts";
 import { fuzzyFilter } from "../../../tui/text/fuzzy.ts";
 import { truncateToWidth } from "../../../tui/text/slice.ts";
+import { visibleWidth } from "../../../tui/text/width.ts";
 import { wrapTextWithAnsi } from "../../../tui/text/wrap.ts";
 import { oneLine } from "../format.ts";
 import type { Screen } from "../screen.ts";
@@ -65,6 +66,7 @@ export class Picker<Item> implements Component {
   #longest = 1;
   #listTop = 0;
   #headingTop = 0;
+  #page = 1;
   #problem = "";
 
   constructor(screen: Screen, options: PickerOptions<Item>, close: (item?: Item) => void) {
@@ -141,9 +143,11 @@ export class Picker<Item> implements Component {
     this.#resize(Math.max(2, Math.min(MOST_ROWS, this.#longest, room - head.length)));
     const rows = item === undefined ? [fg("muted", `  ${empty}`)] : this.#listLines(width - 2);
     while (rows.length < Math.min(this.#rows, this.#longest)) rows.push("");
-    if (this.#list.position) head[0] += fg("dim", this.#list.position);
+    const position = this.#list.position ? fg("dim", this.#list.position) : "";
+    const isBesideTitle = visibleWidth(head[0] + position) <= width - 1;
+    if (isBesideTitle) head[0] += position;
     this.#listTop = 2 + head.length + search.length;
-    return framed([...head, ...search, "", ...rows, ...below, ...hints], width);
+    return framed([...head, ...search, isBesideTitle ? "" : position, ...rows, ...below, ...hints], width);
   }
 
   /** The end of what was typed, so that nobody writes blind. */
@@ -165,11 +169,17 @@ export class Picker<Item> implements Component {
 
   /** A question too long for the screen is paged, so that the user can read all that they agree to. */
   #fitHeading(lines: string[], room: number): string[] {
-    const height = Math.max(2, room - Math.min(3, this.#longest));
+    const height = Math.max(3, room - Math.min(3, this.#longest));
     if (lines.length <= height) return lines;
     this.#headingTop = Math.max(0, Math.min(this.#headingTop, lines.length - height + 1));
-    const shown = lines.slice(this.#headingTop, this.#headingTop + height - 1);
-    return [...shown, hint("tui.select.pageDown", `for more of these ${lines.length} lines`)];
+    this.#page = Math.max(1, height - 2);
+    const end = this.#headingTop + height - 1;
+    const more = hint(
+      `tui.select.page${end < lines.length ? "Down" : "Up"}`,
+      `for more (${end}/${lines.length} lines)`,
+    );
+    // The first line is the question, and stays.
+    return [lines[0] ?? "", ...lines.slice(this.#headingTop + 1, end), more];
   }
 
   /** Returns whether the key is used up. */
@@ -183,7 +193,7 @@ export class Picker<Item> implements Component {
 
     const isEnter = keys.matches(data, "tui.select.confirm");
     const wasTyping = this.#stray.endSentence(isEnter);
-    const page = keys.find(data, { "tui.select.pageUp": -5, "tui.select.pageDown": 5 });
+    const page = keys.find(data, { "tui.select.pageUp": -this.#page, "tui.select.pageDown": this.#page });
     this.#headingTop += page ?? 0;
     if (!isEnter) return page !== undefined;
     const named = this.#stray.takeAnswer(this.items.map((item) => this.#options.cells(item)[0] ?? ""));
