@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { beforeEach, describe, expect, test } from "vitest";
+import { beforeEach, describe, expect, test, vi } from "vitest";
 import * as views from "../../src/entry/groups/terminal.ts";
 import { setCapabilities, stripTerminalSequences, Text, TuiMainScreen, visibleWidth } from "../../src/entry/tui.ts";
 import { drawDiff } from "../../src/frontends/terminal/views/diff/draw.ts";
@@ -9,6 +9,8 @@ import { parseDiff } from "../../src/frontends/terminal/views/diff/rows.ts";
 import { generateDiffString } from "../../src/tools/files/diff.ts";
 import { scratch } from "../support/scratch.ts";
 import { stage } from "./stage.ts";
+
+beforeEach(() => void vi.stubEnv("NO_COLOR", ""));
 
 const BEFORE = "// top\nconst port = 80;\nlisten(port);\n";
 const AFTER = "// top\nconst port = 443;\nlisten(port);\n";
