@@ -10,8 +10,6 @@ import { generateDiffString } from "../../src/tools/files/diff.ts";
 import { scratch } from "../support/scratch.ts";
 import { stage } from "./stage.ts";
 
-beforeEach(() => void vi.stubEnv("NO_COLOR", ""));
-
 const BEFORE = "// top\nconst port = 80;\nlisten(port);\n";
 const AFTER = "// top\nconst port = 443;\nlisten(port);\n";
 const result = (text, extra) => ({ content: [{ type: "text", text }], isError: false, ...extra });
@@ -29,6 +27,7 @@ function call(name, args, renderers) {
 }
 
 beforeEach(() => {
+  vi.stubEnv("NO_COLOR", "");
   setCapabilities({ images: null, trueColor: true, hyperlinks: false });
   views.initTheme("dark");
 });
