@@ -94,8 +94,9 @@ describe.skipIf(NO_SANDBOX)("later in a session", () => {
     const server = `require("net").createServer((s) => s.end("hello", process.exit)).listen("${own}")`;
     const start = bash(`timeout 60 node -e '${server}' & until [ -e ${own} ]; do sleep 0.02; done`);
     const results = await run([bash("true"), opens, start, afterAWhile(bash(connectTo(own)))]);
-    expect(results).toEqual([success, failure, success, said("hello")]);
+    expect(results).toEqual([success, refusal(`/allow ${theirs}`), success, said("hello")]);
     expect(counted.connections).toBe(0);
+    expect(await run([bash(connectTo(theirs))], ["--allow", theirs])).toEqual([said("reached")]);
   });
 
   test.skipIf(!has("tmux"))("the user's tmux and runtime folder are covered even while a job runs", async () => {
@@ -104,7 +105,7 @@ describe.skipIf(NO_SANDBOX)("later in a session", () => {
     const sockets = [join(env.TMUX_TMPDIR, `tmux-${process.getuid()}/default`), join(env.XDG_RUNTIME_DIR, "bus")];
     const opens = async () => {
       await Promise.all(sockets.map(listen));
-      return [...sockets.map((socket) => bash(connectTo(socket))), bash("kill $(cat pid)")];
+      return [...sockets.map((socket) => bash(connectTo(socket))), bash('kill $(cat pid); test -z "$XDG_RUNTIME_DIR"')];
     };
     const results = await run([bash("sleep 60 & echo $! > pid"), opens], [], { env });
     expect(results).toEqual([success, failure, failure, success]);

@@ -40,6 +40,15 @@ test.skipIf(NO_SANDBOX)("one key grants a write after its diff, once or for the 
   expect(place.text(`project/${path}`)).toBe("// third\n// later\n");
 });
 
+test.skipIf(NO_SANDBOX)("one key keeps what an installer of hooks did to git's config", async () => {
+  const place = await sandboxWorld();
+  place.sh("git init -q");
+  const { prompt, press } = await start(place);
+  const install = bash("git config core.hooksPath .husky/_");
+  expect(await prompt("one", install, press(/\+\s*hooksPath/, KEYS.enter))).not.toContain("put back");
+  expect(await prompt("two", bash("git config core.hooksPath"))).toContain(".husky/_");
+});
+
 test.skipIf(NO_SANDBOX)("/allow and a typed @ grant a path, and an @ in pasted text does not", async () => {
   const place = await sandboxWorld({ "one.txt": "1st", "two.txt": "2nd", "three.txt": "3rd" });
   const { screen, prompt, press } = await start(place);

@@ -46,12 +46,14 @@ export function createCommands(host: CommandsHost): Commands {
     sockets ??= openSockets(policy.workspace, host.name);
     holder ??= createHolder(policy.workspace, sockets.notes, host.network);
     if (system.backend !== "none") hostSockets ??= watchHostSockets(policy.workspace);
-    const agent = process.env.SSH_AUTH_SOCK;
+    const { SSH_AUTH_SOCK: agent, XDG_RUNTIME_DIR: runtime } = process.env;
     const tmux = host.isReadOnly() ? sockets.readOnlyTmux : sockets.tmux;
     const own: Variables = { TMUX_TMPDIR: tmux, TMUX: undefined, TMUX_PANE: undefined };
     if (agent) own.SSH_AUTH_SOCK = host.network && infoOf(realOf(agent))?.isSocket() ? realOf(agent) : undefined;
     if (system.backend !== "none") {
       Object.assign(own, { REIN_SANDBOXED: "1", DBUS_SESSION_BUS_ADDRESS: undefined });
+      // Without the variable, programs take a temporary folder instead of failing on the hidden one.
+      if (runtime && policy.judge(realOf(runtime)).access !== "write") own.XDG_RUNTIME_DIR = undefined;
       // Root cannot give files away in here, which tar would report as a failure.
       if (process.getuid?.() === 0) own.TAR_OPTIONS = `--no-same-owner ${process.env.TAR_OPTIONS ?? ""}`;
     }
@@ -150,7 +152,10 @@ export function createCommands(host: CommandsHost): Commands {
     if (options.quiet || options.signal?.aborted) return code;
     const finished = { command, cwd: options.cwd, failed: code !== 0, output: tail };
     const confined = host.system().backend !== "none";
-    const denial = (confined && diagnose(host.policy(), finished, host.network)) || host.missingVariable(command);
+    const denial =
+      (confined && diagnose(host.policy(), finished, host.network)) ||
+      (code && hostSockets?.denialIn(`${command}\n${tail}`, host.policy())) ||
+      host.missingVariable(command);
     const notes = [
       unreported.length && report(await offer(options.signal)),
       denial && (code ? await host.resolve(denial, options.signal).catch(messageOf) : explain(denial)),

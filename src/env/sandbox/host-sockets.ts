@@ -2,7 +2,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { findProgram, isWithin } from "./backend.ts";
 import { make } from "./caches.ts";
-import { infoOf, realOf } from "./paths.ts";
+import type { Denial } from "./denials.ts";
+import { infoOf, nearest, realOf } from "./paths.ts";
 import type { Policy } from "./policy.ts";
 
 export interface HostSockets {
@@ -10,6 +11,8 @@ export interface HostSockets {
   closed(policy: Policy): string[];
   /** Only while nothing of the model's runs, so that every socket is someone else's. Gives whether one is new. */
   lookAgain(policy: Policy): boolean;
+  /** The denial behind a failed command, if it or its output names a covered socket. */
+  denialIn(text: string, policy: Policy): Denial | undefined;
 }
 
 /** Shorter than a model takes to answer, and long enough that a burst of calls does not pay for each. */
@@ -43,6 +46,15 @@ export function watchHostSockets(workspace: string): HostSockets {
       realOf("/tmp/.X11-unix"),
       ...[...known.keys()].filter((socket) => !isProjects(socket, policy)),
     ],
+    denialIn(text, policy) {
+      const agent = realOf(process.env.SSH_AUTH_SOCK || "/");
+      const isCovered = (socket: string): boolean =>
+        socket !== agent && policy.shows(socket) && !isProjects(socket, policy) && !nearest(policy.granted, socket);
+      const grant = [...known.keys()].find((socket) => text.includes(socket) && isCovered(socket));
+      return grant
+        ? { reason: `The sandbox denies connecting to ${grant}: it is a socket of the host.`, grant }
+        : undefined;
+    },
     lookAgain(policy) {
       if (Date.now() - lookedAt < FRESH_MS) return false;
       const before = known;
