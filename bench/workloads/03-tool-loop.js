@@ -20,7 +20,7 @@ export default {
         name: "edit",
         arguments: { path, edits: [{ oldText: `count = ${round};`, newText: `count = ${round + 1};` }] },
       },
-      { name: "bash", arguments: { command: `tail -n 1 ${path}` } },
+      { name: "bash", arguments: { command: `sed -n '$p' ${path}` } },
     ];
     let last;
     await model(

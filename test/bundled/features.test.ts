@@ -54,7 +54,7 @@ test("with all of them off, the request is that of a Rein without them, and none
   expect(off).toEqual(bare);
 
   const present = (paths) =>
-    OWN.filter((name) => paths.some((path) => readFileSync(path, "utf8").includes(`function ${name}(rein)`)));
+    OWN.filter((name) => paths.some((path) => readFileSync(path, "utf8").includes(`function ${name}(`)));
   expect(present(off)).toEqual([]);
   expect(present(on)).toEqual(OWN);
 });

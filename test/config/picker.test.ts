@@ -8,7 +8,7 @@ test("rein config switches a resource off for the user, and on again for one pro
   const { cwd, env, agentDir, rein } = await world([], { agentFiles });
   const screen = terminal(process.execPath, [REIN, "config", "--approve"], { cwd, env });
   await screen.waitFor(/release.*on/);
-  screen.type(KEYS.down, " ");
+  screen.type("review", KEYS.enter);
   await screen.waitFor(/review.*off/);
   screen.type(KEYS.tab);
   await screen.waitFor("This project's resources");

@@ -21,7 +21,9 @@ test.each(["dark", "light"])("pi's %s theme loads, with the colours that pi give
 });
 
 test("every action of pi's exists, and the toolkit's have the same keys", () => {
-  const actions = Object.keys(readJson("schemas/keybindings.schema.json").properties).filter((name) => name !== "$schema");
+  const actions = Object.keys(readJson("schemas/keybindings.schema.json").properties).filter(
+    (name) => name !== "$schema",
+  );
   expect(Object.keys(new KeybindingsManager().getResolvedBindings()).sort()).toEqual(actions.sort());
   const defaults = (kit) => new kit.KeybindingsManager(kit.TUI_KEYBINDINGS).getResolvedBindings();
   expect(defaults(ours)).toEqual(defaults(theirs));
@@ -29,15 +31,28 @@ test("every action of pi's exists, and the toolkit's have the same keys", () => 
 
 test("keys have the names that pi gives them", () => {
   const bytes = Array.from({ length: 128 }, (_, code) => String.fromCharCode(code));
-  const modified = [2, 3, 5, 6, 7].flatMap((mask) => [`\x1b[1;${mask}A`, `\x1b[3;${mask}~`, `\x1b[97;${mask}u`, `\x1b[27;${mask};13~`]);
-  const keys = [...bytes, ...modified, "\x1bb", "\x1bf", "\x1bd", "\x1b\r", "\x1b[Z", "\x1bOP", "\x1b[H"].filter(theirs.parseKey);
+  const modified = [2, 3, 5, 6, 7].flatMap((mask) => [
+    `\x1b[1;${mask}A`,
+    `\x1b[3;${mask}~`,
+    `\x1b[97;${mask}u`,
+    `\x1b[27;${mask};13~`,
+  ]);
+  const keys = [...bytes, ...modified, "\x1bb", "\x1bf", "\x1bd", "\x1b\r", "\x1b[Z", "\x1bOP", "\x1b[H"].filter(
+    theirs.parseKey,
+  );
   expect(keys.map(ours.parseKey)).toEqual(keys.map(theirs.parseKey));
 });
 
 test("text components give the same lines", () => {
   const draw = (kit) => {
     const box = new kit.Box(2, 1);
-    for (const child of [new kit.Text("some words\tto wrap 日本語 here\n\nagain"), new kit.Text(" "), new kit.Spacer(), new kit.TruncatedText("x".repeat(50), 1)]) box.addChild(child);
+    for (const child of [
+      new kit.Text("some words\tto wrap 日本語 here\n\nagain"),
+      new kit.Text(" "),
+      new kit.Spacer(),
+      new kit.TruncatedText("x".repeat(50), 1),
+    ])
+      box.addChild(child);
     return box.render(24).map(kit.stripTerminalSequences);
   };
   expect(draw(ours)).toEqual(draw(theirs));

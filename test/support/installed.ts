@@ -9,7 +9,8 @@ export function dependOnRein(folder) {
   writeFiles(folder, { "package.json": { type: "module" }, "tsconfig.json": { compilerOptions } });
   mkdirSync(join(folder, "node_modules"));
   symlinkSync(ROOT, join(folder, "node_modules/rein-agent"));
-  for (const name of ["@types", "zod"]) symlinkSync(join(ROOT, "node_modules", name), join(folder, "node_modules", name));
+  for (const name of ["@types", "zod"])
+    symlinkSync(join(ROOT, "node_modules", name), join(folder, "node_modules", name));
 }
 
 export const TSC = join(ROOT, "node_modules/typescript/bin/tsc");
