@@ -31,6 +31,28 @@ describe("modules", () => {
       "abc",
     ],
     [
+      "files that hold only types",
+      {
+        "main.ts": showing("a", `import { a } from "./all.ts"; import "./types.ts";`),
+        "all.ts": "export * from './types.ts'; export { Name } from './types.ts'; export const a = 'a'",
+        "types.ts": "export type Name = string;",
+      },
+      "a",
+    ],
+    ...["./a", "./folder", "./b.json", "./c.ts"].map((specifier) => [
+      `an installed library that imports ${specifier}, as for a bundler`,
+      {
+        "main.ts": showing("a + typeof import.meta.env", `import a from "library";`),
+        "node_modules/library/package.json": { type: "module", main: "index.js" },
+        "node_modules/library/index.js": `export { default } from "${specifier}"`,
+        "node_modules/library/a.js": "export default 'a'",
+        "node_modules/library/folder/index.js": "export default 'a'",
+        "node_modules/library/b.json": '"a"',
+        "node_modules/library/c.ts": "export default 'a' as string",
+      },
+      "aobject",
+    ]),
+    [
       "top-level await and import()",
       {
         "main.ts": showing("a + b", `import { a } from "./a.ts"; const { b } = await import("./b.js");`),

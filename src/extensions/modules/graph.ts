@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import { messageOf } from "../../protocol/text.ts";
 import { compile } from "./compile.ts";
 import { exportAll, lazyNamespace, type Namespace, namespaceOf, refusingMissing } from "./interop.ts";
-import { isEsModule, lacksHostModule, locate, pathOf, type Target } from "./locate.ts";
+import { isEsModule, locate, needsOwnLoader, pathOf, type Target } from "./locate.ts";
 import type { ImportKind } from "./resolve.ts";
 import { originalPlace, SourceError } from "./transform.ts";
 
@@ -99,6 +99,7 @@ export class ModuleGraph {
     const meta = {
       filename: path,
       dirname: dirname(path),
+      env: process.env,
       get url(): string {
         return toUrl(path);
       },
@@ -137,7 +138,7 @@ export class ModuleGraph {
       try {
         return isEsModule(path) ? await import(toUrl(path)) : namespaceOf(createRequire(path)(path), importer.path);
       } catch (error) {
-        if (!lacksHostModule(error)) throw errorAt(specifier, importer, messageOf(error), error);
+        if (!needsOwnLoader(error)) throw errorAt(specifier, importer, messageOf(error), error);
       }
     }
     const module = this.#start(path, false);
@@ -157,7 +158,7 @@ export class ModuleGraph {
       try {
         return createRequire(target.path)(target.path);
       } catch (error) {
-        if (!lacksHostModule(error)) throw error;
+        if (!needsOwnLoader(error)) throw error;
       }
     }
     return exportsOf(this.#start(target.path, true));

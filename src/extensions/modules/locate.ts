@@ -37,8 +37,13 @@ export function isEsModule(path: string): boolean {
   return folder !== undefined && readManifest(folder).type === "module";
 }
 
-/** Whether Node failed to load a library because it imports one of the host's modules without declaring so. */
-export function lacksHostModule(error: unknown): boolean {
+/** What Node says, before running anything, of imports that were written for a bundler. */
+const BUNDLER_IMPORT =
+  /^ERR_(MODULE_NOT_FOUND|UNSUPPORTED_(DIR_IMPORT|NODE_MODULES_TYPE)|IMPORT_A\w+_MISSING|UNKNOWN_FILE_EXT)/;
+
+/** Whether Rein may run a library that Node could not: it has such imports, or takes the host's modules undeclared. */
+export function needsOwnLoader(error: unknown): boolean {
+  if (BUNDLER_IMPORT.test((error as NodeJS.ErrnoException | undefined)?.code ?? "")) return true;
   const missing = /^Cannot find (?:package|module) '([^']+)'/.exec(error instanceof Error ? error.message : "")?.[1];
   return missing !== undefined && hostModule(missing) !== undefined;
 }

@@ -28,8 +28,9 @@ export function transform(path: string, source: string, sourcemap = false): { co
   }
   throwFirst(plain.errors, path, source);
   const body = oxc.moduleRunnerTransformSync("module.mjs", plain.code, { sourcemap });
-  const code = body.code.replace(/^#!/, "//");
-  return { code: code || plain.code, maps: (code ? [body.map, plain.map] : [plain.map]) as SourceMapPayload[] };
+  // CommonJS that does not parse as a module runs as it is. A module of nothing but types rightly comes out empty.
+  if (!body.code && body.errors.length) return { code: plain.code, maps: [plain.map] as SourceMapPayload[] };
+  return { code: body.code.replace(/^#!/, "//"), maps: [body.map, plain.map] as SourceMapPayload[] };
 }
 
 function throwFirst(errors: OxcError[], path: string, source: string): void {
