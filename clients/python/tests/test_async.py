@@ -69,3 +69,16 @@ def test_a_process_that_dies_fails_the_prompt(model):
     with open("die.ts", "w") as extension:
         extension.write('export default (pi) => pi.on("agent_start", () => process.exit(7));')
     asyncio.run(main())
+
+
+def test_a_tree_too_deep_for_python_fails_only_its_command(model):
+    async def main():
+        async with AsyncAgent(session=False) as agent:
+            # Each name is an entry.
+            await asyncio.gather(*[agent.command("set_session_name", name=str(n)) for n in range(8000)])
+            with pytest.raises(ReinError, match="get_entries"):
+                await agent.command("get_tree")
+            return await agent.prompt("hi")
+
+    model.script("Still here.")
+    assert asyncio.run(main()).text == "Still here."

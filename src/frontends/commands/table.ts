@@ -74,9 +74,6 @@ export async function respond(
     accepted(data instanceof Promise ? await data : data);
   } catch (error) {
     if (answered) throw error;
-    // A tree nests once for each entry, and JSON.stringify manages a few thousand levels.
-    const advice =
-      error instanceof RangeError && head.command === "get_tree" ? ". Use get_entries for a long session." : "";
-    send({ ...head, success: false, error: messageOf(error) + advice });
+    send({ ...head, success: false, error: messageOf(error) });
   }
 }

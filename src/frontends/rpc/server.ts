@@ -1,4 +1,4 @@
-import { pause } from "../../ai/failure.ts";
+import { deepJson } from "../../protocol/deep-json.ts";
 import { messageOf } from "../../protocol/text.ts";
 import { uuidv7 } from "../../protocol/uuid.ts";
 import type { AgentSession } from "../../sdk/agent-session.ts";
@@ -21,8 +21,6 @@ const ANSWERS = ["extension_ui_response", "tool_response", "hook_response"];
 const IN_ORDER = ["new_session", "switch_session", "fork", "clone", "reload", "set_model", "cycle_model"];
 /** How long a shutdown waits for commands that an abort does not reach, such as an extension's. */
 const PATIENCE_MS = 3000;
-/** To show a diff, clients such as pi-acp read the file when they hear that a change to it has begun. */
-const HEAD_START_MS = 5;
 
 /** Serves the runtime on standard input and output, and then ends the process. */
 export async function runRpcMode(runtime: AgentSessionRuntime): Promise<never> {
@@ -131,11 +129,11 @@ export class RpcServer {
       if (event.type !== "tool_execution_update" || !output.behind()) output.write(eventLine(event));
     });
     // The loop awaits its own listeners, which holds the model's stream back while the reader is behind.
-    session.agent.subscribe((event) =>
-      event.type === "tool_execution_start" && ["edit", "write"].includes(event.toolName)
-        ? output.flush().then(() => pause(HEAD_START_MS))
-        : output.behind(),
-    );
+    // A client is told that a tool starts before it does: some read a file then, to show a diff.
+    session.agent.subscribe(({ type }) => {
+      if (type === "tool_execution_start") void output.flush();
+      return output.behind();
+    });
     this.#supplied.install(session);
     return {
       mode: "rpc",
@@ -179,6 +177,6 @@ export class RpcServer {
   }
 
   #send(record: object): void {
-    this.#output.write(`${JSON.stringify(record)}\n`);
+    this.#output.write(`${deepJson(record)}\n`);
   }
 }

@@ -1,6 +1,5 @@
 import asyncio
 import inspect
-import json
 import os
 import sys
 from collections.abc import AsyncGenerator, Sequence
@@ -8,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeVar, overload
 
 from ._base import KILL_AFTER_SECONDS, BaseAgent
-from ._protocol import FilePath, Request, data_of
+from ._protocol import FilePath, Request, data_of, decode
 from ._values import Budget, Event, Record, ReinError, Result
 
 T = TypeVar("T")
@@ -130,7 +129,7 @@ class AsyncAgent(BaseAgent):
 
     async def _read(self, process: Any) -> ReinError:
         while (line := await process.stdout.readline()).endswith(b"\n"):
-            record = json.loads(line)
+            record = decode(line)
             if record["type"] == "response":
                 self._resolve(record["id"], record)
             elif record["type"] == "request_cancelled":

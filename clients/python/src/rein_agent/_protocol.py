@@ -5,6 +5,7 @@ import inspect
 import itertools
 import json
 import mimetypes
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -28,6 +29,18 @@ def encode(record: Record) -> bytes:
     if len(line) > MAX_LINE_BYTES:
         raise ReinError(f"A record may have {MAX_LINE_BYTES} bytes at most, and this has {len(line)}.")
     return line + b"\n"
+
+
+def decode(line: bytes) -> Record:
+    try:
+        record: Record = json.loads(line)
+    except RecursionError:
+        # A session's tree nests once for each entry. The command fails, and the agent goes on.
+        if not (head := re.match(rb'\{"id":"(\d+)","type":"response"', line)):
+            raise
+        error = "The response is nested too deeply for Python. For a long session, use get_entries."
+        return {"id": head[1].decode(), "type": "response", "success": False, "error": error}
+    return record
 
 
 def data_of(response: Record) -> Any:

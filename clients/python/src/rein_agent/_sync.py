@@ -1,6 +1,5 @@
 import asyncio
 import inspect
-import json
 import os
 import subprocess
 import threading
@@ -11,7 +10,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, TypeVar, overload
 
 from ._base import KILL_AFTER_SECONDS, BaseAgent
-from ._protocol import FilePath, Request, data_of
+from ._protocol import FilePath, Request, data_of, decode
 from ._values import Budget, Event, Record, ReinError, Result
 
 T = TypeVar("T")
@@ -150,7 +149,7 @@ class Agent(BaseAgent):
         line = process.stdout.readline()
         if not line.endswith(b"\n"):
             raise self._ended(process.wait())
-        record = json.loads(line)
+        record = decode(line)
         if record["type"] == "response":
             self._responses[record["id"]] = record
         elif request := self._protocol.request(record):
