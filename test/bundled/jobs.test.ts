@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { connect } from "node:net";
 import { expect, test } from "vitest";
+import { systemSandbox } from "../../src/env/sandbox/backend.ts";
 import { call, world } from "../support/world.ts";
 import { overRpc, resultsIn } from "./support.ts";
 
@@ -47,6 +48,17 @@ test("a server is started, used, read and stopped", async () => {
     expect.stringContaining("Give the id of a job.\nJob 1, stopped"),
   ]);
 });
+
+test.skipIf(systemSandbox(process.cwd()).backend !== "bubblewrap")(
+  "under the strict sandbox, commands reach a job's server",
+  async () => {
+    const { rein, requests } = await world([job("start", { command: "node server.cjs", wait: 0 }), visit, "done"], {
+      files,
+    });
+    await rein(["--with", "jobs", "--sandbox", "strict", "-p", "go"]);
+    expect(resultsIn(requests.at(-1))[1]).toBe("hello");
+  },
+);
 
 test("a job that still runs ends with the session", async () => {
   const { rein, read } = await world([job("start", { command: "node server.cjs", wait: 0 }), visit, "done"], { files });

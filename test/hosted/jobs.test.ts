@@ -55,10 +55,18 @@ describe.skipIf(!hasQueue || !hasSandbox)("rein jobs", () => {
       '{"prompt": "refuse"}',
       JSON.stringify({ prompt: bash("true"), budget: { maxTurns: 1 } }),
       '{"prompt": "x", "profile": "absent"}',
+      '{"prompt": "x", "tools": ["Read", "gerp"]}',
     ];
     writeFiles(site.cwd, { "good.jsonl": `\ufeff${lines.join("\r\n")}`, "bad.jsonl": '"fine"\n{"promt": "x"}' });
     expect((await site.jobs("submit", "--batch", "bad.jsonl")).stderr).toContain('line 2: A job has no field "promt"');
     expect((await site.jobs("submit", "x", "--cron", "never")).stderr).toContain('Cannot schedule "never"');
+    for (const [fields, cause] of [
+      [{ key: "\ud800" }, "key"],
+      [{ output: { type: "int" } }, '"int"'],
+    ]) {
+      const input = JSON.stringify({ prompt: "x", ...fields });
+      expect((await site.rein(["jobs", "submit", "--batch", "-"], { input })).stderr).toContain(cause);
+    }
     expect(await json(site, "list")).toEqual([]);
 
     await site.worker();
@@ -70,6 +78,7 @@ describe.skipIf(!hasQueue || !hasSandbox)("rein jobs", () => {
       { state: "failed", result: { reason: "error" } },
       { state: "failed", result: { reason: "budget" } },
       { state: "failed", result: { error: expect.stringContaining('no profile "absent"') } },
+      { state: "failed", result: { error: expect.stringContaining('no tool "gerp"') } },
     ]);
   });
 

@@ -88,6 +88,51 @@ for (const [kind, postgres] of [["on files"], ["on Postgres", cluster()]]) {
       expect((await session.ask("again")).text).toBe("You said: again");
     });
 
+    test("a command that cannot succeed is refused before any request, and errors hide the provider's address", async () => {
+      const site = await hosting(postgres, () => ({ raw: (response) => response.destroy() }), {
+        settings: { retry: { enabled: false } },
+      });
+      const session = await (await site.user(await site.site(), "alice")).newSession();
+      const output = { type: "object", properties: { n: { type: "int" } } };
+      expect(await session.command("prompt", { message: "x", output })).toMatchObject({
+        status: 400,
+        error: expect.stringContaining('"int"'),
+      });
+      expect((await session.command("prompt", { message: "x", id: [] })).status).toBe(400);
+      expect(site.requests).toEqual([]);
+
+      const follower = await session.follow();
+      expect((await session.ask("x")).error).toContain("connection to scripted failed");
+      await follower.next("run_end");
+      const seen = JSON.stringify([follower.events, await session.command("get_entries")]);
+      expect(seen).not.toContain(new URL(site.model.model.baseUrl).host);
+      expect(seen).not.toContain("extensions.md");
+    });
+
+    test("the tree of a long session is given whole", async () => {
+      const files = {
+        "fill.js": `export default (rein) => rein.registerCommand("fill", { handler() { for (let n = 0; n < 5000; n++) rein.appendEntry("n", n) } })`,
+      };
+      const site = await hosting(postgres, obedient, { files });
+      const session = await (await site.user(await site.site([], ["-e", "fill.js"]), "alice")).newSession();
+      await session.ask("/fill");
+      let [node] = (await session.command("get_tree")).data.tree;
+      while (node.children.length) [node] = node.children;
+      expect(node.entry.data).toBe(4999);
+    });
+
+    test.runIf(postgres)("a server that stops tells whoever waits that the run goes on", async () => {
+      const site = await hosting(postgres);
+      const server = await site.serve();
+      const session = await (await site.user(server, "alice")).newSession();
+      const waiting = session.command("prompt", { message: "x", wait: true });
+      await until(async () => (await session.command("get_state")).data.isStreaming);
+      const joined = await session.ask("y", { streamingBehavior: "followUp" });
+      expect(joined).toMatchObject({ disposition: "queued", ok: true, reason: "queued" });
+      server.child.kill("SIGTERM");
+      expect(await waiting).toMatchObject({ status: 503, error: expect.stringContaining("goes on") });
+    });
+
     test("limits on the body, on runs and on spend refuse by name, and a user's own key is theirs", async () => {
       let isOpen = false;
       const script = () => until(() => isOpen).then(() => ({ text: "ok", usage: { input: 1_000_000, output: 0 } }));

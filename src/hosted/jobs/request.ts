@@ -3,6 +3,7 @@ import { resolvePath } from "../../disk/paths.ts";
 import { isRecord } from "../../protocol/coerce.ts";
 import { schemaProblems } from "../../protocol/validate.ts";
 import { checkBudget } from "../../session/run/budget.ts";
+import { outputGoal } from "../../session/run/output.ts";
 import { isGitUrl, type JobRequest } from "./types.ts";
 
 const text = { type: "string" };
@@ -34,12 +35,15 @@ export function checkFields<Value>(given: unknown, fields: Record<string, object
 /** A request that a worker can act on, with its workspace made absolute. */
 export function checkRequest(given: unknown): JobRequest {
   const request = checkFields<JobRequest>(given, FIELDS, "A job");
-  const { prompt, key, budget, cron, timezone, workspace = "." } = request;
+  const { prompt, key, budget, output, cron, timezone, workspace = "." } = request;
   if (!prompt?.trim()) throw new Error("A job needs a prompt.");
-  if (key !== undefined && !/^[^\0]{1,200}$/.test(key)) throw new Error("A job's key must have 1 to 200 characters.");
+  // Postgres would store each lone surrogate as U+FFFD, which makes different keys the same.
+  if (key !== undefined && !/^[^\0\p{Cs}]{1,200}$/u.test(key))
+    throw new Error("A job's key must have 1 to 200 characters, none of them NUL or half of a pair.");
   if (cron?.trim() === "") throw new Error('A cron schedule cannot be empty. It looks like "0 6 * * 1-5".');
   if (timezone && !cron) throw new Error("A time zone needs a cron schedule.");
   if (budget) checkBudget(budget);
+  if (output) outputGoal(output);
   if (isGitUrl(workspace)) return request;
   const folder = resolvePath(workspace);
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { CommandResponse } from "../../frontends/commands/table.ts";
 import { newestFirst } from "../../log/memory-store.ts";
 import { SessionManager } from "../../log/session-manager.ts";
+import { sumUsage } from "../../log/totals.ts";
 import { enqueue, openQueue } from "../jobs/queue.ts";
 import { cancelJob, readJobs } from "../jobs/table.ts";
 import type { Job, JobSpec } from "../jobs/types.ts";
@@ -65,12 +66,17 @@ export async function postgresBackend(host: Host, db: Database, limits: Limits):
     const join = async (): Promise<unknown> =>
       streamingBehavior && !output && post(db, session.id, { type, message, images }, false);
     const spec = { prompt: message, images, budget, output, user: session.user, maxSpend: limits.maxSpend };
-    if (await join()) return { disposition: "queued" };
+    const queued = {
+      disposition: "queued",
+      ...(wait && { ok: true, reason: "queued", text: "", usage: sumUsage([]) }),
+    };
+    if (await join()) return queued;
     const jobId = await startJob(session, spec);
-    if (!jobId && (await join())) return { disposition: "queued" };
+    if (!jobId && (await join())) return queued;
     if (!jobId) throw commands.alreadyRunning();
     let job: Job | undefined;
     while (wait && !job && !signal.aborted) job = await ended(session.id, jobId, LOOK_MS, signal);
+    if (wait && !job) throw new Refusal(503, "This server is stopping. The run goes on: follow the session's events.");
     return { disposition: "started", ...job?.result };
   }
 

@@ -5,6 +5,7 @@ import { newHeader } from "../../log/ids.ts";
 import { toLines } from "../../log/jsonl/session-file.ts";
 import { SessionBusyError } from "../../log/store.ts";
 import { isRecord } from "../../protocol/coerce.ts";
+import { deepJson } from "../../protocol/deep-json.ts";
 import { messageOf } from "../../protocol/text.ts";
 import type { Token } from "../accounts/accounts.ts";
 import { asksModel, checkUserCommand } from "../sessions/commands.ts";
@@ -155,7 +156,7 @@ export function routes(
     if (isSpent && (await accounts.keyedProviders(session.user)).length === 0)
       throw new Refusal(402, spendMessage(limits.maxSpend));
     const response = await backend.command(session, command, waitOf(c));
-    return c.json(response, response.success ? 200 : 400);
+    return c.body(deepJson(response), response.success ? 200 : 400, { "content-type": "application/json" });
   });
   return app;
 }

@@ -2,9 +2,11 @@
 import type { CommandRow } from "../../frontends/commands/row.ts";
 import { COMMANDS, type CommandResponse, checkCommand, respond } from "../../frontends/commands/table.ts";
 import { isRecord } from "../../protocol/coerce.ts";
+import { deepJson } from "../../protocol/deep-json.ts";
 import { messageOf } from "../../protocol/text.ts";
 import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
 import { checkBudget } from "../../session/run/budget.ts";
+import { outputGoal } from "../../session/run/output.ts";
 import { Refusal } from "../types.ts";
 
 export type UserCommand = { type: string } & Record<string, any>;
@@ -38,6 +40,8 @@ export function checkUserCommand(type: string, fields: object): UserCommand {
   if (!USER_COMMANDS[type]) throw new Refusal(403, `${type} acts on the server's machine, so it is not offered here.`);
   try {
     const command = checkCommand({ ...fields, type }, USER_COMMANDS).values as UserCommand;
+    if (typeof command.id === "object") throw new Error("A command's id must be a string or a number.");
+    if (command.output) outputGoal(command.output);
     if (command.budget) checkBudget(command.budget);
     if (hasPattern(command.output)) throw new Error("An output schema cannot use pattern or patternProperties here.");
     return command;
@@ -64,7 +68,7 @@ export function respondToUser(
   command: UserCommand,
   send: (response: CommandResponse) => void,
 ): Promise<void> {
-  const copy = (response: CommandResponse): void => send(JSON.parse(JSON.stringify(response, withoutAddresses)));
+  const copy = (response: CommandResponse): void => send(JSON.parse(deepJson(response, withoutAddresses)));
   return respond(runtime, command, copy, USER_COMMANDS);
 }
 

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { resolveCliModel } from "../../ai/models/resolve.ts";
 import { ModelRuntime } from "../../ai/models/runtime.ts";
 import { isThinkingLevel } from "../../ai/models/thinking.ts";
+import { inBuiltInCase } from "../../config/settings/tool-list.ts";
 import { getAgentDir, resolvePath } from "../../disk/paths.ts";
 import { createIsolatedEnvironment } from "../../env/sandbox/create-isolated.ts";
 import type { SessionManager } from "../../log/session-manager.ts";
@@ -42,7 +43,7 @@ export async function openSession(
     const profile = { ...(await host.profile?.({ id, ...hosted })), ...(model && { model }), ...(tools && { tools }) };
     const agentDir = resolvePath(host.agentDir ?? getAgentDir());
     const models = hosted.user
-      ? new UserModels(agentDir, host.accounts, hosted.user, maxSpend)
+      ? new UserModels({ ...host, agentDir }, hosted.user, maxSpend)
       : new ModelRuntime({ agentDir });
     if (models instanceof UserModels) await models.loadKeys();
 
@@ -61,8 +62,13 @@ export async function openSession(
       sessionManager: log,
       environment,
       sandbox: { mode: "strict", env },
-      tools: profile.tools,
+      tools: profile.tools?.map((name) => (profile.extensions?.length ? name : inBuiltInCase(name))),
       keepDiscoveredTools: true,
+    });
+    // The guide to extensions is a file of the host's, and a hosted session cannot extend Rein.
+    session.hooks.on("before_agent_start", ({ systemPromptOptions: { sections } }) => {
+      sections.docs ??= "";
+      return undefined;
     });
     return {
       runtime: new AgentSessionRuntime(session, services, () => {

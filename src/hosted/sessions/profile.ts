@@ -2,15 +2,17 @@ import { findInitialModel, noModelMessage, resolveCliModel } from "../../ai/mode
 import { ModelRuntime } from "../../ai/models/runtime.ts";
 import { BUILT_IN } from "../../bundled/features.ts";
 import { SettingsManager } from "../../config/settings/manager.ts";
+import { inBuiltInCase } from "../../config/settings/tool-list.ts";
 import { getAgentDir, resolvePath } from "../../disk/paths.ts";
 import type { DefaultResourceLoader } from "../../sdk/resources/loader.ts";
 import { type AgentSessionServices, createAgentSessionServices } from "../../sdk/services.ts";
+import { DEFINITIONS } from "../../tools/definitions.ts";
 import type { Profile } from "../types.ts";
 import { workspaceInstructions } from "./instructions.ts";
 
 /** The loader is shown the operator's folder in place of the workspace, and told to discover nothing. */
 export async function loadProfile(
-  { skills, extensions = [], systemPrompt }: Profile,
+  { tools, skills, extensions = [], systemPrompt }: Profile,
   agentDir: string,
   modelRuntime: ModelRuntime,
   workspace?: string,
@@ -40,6 +42,11 @@ export async function loadProfile(
   });
   const [failed] = services.resourceLoader.getExtensions().errors;
   if (failed) throw new Error(`The extension ${failed.path} failed to load: ${failed.error}`);
+  // An extension may bring a tool later.
+  const isUnknown = (name: string): boolean =>
+    !name.includes("*") && !Object.hasOwn(DEFINITIONS, name.replace(/^[+-]/, ""));
+  const unknown = extensions.length === 0 && tools?.map(inBuiltInCase).find(isUnknown);
+  if (unknown) throw new Error(`There is no tool "${unknown}". The tools are ${Object.keys(DEFINITIONS).join(", ")}.`);
   return services;
 }
 

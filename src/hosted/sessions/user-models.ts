@@ -9,6 +9,7 @@ import type { AssistantMessage } from "../../protocol/messages.ts";
 import type { Model } from "../../protocol/model.ts";
 import type { Context } from "../../protocol/stream.ts";
 import type { Accounts } from "../accounts/accounts.ts";
+import type { Host } from "./open.ts";
 
 export const spendMessage = (limit: number): string =>
   `You have reached the spend limit of $${limit} a day. It starts again at midnight, UTC. Your own provider key has no limit.`;
@@ -24,13 +25,19 @@ export function takesUserKey(models: ModelRuntime, provider: string): boolean {
 /** The operator's models as one user has them. Every request passes here, those of compaction and extensions too. */
 export class UserModels extends ModelRuntime {
   readonly #accounts: Accounts;
+  readonly #log: Host["log"];
   readonly #user: string;
   readonly #maxSpend: number;
   #charged: Promise<unknown> = Promise.resolve();
 
-  constructor(agentDir: string, accounts: Accounts, user: string, maxSpend: number) {
+  constructor(
+    { agentDir, accounts, log }: Pick<Host, "agentDir" | "accounts" | "log">,
+    user: string,
+    maxSpend: number,
+  ) {
     super({ agentDir });
     this.#accounts = accounts;
+    this.#log = log;
     this.#user = user;
     this.#maxSpend = maxSpend;
   }
@@ -56,7 +63,16 @@ export class UserModels extends ModelRuntime {
       });
       return stream;
     };
-    return lazyStream(model, start, options?.signal);
+    const stream = lazyStream(model, start, options?.signal);
+    // Being the first to wait for the result, this has it before the session does.
+    void stream.result().then((reply) => this.#hideAddress(model, reply));
+    return stream;
+  }
+
+  #hideAddress({ baseUrl, provider }: Model, reply: AssistantMessage): void {
+    if (!URL.canParse(baseUrl) || !reply.errorMessage?.includes(`at ${new URL(baseUrl).host}`)) return;
+    this.#log?.(reply.errorMessage);
+    reply.errorMessage = `The server's connection to ${provider} failed. Its log says why.`;
   }
 
   override async dispose(): Promise<void> {

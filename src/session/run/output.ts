@@ -1,6 +1,6 @@
 // Typed results. The model hands the value to a tool, which works on every wire and beside other tools.
 import type { Static, TSchema } from "typebox";
-import { coerce, type JsonSchema } from "../../protocol/coerce.ts";
+import { coerce, isRecord, type JsonSchema } from "../../protocol/coerce.ts";
 import { textOf } from "../../protocol/text.ts";
 import type { AgentTool } from "../../protocol/tools.ts";
 import { schemaProblems } from "../../protocol/validate.ts";
@@ -8,6 +8,7 @@ import type { TurnCheck } from "./run.ts";
 
 const TOOL = "submit_result";
 const MAX_ATTEMPTS = 4;
+const TYPES = ["object", "array", "string", "number", "integer", "boolean", "null"];
 
 type Verdict<Value> =
   | { readonly value: Value; readonly issues?: undefined }
@@ -91,7 +92,18 @@ function describe(schema: object, standard: StandardSchema["~standard"] | undefi
   if (typeof schema !== "object" || schema === null || Array.isArray(schema)) {
     throw new Error("`output` must be a TypeBox schema, a JSON Schema object or a Standard Schema such as Zod's.");
   }
+  checkTypes(schema);
   return schema;
+}
+
+/** No answer could match a mistyped type, and every attempt at one would be paid for. */
+function checkTypes(schema: JsonSchema): void {
+  const unknown = [schema.type ?? []].flat().find((type) => !TYPES.includes(type));
+  if (unknown !== undefined)
+    throw new Error(`The output schema has the type ${JSON.stringify(unknown)}. The types are ${TYPES.join(", ")}.`);
+  const { properties, $defs, items, anyOf, oneOf } = schema;
+  for (const part of [Object.values(properties ?? {}), Object.values($defs ?? {}), items, anyOf, oneOf].flat())
+    if (isRecord(part)) checkTypes(part);
 }
 
 /** References into the schema have to follow it to its new place. */
