@@ -58,6 +58,7 @@ test("a tool that the flags rule out, or that providers would refuse, is not set
   const client = await started(await world(), ["--tools", "read"]);
   await expect(client.setTools([ADD])).rejects.toThrow('"add" is ruled out');
   await expect(client.setTools([{ ...ADD, name: "a b" }])).rejects.toThrow("refuse the tool name");
+  await expect(client.setTools([{ ...ADD, parameters: { type: "string" } }])).rejects.toThrow('type "object"');
 });
 
 test("the client's hooks change input, arguments and results, and one that fails blocks the call", async () => {

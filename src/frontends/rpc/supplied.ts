@@ -89,6 +89,8 @@ function remoteTool(ask: Ask, declared: ToolDeclaration): ToolDefinition<any> {
   const { name, description, parameters = { type: "object", properties: {} } } = declared;
   if (!/^[\w-]{1,64}$/.test(name))
     throw new Error(`Providers refuse the tool name "${name}". Use up to 64 letters, digits, _ and -.`);
+  if ("type" in parameters && parameters.type !== "object")
+    throw new Error(`Providers refuse the tool "${name}": its parameters must be a schema of the type "object".`);
   return {
     name,
     label: name,

@@ -61,7 +61,8 @@ export async function openSession(
       services,
       sessionManager: log,
       environment,
-      sandbox: { mode: "strict", env },
+      // The network of a container is the operator's to cut.
+      sandbox: { mode: env ? "default" : "strict", env },
       tools: profile.tools?.map((name) => (profile.extensions?.length ? name : inBuiltInCase(name))),
       keepDiscoveredTools: true,
     });
