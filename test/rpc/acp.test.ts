@@ -187,3 +187,19 @@ test("without a model, the editor is told how to get one", async () => {
     message: expect.stringContaining("model"),
   });
 });
+
+test("an unusable MCP server, an unescaped path and a repeated load do the session no harm", async () => {
+  const agentFiles = { "extensions/count.js": 'export default () => console.error("loaded")' };
+  const { start, cwd, requests } = await world(() => "Seen.", { agentFiles });
+  const zed = await editor(start(["--mode", "acp"], { input: null }));
+  const session = await zed.open(cwd, [{ type: "http", name: "docs", url: "example.test", headers: [] }]);
+  await zed.prompt(session, "see", { type: "resource_link", name: "a", uri: "file:///notes/100%.txt" });
+  expect(zed.text()).toMatch(/docs needs .* left out.*Seen/s);
+  expect(requests[0].body.messages.at(-1).content).toBe("see /notes/100%.txt");
+
+  const { sessionId } = session;
+  await zed.agent.request("session/close", { sessionId });
+  await Promise.all([1, 2].map(() => zed.agent.request("session/load", { sessionId, cwd, mcpServers: [] })));
+  zed.child.stdin.end();
+  expect((await zed.done).stderr).toBe("loaded\nloaded\n");
+});

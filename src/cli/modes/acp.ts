@@ -2,6 +2,7 @@ import type { ExtensionFactory } from "../../extensions/types/api.ts";
 import { type AcpHost, serveAcp } from "../../frontends/acp/agent.ts";
 import { claimOutput } from "../../frontends/output.ts";
 import { SessionManager } from "../../log/session-manager.ts";
+import { messageOf } from "../../protocol/text.ts";
 import type { Args } from "../args.ts";
 import { startRuntime } from "../start/runtime.ts";
 import { loadSettings } from "../start/services.ts";
@@ -23,7 +24,13 @@ export async function acp(args: Args): Promise<number> {
       if (id !== undefined && !session) return undefined;
       if (!mcpServers.length || args.noMcp) return startRuntime({ ...args, session, cwd });
       const factory: ExtensionFactory = (rein) => {
-        for (const [name, config] of mcpServers) rein.registerMcpServer(name, config);
+        for (const [name, config] of mcpServers) {
+          try {
+            rein.registerMcpServer(name, config);
+          } catch (error) {
+            rein.on("session_start", (_event, ctx) => ctx.ui.notify(`${messageOf(error)}. It is left out.`, "warning"));
+          }
+        }
       };
       const inlineExtensions = [{ name: "editor", factory }];
       return startRuntime({ ...args, session, cwd, inlineExtensions, with: [...(args.with ?? []), "mcp"] });

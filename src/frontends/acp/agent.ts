@@ -36,6 +36,7 @@ const CAPABILITIES: acp.AgentCapabilities = {
 export async function serveAcp(host: AcpHost, output: Output): Promise<number> {
   const threads = new Map<string, Thread>();
   let capabilities: acp.ClientCapabilities = {};
+  let lastOpening: Promise<unknown> = Promise.resolve();
   const app = acp.agent({ name: "rein" });
 
   function threadOf({ sessionId }: { sessionId: string }): Thread {
@@ -44,7 +45,14 @@ export async function serveAcp(host: AcpHost, output: Output): Promise<number> {
     return thread;
   }
 
-  async function open({ cwd, mcpServers = [], sessionId: id }: Opening, client: acp.AgentContext): Promise<string> {
+  /** In turn, so that two requests for one saved session do not give it two writers. */
+  function open(params: Opening, client: acp.AgentContext): Promise<string> {
+    const result = lastOpening.then(() => openNow(params, client));
+    lastOpening = result.catch(() => {});
+    return result;
+  }
+
+  async function openNow({ cwd, mcpServers = [], sessionId: id }: Opening, client: acp.AgentContext): Promise<string> {
     if (id !== undefined && threads.has(id)) return id;
     if (!isAbsolute(cwd) || !statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
       throw acp.RequestError.invalidParams(undefined, `cwd must be the absolute path of a folder, and "${cwd}" is not`);

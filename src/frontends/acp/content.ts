@@ -30,5 +30,11 @@ export function fromEditor(blocks: ContentBlock[]): { text: string; images: Imag
 
 /** A selection keeps its address, so that attaching a few lines does not count as having read the whole file. */
 function nameOf(uri: string): string {
-  return /^file:\/\/\/[^#?]*$/.test(uri) ? fileURLToPath(uri) : uri;
+  if (!/^file:\/\/\/[^#?]*$/.test(uri)) return uri;
+  try {
+    return fileURLToPath(uri);
+  } catch {
+    // The editor did not escape the path, and it holds a %.
+    return uri.slice("file://".length);
+  }
 }
