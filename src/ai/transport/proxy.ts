@@ -1,10 +1,21 @@
+import { once } from "node:events";
 import type { Agent } from "node:http";
+import type { Socket } from "node:net";
 import { HttpProxyAgent } from "http-proxy-agent";
 import { HttpsProxyAgent } from "https-proxy-agent";
 import { ProviderFailure } from "../failure.ts";
 import { POOL } from "./http.ts";
 
 const agents = new Map<string, Agent>();
+
+/** Node 24 drops a socket that has unread bytes when a request takes it, as one in the middle of its handshake may. */
+class TunnelAgent extends HttpsProxyAgent<string> {
+  override async connect(...request: Parameters<HttpsProxyAgent<string>["connect"]>): Promise<Socket> {
+    const socket = await super.connect(...request);
+    if ("encrypted" in socket) await once(socket, "secureConnect");
+    return socket;
+  }
+}
 
 export function proxyAgent(target: URL, proxy: string): Agent {
   const address = proxy.includes("://") ? proxy : `http://${proxy}`;
@@ -15,7 +26,7 @@ export function proxyAgent(target: URL, proxy: string): Agent {
     );
   }
   const key = target.protocol + address;
-  const agent = agents.get(key) ?? new (target.protocol === "https:" ? HttpsProxyAgent : HttpProxyAgent)(address, POOL);
+  const agent = agents.get(key) ?? new (target.protocol === "https:" ? TunnelAgent : HttpProxyAgent)(address, POOL);
   agents.set(key, agent);
   return agent;
 }
