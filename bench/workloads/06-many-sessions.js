@@ -5,7 +5,7 @@ const TURNS = 5;
 
 export default {
   title: "300 SDK sessions at once, 5 turns each",
-  figures: { CPU: { unit: "ms", must: 3, goal: 5 }, "peak memory": { unit: "MB", must: 2, goal: 3 } },
+  figures: { CPU: { unit: "ms", must: 3, goal: 5 }, "peak memory": { unit: "MB", must: 2, goal: 3 }, "CPU, sharing one `ModelRuntime`": { unit: "ms" } },
   async run({ model, program, write, cwd, scale }) {
     const sessions = 300 * scale;
     write(join(cwd, "notes.txt"), "a line of notes\n".repeat(50));
@@ -19,11 +19,11 @@ export default {
       { record: false },
     );
 
-    const source = `
+    const source = (options) => `
       import { createAgentSession, ModelRuntime } from "SDK";
-      const modelRuntime = await ModelRuntime.create();
+      const options = ${options};
       const answers = await Promise.all(Array.from({ length: ${sessions} }, async () => {
-        const { session } = await createAgentSession({ modelRuntime });
+        const { session } = await createAgentSession(options);
         await session.prompt("read the notes");
         const answer = session.getLastAssistantText();
         session.dispose();
@@ -31,8 +31,9 @@ export default {
       }));
       console.log(answers.filter((answer) => answer === "Done.").length);
     `;
-    const { cpu, memory, stdout } = await program(source, { usage: true });
-    assert.deepEqual([Number(stdout), requests], [sessions, sessions * TURNS]);
-    return { CPU: cpu, "peak memory": memory };
+    const plain = await program(source("{}"), { usage: true });
+    const shared = await program(source("{ modelRuntime: await ModelRuntime.create() }"), { usage: true });
+    assert.deepEqual([Number(plain.stdout), Number(shared.stdout), requests], [sessions, sessions, 2 * sessions * TURNS]);
+    return { CPU: plain.cpu, "peak memory": plain.memory, "CPU, sharing one `ModelRuntime`": shared.cpu };
   },
 };
