@@ -5,7 +5,11 @@ const TURNS = 5;
 
 export default {
   title: "300 SDK sessions at once, 5 turns each",
-  figures: { CPU: { unit: "ms", must: 3, goal: 5 }, "peak memory": { unit: "MB", must: 2, goal: 3 }, "CPU, sharing one `ModelRuntime`": { unit: "ms" } },
+  figures: {
+    CPU: { unit: "ms", must: 3, goal: 5 },
+    "peak memory": { unit: "MB", must: 2, goal: 3 },
+    "CPU, sharing one `ModelRuntime`": { unit: "ms" },
+  },
   async run({ model, program, write, cwd, scale }) {
     const sessions = 300 * scale;
     write(join(cwd, "notes.txt"), "a line of notes\n".repeat(50));
@@ -33,7 +37,10 @@ export default {
     `;
     const plain = await program(source("{}"), { usage: true });
     const shared = await program(source("{ modelRuntime: await ModelRuntime.create() }"), { usage: true });
-    assert.deepEqual([Number(plain.stdout), Number(shared.stdout), requests], [sessions, sessions, 2 * sessions * TURNS]);
+    assert.deepEqual(
+      [Number(plain.stdout), Number(shared.stdout), requests],
+      [sessions, sessions, 2 * sessions * TURNS],
+    );
     return { CPU: plain.cpu, "peak memory": plain.memory, "CPU, sharing one `ModelRuntime`": shared.cpu };
   },
 };

@@ -1,20 +1,26 @@
 import { isBuiltin } from "node:module";
 import { basename } from "node:path";
 
-/** Puts all that the roots import statically into one chunk, because every further file costs start-up time. */
-export function coreChunk(roots) {
-  const members = new Set();
+/**
+ * Makes one chunk of all that some roots import statically, because every further file costs start-up time.
+ * A module belongs to the first chunk that reaches it.
+ */
+export function wholeChunks(rootsByName) {
+  const chunkOf = new Map();
   return {
     plugin: {
-      name: "core-chunk",
+      name: "whole-chunks",
       buildEnd() {
-        for (const root of roots) members.add(root);
-        for (const id of members) {
-          for (const imported of this.getModuleInfo(id)?.importedIds ?? []) members.add(imported);
+        for (const [name, roots] of Object.entries(rootsByName)) {
+          const members = new Set(roots);
+          for (const id of members) {
+            if (!chunkOf.has(id)) chunkOf.set(id, name);
+            for (const imported of this.getModuleInfo(id)?.importedIds ?? []) members.add(imported);
+          }
         }
       },
     },
-    group: { name: "core", test: (id) => members.has(id) },
+    groups: Object.keys(rootsByName).map((name) => ({ name, test: (id) => chunkOf.get(id) === name })),
   };
 }
 

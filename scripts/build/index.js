@@ -3,7 +3,7 @@
 import { chmodSync, copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { rolldown } from "rolldown";
-import { coreChunk, requiredChunks } from "./chunks.js";
+import { requiredChunks, wholeChunks } from "./chunks.js";
 import { facadeImports, groupEntry, readFacades, writeFacade } from "./facades.js";
 import { licenceNotices } from "./licences.js";
 import { loaderSource, nativeImports } from "./loader.js";
@@ -13,7 +13,12 @@ const root = join(import.meta.dirname, "../..");
 const dist = join(root, "dist");
 const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 const facades = readFacades(join(root, "src/entry"));
-const core = coreChunk([join(root, "src/cli/main.ts"), groupEntry(join(root, "src/entry/groups/core.ts"))]);
+const source = (path) => join(root, "src", path);
+const whole = wholeChunks({
+  core: [source("cli/main.ts"), groupEntry(source("entry/groups/core.ts"))],
+  screen: [source("tui/screen/alt-screen.ts"), source("tui/editor/editor.ts"), source("tui/markdown/markdown.ts")],
+  terminal: [source("cli/modes/terminal.ts")],
+});
 
 const bundle = await rolldown({
   cwd: root,
@@ -28,7 +33,7 @@ const bundle = await rolldown({
   resolve: { mainFields: ["module", "main"] },
   transform: { target: "node20.19" },
   preserveEntrySignatures: "allow-extension",
-  plugins: [facadeImports(facades), requiredChunks(join(root, "src")), core.plugin, nativeImports()],
+  plugins: [facadeImports(facades), requiredChunks(join(root, "src")), whole.plugin, nativeImports()],
 });
 
 rmSync(dist, { recursive: true, force: true });
@@ -40,7 +45,7 @@ const { output } = await bundle.write({
   chunkFileNames: "[name]-[hash:8].cjs",
   dynamicImportInCjs: true,
   strict: true,
-  codeSplitting: { groups: [core.group] },
+  codeSplitting: { groups: whole.groups },
   // The names of functions and classes stay, so that stack traces and profiles can be read.
   minify: {
     compress: { keepNames: { function: true, class: true } },
