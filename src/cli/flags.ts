@@ -110,7 +110,7 @@ export const FLAG_GROUPS = {
   },
   General: {
     agentDir: text("FOLDER", "Use this folder in place of ~/.pi/agent"),
-    offline: toggle("Contact nothing but the model"),
+    offline: toggle("Install and download nothing on its own"),
     help: toggle("Show this help", "h"),
     version: toggle("Show the version", "v"),
   },

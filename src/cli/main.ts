@@ -20,7 +20,11 @@ export async function main(words: string[]): Promise<number> {
 async function dispatch(words: string[]): Promise<number> {
   Object.assign(process.env, { AI_AGENT: "rein", PI_CODING_AGENT: "true" });
   const [first = "", ...rest] = words;
-  const subcommand = Object.hasOwn(SUBCOMMANDS, first) && SUBCOMMANDS[first];
+  const subcommand = Object.hasOwn(SUBCOMMANDS, first) ? SUBCOMMANDS[first] : undefined;
+  if (subcommand?.brief && rest.some((word) => word === "--help" || word === "-h")) {
+    process.stdout.write(`rein ${subcommand.usage}\n\n${subcommand.help}.\n`);
+    return 0;
+  }
   if (subcommand) return (await subcommand.load()).run(rest);
 
   const args = parseArgs(words);

@@ -1,6 +1,8 @@
 export interface Subcommand {
   usage: string;
   help: string;
+  /** It has no `--help` of its own, since this row says all. */
+  brief?: true;
   load(): Promise<{ run(args: string[]): Promise<number> }>;
 }
 
@@ -54,16 +56,19 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
   extension: {
     usage: "extension check FILE",
     help: "Load an extension without a model, and show what it registers",
+    brief: true,
     load: () => import("./commands/extension.ts"),
   },
   attach: {
     usage: "attach [NAME]",
     help: "Watch a tmux session that the model started in the sandbox",
+    brief: true,
     load: () => import("./commands/attach.ts"),
   },
   doctor: {
     usage: "doctor [-a] [-e PATH]",
     help: "Show configuration problems, what is loaded, and what each extension costs",
+    brief: true,
     load: () => import("./commands/doctor.ts"),
   },
 };

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
+import { SUBCOMMANDS } from "../../src/cli/subcommands.ts";
 import { BROKEN_PROJECT } from "../support/projects.ts";
 import { call, jsonLines, REIN, ROOT, world } from "../support/world.ts";
 
@@ -113,6 +114,11 @@ describe("output", () => {
     const { child, done } = start(["--mode", "json", "hi"]);
     child.stdout.once("data", () => child.stdout.destroy());
     expect(await done).toMatchObject({ code: 129, stderr: expect.not.stringContaining("EPIPE") });
+  });
+
+  test.each(Object.keys(SUBCOMMANDS))("rein %s --help explains the command", async (name) => {
+    const { code, stdout } = await (await world()).rein([name, "--help"]);
+    expect([code, stdout.includes("rein ")]).toEqual([0, true]);
   });
 
   test("--version is the package's", async () => {

@@ -16,7 +16,7 @@ Takes back the last prompt of this folder's latest session: its files and its co
   --redo                Take back an undo instead
   --dry-run             Show what would happen
   --force               Also put back files that someone has edited since
-  --all                 The same, and files that changed while no tool of the session ran
+  --all                 The same, and files that someone else probably changed during the prompt
   --diff                Print what the session has changed, and change nothing
   --session ID|PATH     Another session
   --session-dir FOLDER  Where the sessions are

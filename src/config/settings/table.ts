@@ -25,7 +25,7 @@ const BEHAVIOUR = {
   "compaction.reserveTokens": { type: "count", default: 16_384 },
   "compaction.keepRecentTokens": { type: "count", default: 20_000 },
   "compaction.modelOverrides": { type: "tokensByModel" },
-  "branchSummary.reserveTokens": { type: "number", default: 16_384 },
+  "branchSummary.reserveTokens": { type: "number", default: 16_384, unsupported: true },
   "branchSummary.skipPrompt": { type: "boolean", default: false },
   "images.autoResize": { type: "boolean", default: true },
   "images.blockImages": { type: "boolean", default: false },
