@@ -1,7 +1,7 @@
-import type { AgentMessage, SystemMessage, ToolResultMessage } from "../protocol/messages.ts";
+import { type AgentMessage, hasFailed, type SystemMessage, type ToolResultMessage } from "../protocol/messages.ts";
 import type { StreamFn } from "../protocol/stream.ts";
 import { getCurrentTools, getToolStateChanges } from "../protocol/system.ts";
-import { hasFailed, streamReply } from "./reply.ts";
+import { streamReply } from "./reply.ts";
 import { runToolCalls } from "./tool-batch.ts";
 import type { AgentContext, AgentEventSink, AgentLoopConfig, AgentRequestUpdate, AgentTurnContext } from "./types.ts";
 

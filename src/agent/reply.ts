@@ -1,6 +1,5 @@
 import { eventBatches } from "../ai/event-stream.ts";
-import { emptyUsage } from "../ai/usage.ts";
-import type { AgentMessage, AssistantMessage } from "../protocol/messages.ts";
+import { type AgentMessage, type AssistantMessage, emptyUsage } from "../protocol/messages.ts";
 import type { Model } from "../protocol/model.ts";
 import type { ReplyStream, StreamFn } from "../protocol/stream.ts";
 import { messageOf } from "../protocol/text.ts";
@@ -65,8 +64,4 @@ export function failedReply(model: Model, error: unknown, signal: AbortSignal | 
     errorMessage: signal?.aborted ? "Request was aborted" : messageOf(error),
     timestamp: Date.now(),
   };
-}
-
-export function hasFailed({ stopReason }: AssistantMessage): boolean {
-  return stopReason === "error" || stopReason === "aborted";
 }

@@ -1,4 +1,4 @@
-import { copyJson } from "../protocol/coerce.ts";
+import { copyJson } from "../protocol/json.ts";
 import type { AssistantMessage, Content, ToolCall } from "../protocol/messages.ts";
 import { messageOf } from "../protocol/text.ts";
 import type { AgentTool, AgentToolResult } from "../protocol/tools.ts";

@@ -91,16 +91,3 @@ export interface BackOff {
 export function retryDelayMs({ baseDelayMs, maxAgentDelayMs = 60_000 }: BackOff, attempt: number, asked = 0): number {
   return Math.max(asked, Math.min(baseDelayMs * 2 ** (attempt - 1), maxAgentDelayMs));
 }
-
-/** Resolves after `ms`, or as soon as `signal` aborts. */
-export function pause(ms: number, signal?: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(finish, signal?.aborted ? 0 : ms);
-    signal?.addEventListener("abort", finish);
-    function finish(): void {
-      clearTimeout(timer);
-      signal?.removeEventListener("abort", finish);
-      resolve();
-    }
-  });
-}

@@ -1,13 +1,14 @@
 import { VERSION } from "../disk/version.ts";
 import type { Model } from "../protocol/model.ts";
+import { pause } from "../protocol/pause.ts";
 import type { Context, ReplyStream, StreamFn, StreamOptions } from "../protocol/stream.ts";
 import { normalizeContext } from "../protocol/system.ts";
 import { messageOf } from "../protocol/text.ts";
 import { AssistantMessageEventStream, EventStream, eventBatches } from "./event-stream.ts";
-import { ProviderFailure, pause, rejectsSignature, retryDelayMs } from "./failure.ts";
+import { ProviderFailure, rejectsSignature, retryDelayMs } from "./failure.ts";
 import { Reply } from "./reply/reply.ts";
 import { serialise } from "./request/body.ts";
-import { disownReplies, shortHash } from "./request/hand-over.ts";
+import { disownReplies, portableId } from "./request/hand-over.ts";
 import { commonOptions, idleOptions } from "./request/options.ts";
 import { type ModelRequest, prepareRequest } from "./request/request.ts";
 import { exchange } from "./transport/exchange.ts";
@@ -138,7 +139,7 @@ async function buildHttpRequest(wire: Wire, request: ModelRequest): Promise<Http
 function providerHeaders({ model, messages, options }: ModelRequest): Record<string, string> | undefined {
   // OpenCode Go refuses a request without an id that lasts for the conversation.
   if (model.provider.startsWith("opencode") || model.baseUrl.startsWith("https://opencode.ai/")) {
-    const id = options.sessionId || shortHash(JSON.stringify(messages[0] ?? ""));
+    const id = options.sessionId || portableId(JSON.stringify(messages[0] ?? ""));
     return { "x-opencode-session": encodeURIComponent(id.toWellFormed()) };
   }
   // Copilot bills only requests that the user began, and must be told of images.

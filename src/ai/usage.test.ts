@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { calculateCost, emptyUsage } from "./usage.ts";
+import { emptyUsage } from "../protocol/messages.ts";
+import { calculateCost } from "./usage.ts";
 
 const rates = (input) => ({ input, output: input * 5, cacheRead: input / 10, cacheWrite: input * 1.25 });
 const cost = {

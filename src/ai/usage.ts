@@ -1,11 +1,6 @@
 import type { Usage } from "../protocol/messages.ts";
 import type { Model, ModelCostRates } from "../protocol/model.ts";
 
-export function emptyUsage(): Usage {
-  const none = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
-  return { ...none, totalTokens: 0, cost: { ...none, total: 0 } };
-}
-
 /** Prices `usage` in place. The highest tier that the whole prompt passes applies to the whole request. */
 export function calculateCost(model: Pick<Model, "cost">, usage: Usage): Usage["cost"] {
   const prompt = usage.input + usage.cacheRead + usage.cacheWrite;

@@ -2,6 +2,7 @@ import { noModelMessage } from "../ai/models/resolve.ts";
 import type { ModelRuntime } from "../ai/models/runtime.ts";
 import type { Model } from "../protocol/model.ts";
 import { printable } from "../protocol/text.ts";
+import { inColumns } from "./listing.ts";
 
 const HEADINGS = ["provider", "model", "context", "max-out", "thinking", "images"];
 
@@ -45,8 +46,5 @@ export async function listModels(runtime: ModelRuntime, search = ""): Promise<st
       model.input.includes("image") ? "yes" : "no",
     ]);
   if (rows.length === 0) return printable(`No available model matches "${search}".`);
-  const table = [HEADINGS, ...rows];
-  const widths = HEADINGS.map((_, column) => Math.max(...table.map((row) => row[column]?.length ?? 0)));
-  const lines = table.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  "));
-  return printable(lines.map((line) => line.trimEnd()).join("\n"));
+  return inColumns([HEADINGS, ...rows]);
 }

@@ -1,4 +1,6 @@
 // Extensions are not type-checked, so a registration that could never work is refused where it is made.
+
+import { isRecord } from "../protocol/json.ts";
 import type { McpServerConfig } from "../session/hooks/mcp.ts";
 import type { FlagOptions } from "./types/api.ts";
 import type { AnyToolDefinition } from "./types/tool.ts";
@@ -13,7 +15,7 @@ export function checkName(name: unknown, kind: string): void {
 
 export function checkTool(tool: AnyToolDefinition): void {
   checkName(tool?.name, "tool");
-  if (typeof tool.parameters !== "object" || !tool.parameters || Array.isArray(tool.parameters)) {
+  if (!isRecord(tool.parameters)) {
     throw new Error(`The tool ${tool.name} needs a schema as its parameters, such as Type.Object({})`);
   }
   checkFunction(tool.execute, `The tool ${tool.name}`, "execute");

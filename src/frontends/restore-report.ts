@@ -1,7 +1,6 @@
 // A restore in words, for the terminal and for `rein undo`.
-import { printable } from "../protocol/text.ts";
+import { counted, printable } from "../protocol/text.ts";
 import type { LeftOut, RestoreReport } from "../session/checkpoints/types.ts";
-import { counted } from "../tools/result.ts";
 
 const VERBS = { created: "brought back", changed: "restored", deleted: "removed" };
 

@@ -1,12 +1,12 @@
 import type { SessionEntry } from "../protocol/entries.ts";
-import type { Usage } from "../protocol/messages.ts";
+import { emptyUsage, type Usage } from "../protocol/messages.ts";
 
 const PARTS = ["input", "output", "cacheRead", "cacheWrite"] as const;
 
 /** Adds up usage. Logs come from many programs, so a missing or malformed figure counts as none. */
 export function sumUsage(usages: Iterable<Usage | undefined>): Usage {
-  const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, total: 0 };
-  const sum = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, totalTokens: 0, cost };
+  const sum = emptyUsage();
+  const { cost } = sum;
   for (const usage of usages) {
     for (const part of PARTS) {
       sum[part] += Number(usage?.[part]) || 0;

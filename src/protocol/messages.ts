@@ -168,3 +168,13 @@ export interface CustomAgentMessages {
 }
 
 export type AgentMessage = Message | CustomAgentMessages[keyof CustomAgentMessages];
+
+/** A reply that broke off. It stays in the log, and no model is shown it. */
+export function hasFailed({ stopReason }: AssistantMessage): boolean {
+  return stopReason === "error" || stopReason === "aborted";
+}
+
+export function emptyUsage(): Usage {
+  const none = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+  return { ...none, totalTokens: 0, cost: { ...none, total: 0 } };
+}

@@ -6,7 +6,7 @@ import type { Tool } from "./tools.ts";
 /** Only system messages are read, so a list with any other roles will do. */
 export type TranscriptMessages = readonly { role: string }[];
 
-const isSystem = (message: { role: string }): message is SystemMessage => message.role === "system";
+export const isSystem = (message: { role: string }): message is SystemMessage => message.role === "system";
 const paragraphs = (texts: (string | null)[]): string => texts.filter(Boolean).join("\n\n");
 
 /** A tool without its code or display fields, as it is logged. */

@@ -1,4 +1,5 @@
-import { coerce, hasType, isRecord, type JsonSchema } from "./coerce.ts";
+import { coerce, hasType, type JsonSchema } from "./coerce.ts";
+import { isRecord } from "./json.ts";
 import type { ToolCall } from "./messages.ts";
 import type { Tool } from "./tools.ts";
 

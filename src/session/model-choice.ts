@@ -1,4 +1,5 @@
 import { NO_MODEL } from "../agent/state.ts";
+import { modelsAreEqual } from "../ai/models/match.ts";
 import { noModelMessage, type ScopedModel } from "../ai/models/resolve.ts";
 import {
   clampThinkingLevel,
@@ -72,16 +73,16 @@ export class ModelChoice {
     log.appendModelChange(model.provider, model.id);
     if (persist) settings.setDefaultModelAndProvider(model.provider, model.id);
     this.setLevel(next.thinkingLevel ?? settings.getModelThinkingLevel(model.provider, model.id) ?? carried);
-    if (!sameModel(previousModel, model)) await hooks.emit({ type: "model_select", model, previousModel, source });
+    if (!modelsAreEqual(previousModel, model)) await hooks.emit({ type: "model_select", model, previousModel, source });
   }
 
   async cycleModel(step: 1 | -1, options?: ModelMutationOptions): Promise<ModelCycleResult | undefined> {
     const available = await this.#session.models.getAvailable();
     const isScoped = this.scoped.length > 0;
     const choices = isScoped
-      ? this.scoped.filter((choice) => available.some((model) => sameModel(model, choice.model)))
+      ? this.scoped.filter((choice) => available.some((model) => modelsAreEqual(model, choice.model)))
       : available.map((model) => ({ model }));
-    const current = choices.findIndex(({ model }) => sameModel(this.model, model));
+    const current = choices.findIndex(({ model }) => modelsAreEqual(this.model, model));
     const next = choices.at((current < 0 ? 0 : current + step) % choices.length);
     if (!next || choices.length < 2) return undefined;
     await this.setModel(next, "cycle", options);
@@ -131,8 +132,4 @@ export function checkModel(model: Model): void {
 
 export function checkLevel(level: string): void {
   if (!isThinkingLevel(level)) throw new Error(`"${level}" is no thinking level. Use ${THINKING_LEVELS.join(", ")}.`);
-}
-
-function sameModel(one: Model | undefined, other: Model): boolean {
-  return one?.provider === other.provider && one.id === other.id;
 }

@@ -5,7 +5,3 @@ export function textResult<Details>(text: string, details: Details, notes: strin
   const noted = notes.length > 0 ? `${text.replace(/\n$/, "")}\n\n[${notes.join(" ")}]` : text;
   return { content: [{ type: "text", text: noted }], details };
 }
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { Type } from "typebox";
 import { describe, expect, test } from "vitest";
-import { emptyUsage } from "../../src/ai/usage.ts";
+import { emptyUsage } from "../../src/protocol/messages.ts";
 import { APIS, provider } from "./dialects.ts";
 import { RULES } from "./rules.ts";
 import { ask, blocks, resultOf, user } from "./server.ts";

@@ -1,6 +1,7 @@
 // Keys for one project. They are kept outside the repository, so that they cannot be committed.
 import { realpathSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
+import { ancestors } from "../../disk/folders.ts";
 import { readJsonObject } from "../../disk/json-file.ts";
 import { dataDir } from "../../disk/paths.ts";
 import type { ApiKeyCredential } from "./types.ts";
@@ -20,6 +21,5 @@ export function readProjectKeys(cwd: string): Record<string, ApiKeyCredential> {
 }
 
 export function foldersUpFrom(cwd: string): string[] {
-  const folder = realpathSync(cwd);
-  return folder === dirname(folder) ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
+  return ancestors(realpathSync(cwd));
 }

@@ -7,7 +7,7 @@ import { withFileLock } from "../../disk/json-update.ts";
 import { writeAtomically } from "../../disk/text-file.ts";
 import { messageOf } from "../../protocol/text.ts";
 import { open, type PlainRequest, requestJson, timeLimit } from "../models/http.ts";
-import { isOffline } from "../models/refresh.ts";
+import { isOffline } from "../offline.ts";
 import { downloadFolder, localFile, type Progress } from "./model.ts";
 
 interface RepoFile {

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync }
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { cacheDir } from "../../disk/paths.ts";
-import { isOffline } from "../models/refresh.ts";
+import { isOffline } from "../offline.ts";
 import type { Progress } from "./model.ts";
 
 const VERSION = "3.21.1";

@@ -1,9 +1,10 @@
+import { isRecord } from "../../protocol/json.ts";
 import type { Model } from "../../protocol/model.ts";
 import type { Context, StreamOptions } from "../../protocol/stream.ts";
 import { messageOf } from "../../protocol/text.ts";
 import type { Tool } from "../../protocol/tools.ts";
 import { AssistantMessageEventStream } from "../event-stream.ts";
-import { isObject, PartialJson } from "../reply/partial-json.ts";
+import { PartialJson } from "../reply/partial-json.ts";
 import { Reply } from "../reply/reply.ts";
 import { type ModelRequest, prepareRequest } from "../request/request.ts";
 import { type Engine, withEngine } from "./engine.ts";
@@ -82,7 +83,7 @@ async function jsonTurn(turn: Turn, mustCall: boolean): Promise<boolean> {
   let shown = 0;
   const { isCut, response } = await run(turn, jsonHistory(turn.request, turn.tools), { grammar }, (text) => {
     parser.append(text);
-    const soFar = isObject(parser.value) && typeof parser.value.answer === "string" ? parser.value.answer : "";
+    const soFar = isRecord(parser.value) && typeof parser.value.answer === "string" ? parser.value.answer : "";
     turn.reply.text(soFar.slice(shown));
     shown = soFar.length;
   });

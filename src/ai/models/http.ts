@@ -4,8 +4,8 @@ import { text } from "node:stream/consumers";
 import { readJsonObject } from "../../disk/json-file.ts";
 import { getAgentDir } from "../../disk/paths.ts";
 import { VERSION } from "../../disk/version.ts";
+import { tryJson } from "../../protocol/json.ts";
 import { messageOf } from "../../protocol/text.ts";
-import { tryJson } from "../transport/errors.ts";
 import { type HttpResponse, send } from "../transport/http.ts";
 
 export interface PlainRequest {

@@ -1,4 +1,5 @@
 import { readJsonObject } from "../../disk/json-file.ts";
+import { isRecord } from "../../protocol/json.ts";
 import { messageOf } from "../../protocol/text.ts";
 import type { ProviderSettings } from "./types.ts";
 
@@ -14,14 +15,12 @@ export interface ModelsFile {
 
 type Rule = [expected: string, holds: (value: any) => boolean];
 
-const isObject = (value: unknown): value is Record<string, any> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 const isText = (value: unknown): value is string => typeof value === "string";
 const isPrice = (value: unknown): boolean => typeof value === "number" && value >= 0;
 
 const text: Rule = ["text in quotes", isText];
 const flag: Rule = ["true or false", (value) => typeof value === "boolean"];
-const object: Rule = ["an object", isObject];
+const object: Rule = ["an object", isRecord];
 const count: Rule = ["a number above 0", (value) => typeof value === "number" && value > 0];
 
 const RULES: Record<string, Rule> = {
@@ -34,7 +33,7 @@ const RULES: Record<string, Rule> = {
   reasoning: flag,
   contextWindow: count,
   maxTokens: count,
-  headers: ["an object of texts", (value) => isObject(value) && Object.values(value).every(isText)],
+  headers: ["an object of texts", (value) => isRecord(value) && Object.values(value).every(isText)],
   input: [
     'a list of "text" and "image"',
     (value) => Array.isArray(value) && value.every((kind) => kind === "text" || kind === "image"),
@@ -42,7 +41,7 @@ const RULES: Record<string, Rule> = {
   cost: [
     "an object of prices",
     (value) =>
-      isObject(value) &&
+      isRecord(value) &&
       Object.entries(value).every(([name, price]) => (name === "tiers" ? Array.isArray(price) : isPrice(price))),
   ],
   models: ["a list", Array.isArray],
@@ -60,7 +59,7 @@ const UNSUPPORTED = ["oauth", "imageModelOverrides", "classifierModelOverrides"]
 const UNSUPPORTED_FLAGS = ["supportsToolSearch", "supportsMidConvoToolChanges", "supportsMessageThreads"];
 
 function checkFields(value: unknown, where: string): void {
-  if (!isObject(value)) throw new Error(`${where} must be an object.`);
+  if (!isRecord(value)) throw new Error(`${where} must be an object.`);
   for (const [field, content] of Object.entries(value)) {
     const rule = Object.hasOwn(RULES, field) ? RULES[field] : undefined;
     if (rule && content !== undefined && !rule[1](content)) throw new Error(`${where}.${field} must be ${rule[0]}.`);
@@ -88,7 +87,7 @@ export function readModelsFile(path: string | undefined): ModelsFile {
     return { ...file, error: messageOf(error) };
   }
   const providers = content.providers ?? (Object.keys(content).every((key) => key === "$schema") && {});
-  if (!isObject(providers)) return { ...file, error: `${path}: providers belong in an object under "providers".` };
+  if (!isRecord(providers)) return { ...file, error: `${path}: providers belong in an object under "providers".` };
 
   for (const [id, settings] of Object.entries<ProviderSettings>(providers)) {
     const where = `${path}: providers.${id}`;

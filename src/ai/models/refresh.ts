@@ -4,13 +4,11 @@ import { readJsonObject } from "../../disk/json-file.ts";
 import { updateJsonFile } from "../../disk/json-update.ts";
 import { cacheDir } from "../../disk/paths.ts";
 import { messageOf } from "../../protocol/text.ts";
+import { isOffline } from "../offline.ts";
 import type { ModelRuntime } from "./runtime.ts";
 import type { ModelsRefreshOptions, ModelsRefreshResult, ModelsStore, RefreshModelsContext } from "./types.ts";
 
 type Options = ModelsRefreshOptions & { signal: AbortSignal };
-
-export const isOffline = (env: Record<string, string | undefined>): boolean =>
-  /^(1|true|yes)$/i.test(env.PI_OFFLINE ?? "");
 
 export async function refreshProviders(runtime: ModelRuntime, options: Options): Promise<ModelsRefreshResult> {
   const { providers, signal, force } = options;

@@ -52,7 +52,7 @@ export class ModelRuntime {
   /** Told how the download and start of a local model are going. */
   onProgress: ((progress: Progress) => void) | undefined;
   readonly #background = new Set<Promise<unknown>>();
-  readonly #lifetime: Set<AbortController> = new Set();
+  readonly #refreshes = new Set<AbortController>();
   #projectKeysError: string | undefined;
   #refreshErrors: string[] = [];
 
@@ -279,7 +279,7 @@ export class ModelRuntime {
 
   /** Stops refreshes, and waits until every renewed token is saved. */
   dispose(): Promise<void> {
-    for (const controller of this.#lifetime) controller.abort();
+    for (const controller of this.#refreshes) controller.abort();
     return this.keyring.settle();
   }
 
@@ -310,14 +310,14 @@ export class ModelRuntime {
   async #refreshProviders(options: Models.ModelsRefreshOptions): Promise<Models.ModelsRefreshResult> {
     const controller = new AbortController();
     const signal = options.signal ? AbortSignal.any([options.signal, controller.signal]) : controller.signal;
-    this.#lifetime.add(controller);
+    this.#refreshes.add(controller);
     try {
       const { refreshProviders } = await import("./refresh.ts");
       const result = await refreshProviders(this, { ...options, signal });
       this.#refreshErrors = Array.from(result.errors, ([id, error]) => `The models of "${id}": ${error.message}`);
       return result;
     } finally {
-      this.#lifetime.delete(controller);
+      this.#refreshes.delete(controller);
     }
   }
 

@@ -1,5 +1,5 @@
+import { isOffline } from "../offline.ts";
 import { updateCatalogue } from "./models-dev.ts";
-import { isOffline } from "./refresh.ts";
 
 /** `rein update --models`. Returns the sentence to print. */
 export async function updateModels(): Promise<string> {

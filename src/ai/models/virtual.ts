@@ -1,4 +1,4 @@
-import type { AssistantMessage, Message } from "../../protocol/messages.ts";
+import { type AssistantMessage, hasFailed, type Message } from "../../protocol/messages.ts";
 import { type Model, THINKING_LEVELS, type ThinkingLevel } from "../../protocol/model.ts";
 import { withDefaults } from "./catalogue.ts";
 import type { ModelRuntime } from "./runtime.ts";
@@ -56,8 +56,7 @@ export async function route(
     return physical && { model: physical, thinkingLevel: reply.thinkingLevel };
   }
   const latest = messages.findLast(
-    (message): message is AssistantMessage =>
-      message.role === "assistant" && message.stopReason !== "error" && message.stopReason !== "aborted",
+    (message): message is AssistantMessage => message.role === "assistant" && !hasFailed(message),
   );
   const failure = answeredBy(failed);
   const chosen = await definition.route({

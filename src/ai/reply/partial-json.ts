@@ -1,3 +1,4 @@
+import { isRecord } from "../../protocol/json.ts";
 import type { ToolCall } from "../../protocol/messages.ts";
 import { messageOf } from "../../protocol/text.ts";
 
@@ -92,10 +93,6 @@ function parseWord(word: string): unknown {
   return Number.isFinite(Number(word)) ? Number(word) : undefined;
 }
 
-export function isObject(value: unknown): value is Record<string, any> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 /** The object that a beginning of JSON text describes so far. */
 export function parseStreamingJson<Value = Record<string, unknown>>(text = ""): Value {
   const parser = new PartialJson();
@@ -128,7 +125,7 @@ export function parseToolCallArguments(text = ""): Pick<ToolCall, "arguments" | 
     let value = text.trim() ? (parseJsonWithRepair(text) ?? {}) : {};
     // Some servers encode the arguments twice.
     if (typeof value === "string") value = parseJsonWithRepair(value);
-    if (isObject(value)) return { arguments: value };
+    if (isRecord(value)) return { arguments: value };
   } catch (error) {
     problem = messageOf(error);
   }
@@ -148,7 +145,7 @@ export class ToolCallArgumentsStream {
   append(delta: string): ToolCall["arguments"] {
     this.#text += delta;
     this.#parser.append(delta);
-    return isObject(this.#parser.value) ? { ...this.#parser.value } : {};
+    return isRecord(this.#parser.value) ? { ...this.#parser.value } : {};
   }
 
   /** Takes the whole text. `delta` is what it adds, if it goes on from the text so far. */

@@ -1,10 +1,18 @@
-import type { AssistantMessage, TextContent, ThinkingContent, ToolCall, Usage } from "../../protocol/messages.ts";
+import { isRecord } from "../../protocol/json.ts";
+import {
+  type AssistantMessage,
+  emptyUsage,
+  type TextContent,
+  type ThinkingContent,
+  type ToolCall,
+  type Usage,
+} from "../../protocol/messages.ts";
 import type { Model, ModelCost } from "../../protocol/model.ts";
 import type { AssistantMessageEvent } from "../../protocol/stream.ts";
 import { randomHex } from "../../protocol/uuid.ts";
 import { FAILURE_DIAGNOSTIC, type FailureDetails, ProviderFailure } from "../failure.ts";
-import { calculateCost, emptyUsage } from "../usage.ts";
-import { isObject, PartialJson, parseToolCallArguments } from "./partial-json.ts";
+import { calculateCost } from "../usage.ts";
+import { PartialJson, parseToolCallArguments } from "./partial-json.ts";
 
 /** A tool call whose arguments are still arriving. */
 export interface OpenCall {
@@ -106,7 +114,7 @@ export class Reply {
       get arguments() {
         parser.append(call.unread);
         call.unread = "";
-        return isObject(parser.value) ? { ...parser.value } : {};
+        return isRecord(parser.value) ? { ...parser.value } : {};
       },
     };
     const call: OpenCall = { block, contentIndex: this.message.content.push(block) - 1, json: "", unread: "" };

@@ -8,18 +8,13 @@ type Block = AssistantMessage["content"][number];
 const leftOut = (reason: string): Content => ({ type: "text", text: `[An image is left out here: ${reason}.]` });
 
 /** Nine letters and digits that depend only on `text`: the one form of id that every provider takes. */
-export function shortHash(text: string): string {
+export function portableId(text: string): string {
   let [low, high] = [0x811c9dc5, 0x9e3779b9];
   for (let at = 0; at < text.length; at++) {
     low = Math.imul(low ^ text.charCodeAt(at), 0x01000193);
     high = Math.imul(high ^ (low >>> 13), 0x85ebca6b);
   }
   return ((high >>> 12) * 2 ** 32 + (low >>> 0)).toString(36).padStart(9, "0").slice(-9);
-}
-
-/** A reply that broke off. It stays in the log, and no model is shown it. */
-export function hasFailed({ stopReason }: AssistantMessage): boolean {
-  return stopReason === "error" || stopReason === "aborted";
 }
 
 const disowned = new WeakSet<Message>();

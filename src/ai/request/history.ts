@@ -1,7 +1,13 @@
-import type { Content, Message, ToolCall, ToolResultMessage } from "../../protocol/messages.ts";
+import {
+  type Content,
+  hasFailed,
+  type Message,
+  type ToolCall,
+  type ToolResultMessage,
+} from "../../protocol/messages.ts";
 import type { Model } from "../../protocol/model.ts";
 import { keep } from "./body.ts";
-import { handOver, hasFailed, isFrom, shortHash } from "./hand-over.ts";
+import { handOver, isFrom, portableId } from "./hand-over.ts";
 import type { ModelRequest } from "./request.ts";
 
 /** How a wire writes a conversation. */
@@ -120,8 +126,8 @@ function encodeStep<Item extends object>(
   function idOf({ id }: ToolCall): string {
     // The Responses wire keeps an item id behind a bar.
     const own = String(id).split("|", 1)[0] ?? "";
-    let valid = dialect.validId.test(own) ? own : shortHash(own);
-    while (usedIds.has(valid)) valid = shortHash(`${valid}${usedIds.size}`);
+    let valid = dialect.validId.test(own) ? own : portableId(own);
+    while (usedIds.has(valid)) valid = portableId(`${valid}${usedIds.size}`);
     usedIds.add(valid);
     return valid;
   }

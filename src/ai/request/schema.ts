@@ -1,6 +1,6 @@
+import { isRecord } from "../../protocol/json.ts";
 import type { Tool } from "../../protocol/tools.ts";
 import { ProviderFailure } from "../failure.ts";
-import { isObject } from "../reply/partial-json.ts";
 import { keep } from "./body.ts";
 
 export type Schema = Record<string, any>;
@@ -11,11 +11,11 @@ const CHILDREN = ["items", "prefixItems", "additionalProperties", "anyOf", "oneO
 /** A copy of `schema` with `change` applied to every schema in it, innermost first. */
 export function mapSchema(schema: Schema, change: (node: Schema) => Schema): Schema {
   const visit = (child: unknown): unknown =>
-    Array.isArray(child) ? child.map(visit) : isObject(child) ? mapSchema(child, change) : child;
+    Array.isArray(child) ? child.map(visit) : isRecord(child) ? mapSchema(child, change) : child;
   const node = { ...schema };
   for (const key of CHILDREN) if (key in node) node[key] = visit(node[key]);
   for (const key of NAMED_CHILDREN) {
-    if (isObject(node[key]))
+    if (isRecord(node[key]))
       node[key] = Object.fromEntries(Object.entries(node[key]).map(([name, child]) => [name, visit(child)]));
   }
   return change(node);

@@ -1,14 +1,7 @@
+import { tryJson } from "../../protocol/json.ts";
 import type { Model } from "../../protocol/model.ts";
 import { printable } from "../../protocol/text.ts";
 import { ProviderFailure, soundsLikeOverflow, soundsOutOfCredit, soundsTransient } from "../failure.ts";
-
-export function tryJson(text: string): any {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 export function oneLine(text: string, limit = 600): string {
   const line = printable(text.slice(0, limit * 10).replace(/\s+/g, " ")).trim();

@@ -1,8 +1,9 @@
 import { createParser } from "eventsource-parser";
+import { tryJson } from "../../protocol/json.ts";
 import type { Model } from "../../protocol/model.ts";
 import { ProviderFailure } from "../failure.ts";
 import { DONE, type Framing } from "../wires/wire.ts";
-import { describeBody, oneLine, tryJson } from "./errors.ts";
+import { describeBody, oneLine } from "./errors.ts";
 
 /** Server-sent events with JSON in them. A body without any is taken as one JSON document, or reported. */
 export function sseFraming(model: Model): Framing {

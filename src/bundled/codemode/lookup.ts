@@ -32,16 +32,16 @@ export function toolsNamed(tools: ToolInfo[], name: string): ToolInfo[] {
   return [];
 }
 
-function within(tools: ToolInfo[], name: string | undefined): ToolInfo[] {
+function inNamespace(tools: ToolInfo[], name: string | undefined): ToolInfo[] {
   return name === undefined ? tools : tools.filter(({ namespace }) => namespace && isCalled(namespace, name));
 }
 
 export function searchTools(tools: ToolInfo[], { query = "", namespace, limit }: Query): ToolInfo[] {
-  return rankTools(within(tools, namespace), query, limit);
+  return rankTools(inNamespace(tools, namespace), query, limit);
 }
 
 export function describeNamespace(tools: ToolInfo[], name: string): object | undefined {
-  const members = within(tools, name);
+  const members = inNamespace(tools, name);
   const { aliases: _, ...namespace } = members[0]?.namespace ?? {};
   return members.length ? { ...namespace, tools: members.map((tool) => identifierOf(tool.name)) } : undefined;
 }
@@ -58,14 +58,14 @@ function namespaceText(members: ToolInfo[]): string {
 /** The answer to one argument of `api()`. */
 export function apiText(tools: ToolInfo[], asked: string | Query): string {
   if (typeof asked === "string") {
-    if (within(tools, asked).length) return apiText(tools, { namespace: asked });
+    if (inNamespace(tools, asked).length) return apiText(tools, { namespace: asked });
     const named = toolsNamed(tools, asked);
     const found = named.length ? named : tools.filter(({ name }) => name.endsWith(`__${identifierOf(asked)}`));
     if (!found.length || found.length > 5) return apiText(tools, { query: asked });
     return found.map((tool) => signatureOf(tool, "whole")).join("\n");
   }
   const { query, namespace, limit = 6 } = asked;
-  const members = within(tools, namespace);
+  const members = inNamespace(tools, namespace);
   if (namespace !== undefined && !members.length) return `There is no namespace ${namespace}.`;
   if (!query) return namespaceText(namespace ? members : tools.map((tool) => ({ ...tool, namespace: undefined })));
   const lines = rankTools(members, query, limit).map((tool, rank) =>

@@ -28,7 +28,7 @@ export default function diagnostics(rein: ExtensionAPI): void {
 
   rein.on("tool_call", async (event, ctx) => {
     const path = editedPath(event, ctx);
-    if (path) before.set(path, await readText(path, ctx));
+    if (path) before.set(path, await textToCheck(path, ctx));
   });
   function doubt(): void {
     for (const checker of checkers.values()) checker.doubt();
@@ -43,7 +43,7 @@ export default function diagnostics(rein: ExtensionAPI): void {
     const path = editedPath(event, ctx);
     if (event.toolName !== "read" && (!path || !checkersFor(path).length)) doubt();
     if (!path || event.isError) return;
-    const [old, text] = [before.get(path), await readText(path, ctx)];
+    const [old, text] = [before.get(path), await textToCheck(path, ctx)];
     if (old === undefined || text === undefined) return;
     before.set(path, text);
 
@@ -79,7 +79,7 @@ function editedPath(
 }
 
 /** A file that is not there yet is empty. One that cannot be checked has no text. */
-async function readText(path: string, { environment }: ExtensionContext): Promise<string | undefined> {
+async function textToCheck(path: string, { environment }: ExtensionContext): Promise<string | undefined> {
   try {
     const info = await environment.stat(path);
     if (!info) return "";

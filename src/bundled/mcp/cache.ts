@@ -8,8 +8,7 @@ const VERSION = 1;
 /** A server behind a URL or `npx` changes with no sign on this machine. */
 const LIFE_MS = 24 * 60 * 60 * 1000;
 
-export const digest = (text: string): string =>
-  process.getBuiltinModule("node:crypto").createHash("sha256").update(text).digest("hex");
+export const digest = (text: string): string => process.getBuiltinModule("node:crypto").hash("sha256", text, "hex");
 
 function changedAt(path: string): number | undefined {
   try {

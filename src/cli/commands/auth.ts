@@ -8,6 +8,7 @@ import { ModelRuntime } from "../../ai/models/runtime.ts";
 import { report } from "../../frontends/output.ts";
 import { messageOf, printable } from "../../protocol/text.ts";
 import { plainInteraction } from "../sign-in.ts";
+import { HELP_FLAG, SWITCH, TEXT } from "../subcommand-flags.ts";
 
 const USAGE = `Usage:
   rein auth                      Show which providers have a credential
@@ -22,17 +23,16 @@ const USAGE = `Usage:
 
 TARGET is --provider NAME, --model PATTERN, or both.`;
 
-const [flag, text] = [{ type: "boolean" }, { type: "string" }] as const;
 const OPTIONS = {
-  provider: text,
-  model: text,
-  "min-expiry": text,
-  "api-key": flag,
-  "no-browser": flag,
-  "no-refresh": flag,
-  credentials: flag,
-  json: flag,
-  help: { ...flag, short: "h" },
+  provider: TEXT,
+  model: TEXT,
+  "min-expiry": TEXT,
+  "api-key": SWITCH,
+  "no-browser": SWITCH,
+  "no-refresh": SWITCH,
+  credentials: SWITCH,
+  json: SWITCH,
+  ...HELP_FLAG,
 } as const;
 
 type Flags = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>["values"];

@@ -8,19 +8,11 @@ import { isActive, JOB_STATES, type JobState } from "../../hosted/jobs/types.ts"
 import { toLines } from "../../log/jsonl/session-file.ts";
 import { printable } from "../../protocol/text.ts";
 import { readBatch } from "../hosted/batch.ts";
-import { printJson } from "../hosted/columns.ts";
 import { answerOf, jobProgress, printJob, printJobs } from "../hosted/job-views.ts";
-import {
-  HELP_FLAG,
-  readCount,
-  readDollars,
-  readJsonFlag,
-  readNames,
-  readTime,
-  requireDatabase,
-  SWITCH,
-  TEXT,
-} from "../hosted/options.ts";
+import { requireDatabase } from "../hosted/options.ts";
+import { readJsonFlag } from "../json-flag.ts";
+import { printJson } from "../listing.ts";
+import { HELP_FLAG, readCount, readDollars, readNames, readTime, SWITCH, TEXT } from "../subcommand-flags.ts";
 
 const HELP = `Usage: rein jobs COMMAND [--json]
 

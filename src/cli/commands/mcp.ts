@@ -13,82 +13,12 @@ import { updateJsonFile } from "../../disk/json-update.ts";
 import { getAgentDir } from "../../disk/paths.ts";
 import { report } from "../../frontends/output.ts";
 import { messageOf } from "../../protocol/text.ts";
-
-const HELP = `Usage:
-  rein mcp add NAME [options] -- COMMAND [ARGS…]   Add or replace a local server
-  rein mcp add NAME [options] --url URL            Add or replace a remote server
-  rein mcp remove NAME                             Remove a server, and keep its sign-in
-  rein mcp list [--json]                           Connect to each server, and show its tools or its error
-  rein mcp login NAME [--timeout SECONDS]          Sign in through the browser
-  rein mcp logout NAME                             Delete a sign-in
-
-  -l, --local                     The project's .pi/mcp.json instead of your own
-  --exposure MODE                 codemode (the default), deferred, direct or hidden
-  --description TEXT              What the server offers, for the model
-  --env KEY=VALUE, --cwd FOLDER   For a local server; --env may be repeated
-  --header KEY=VALUE              For a remote server; may be repeated
-  --bearer-token-env-var NAME     Send that variable as a bearer token
-  --oauth-client-id, --oauth-client-secret, --oauth-client-name,
-  --oauth-callback-port, --oauth-client-registration`;
-
-const TEXT = { type: "string" } as const;
-const OPTIONS = {
-  help: { type: "boolean", short: "h" },
-  local: { type: "boolean", short: "l" },
-  json: { type: "boolean" },
-  timeout: TEXT,
-  exposure: TEXT,
-  description: TEXT,
-  env: { ...TEXT, multiple: true },
-  cwd: TEXT,
-  url: TEXT,
-  header: { ...TEXT, multiple: true },
-  "bearer-token-env-var": TEXT,
-  "oauth-client-id": TEXT,
-  "oauth-client-secret": TEXT,
-  "oauth-client-name": TEXT,
-  "oauth-callback-port": TEXT,
-  "oauth-client-registration": TEXT,
-} as const;
-
-type Flags = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>["values"];
+import { printJson } from "../listing.ts";
+import { entryFrom, type Flags, HELP, OPTIONS } from "../mcp-flags.ts";
 
 const fileFor = ({ local }: Flags): string => (local ? projectFile(process.cwd()) : globalFile(getAgentDir()));
 const isTrusted = (): boolean => SettingsManager.create(process.cwd(), getAgentDir()).isProjectTrusted();
 const UNTRUSTED = "This project is not trusted, so its .pi/mcp.json is not read. Start rein here and trust it.";
-
-function pairs(flag: string, words: string[] = []): Record<string, string> | undefined {
-  const entries = words.map((word) => {
-    const [, key, value] = /^([^=\s]+)=(.*)$/s.exec(word) ?? [];
-    if (!key) throw new Error(`--${flag} takes KEY=VALUE.`);
-    return [key, value];
-  });
-  return entries.length ? Object.fromEntries(entries) : undefined;
-}
-
-function entryFrom(flags: Flags, [command, ...args]: string[]): object {
-  const { url, cwd, exposure, description, "bearer-token-env-var": bearer, "oauth-callback-port": port } = flags;
-  const foreign = Object.keys(flags).find((flag) => (url ? /^(env|cwd)$/ : /^(header|bearer|oauth)/).test(flag));
-  if (foreign) throw new Error(`--${foreign} is for a server ${url ? "with a command" : "with --url"}.`);
-  const oauth = {
-    clientId: flags["oauth-client-id"],
-    clientSecret: flags["oauth-client-secret"],
-    clientName: flags["oauth-client-name"],
-    clientRegistration: flags["oauth-client-registration"],
-    callbackPort: port && Number(port),
-  };
-  return {
-    command,
-    args: args.length ? args : undefined,
-    env: pairs("env", flags.env),
-    cwd,
-    url,
-    headers: pairs("header", [...(flags.header ?? []), ...(bearer ? [`Authorization=Bearer \${${bearer}}`] : [])]),
-    oauth: Object.values(oauth).some((value) => value !== undefined) ? oauth : undefined,
-    exposure,
-    description,
-  };
-}
 
 async function add(flags: Flags, name: string, command: string[]): Promise<number> {
   const path = fileFor(flags);
@@ -149,7 +79,7 @@ function rowOf(server: Server): object {
 function list({ json }: Flags): Promise<number> {
   return withServers(async (servers, errors) => {
     await Promise.all(servers.map((server) => server.start()));
-    if (json) console.log(JSON.stringify({ servers: servers.map(rowOf), errors }, null, 2));
+    if (json) printJson({ servers: servers.map(rowOf), errors });
     else if (servers.length || !errors.length)
       console.log(servers.map((one) => describeServer(one, true)).join("\n") || NO_SERVERS);
     if (!json) errors.forEach(report);

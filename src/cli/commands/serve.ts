@@ -4,19 +4,9 @@ import { assertQueueRuns } from "../../hosted/jobs/queue.ts";
 import { DEFAULT_LIMITS, DEFAULT_PORT, startServer } from "../../hosted/server/server.ts";
 import { openTokens, type Tokens } from "../../hosted/storage.ts";
 import type { StorageOptions } from "../../hosted/types.ts";
-import { printColumns, printJson } from "../hosted/columns.ts";
-import {
-  HOST_FLAGS,
-  HOST_HELP,
-  hostOptions,
-  readCount,
-  readDollars,
-  readTime,
-  SWITCH,
-  storageOptions,
-  TEXT,
-  untilStopped,
-} from "../hosted/options.ts";
+import { HOST_FLAGS, HOST_HELP, hostOptions, storageOptions, untilStopped } from "../hosted/options.ts";
+import { printColumns, printJson } from "../listing.ts";
+import { readCount, readDollars, readTime, SWITCH, TEXT } from "../subcommand-flags.ts";
 
 const HELP = `Usage: rein serve [options]
        rein serve token add USER [--profile NAME] [--json]

@@ -8,6 +8,7 @@ import type { Checkpoints } from "../../session/checkpoints/checkpoints.ts";
 import { parseArgs } from "../args.ts";
 import { loadSettings } from "../start/services.ts";
 import { chooseSession, sessionFolder } from "../start/session.ts";
+import { HELP_FLAG, SWITCH, TEXT } from "../subcommand-flags.ts";
 
 const HELP = `Usage: rein undo [options]
 
@@ -22,17 +23,16 @@ Takes back the last prompt of this folder's latest session: its files and its co
   --session-dir FOLDER  Where the sessions are
   --json                Print JSON`;
 
-const FLAG = { type: "boolean" } as const;
 const OPTIONS = {
-  help: { ...FLAG, short: "h" },
-  redo: FLAG,
-  "dry-run": FLAG,
-  force: { ...FLAG, short: "f" },
-  all: FLAG,
-  diff: FLAG,
-  json: FLAG,
-  session: { type: "string" },
-  "session-dir": { type: "string" },
+  ...HELP_FLAG,
+  redo: SWITCH,
+  "dry-run": SWITCH,
+  force: { ...SWITCH, short: "f" },
+  all: SWITCH,
+  diff: SWITCH,
+  json: SWITCH,
+  session: TEXT,
+  "session-dir": TEXT,
 } as const;
 type Flags = ReturnType<typeof parseFlags<{ options: typeof OPTIONS }>>["values"];
 

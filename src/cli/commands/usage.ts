@@ -6,6 +6,7 @@ import { resolvePath } from "../../disk/paths.ts";
 import { readCharges } from "../../log/usage/charges.ts";
 import { GROUPINGS, type Grouping, usageReport } from "../../log/usage/report.ts";
 import { usageTable } from "../../log/usage/table.ts";
+import { HELP_FLAG, SWITCH, TEXT } from "../subcommand-flags.ts";
 
 const HELP = `Usage: rein usage [options]
 
@@ -31,16 +32,8 @@ function groupingNamed(name: string): Grouping {
 }
 
 export async function run(args: string[]): Promise<number> {
-  const { values } = parseArgs({
-    args,
-    options: {
-      help: { type: "boolean", short: "h" },
-      json: { type: "boolean" },
-      by: { type: "string" },
-      days: { type: "string" },
-      "session-dir": { type: "string" },
-    },
-  });
+  const options = { ...HELP_FLAG, json: SWITCH, by: TEXT, days: TEXT, "session-dir": TEXT };
+  const { values } = parseArgs({ args, options });
   if (values.help) {
     console.log(HELP);
     return 0;

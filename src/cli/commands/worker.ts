@@ -1,16 +1,8 @@
 import { parseArgs } from "node:util";
 import { assertQueueRuns } from "../../hosted/jobs/queue.ts";
 import { DEFAULT_CONCURRENCY, startWorker } from "../../hosted/worker/worker.ts";
-import {
-  HOST_FLAGS,
-  HOST_HELP,
-  hostOptions,
-  readCount,
-  readTime,
-  requireDatabase,
-  TEXT,
-  untilStopped,
-} from "../hosted/options.ts";
+import { HOST_FLAGS, HOST_HELP, hostOptions, requireDatabase, untilStopped } from "../hosted/options.ts";
+import { readCount, readTime, TEXT } from "../subcommand-flags.ts";
 
 const HELP = `Usage: rein worker [options]
 

@@ -4,7 +4,7 @@ import { resolvePath } from "../../disk/paths.ts";
 import { decodeText } from "../../disk/text-file.ts";
 import { checkRequest } from "../../hosted/jobs/request.ts";
 import type { JobRequest } from "../../hosted/jobs/types.ts";
-import { isRecord } from "../../protocol/coerce.ts";
+import { isRecord } from "../../protocol/json.ts";
 import { messageOf } from "../../protocol/text.ts";
 
 /** A job on each line, as an object or as the prompt alone. `defaults` fill in what a line leaves out. */

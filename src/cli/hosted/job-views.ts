@@ -1,7 +1,7 @@
 import { JOB_STATES, type Job } from "../../hosted/jobs/types.ts";
 import { formatCost } from "../../log/usage/table.ts";
-import { printable } from "../../protocol/text.ts";
-import { printColumns } from "./columns.ts";
+import { counted, printable } from "../../protocol/text.ts";
+import { printColumns } from "../listing.ts";
 
 const LOG_EVERY_MS = 5000;
 
@@ -10,7 +10,7 @@ const costOf = ({ result, progress }: Job): number | undefined => result?.usage.
 function status({ state, progress, cron }: Job): string {
   if (state === "scheduled") return `scheduled (${cron})`;
   if (state !== "running" || !progress) return state;
-  return `running (${progress.turns} ${progress.turns === 1 ? "turn" : "turns"}${progress.tool ? `, ${progress.tool}` : ""})`;
+  return `running (${counted(progress.turns, "turn")}${progress.tool ? `, ${progress.tool}` : ""})`;
 }
 
 export function answerOf({ result }: Job): string {

@@ -1,19 +1,13 @@
 // What `rein serve`, `rein worker` and `rein jobs` share.
 import { dirname } from "node:path";
-import { parseJsonObject } from "../../disk/json-file.ts";
 import { resolvePath } from "../../disk/paths.ts";
-import { readText } from "../../disk/text-file.ts";
 import { systemSandbox } from "../../env/sandbox/backend.ts";
 import { parsePlace } from "../../env/sandbox/elsewhere.ts";
 import { report } from "../../frontends/output.ts";
 import { checkFields } from "../../hosted/jobs/request.ts";
 import { type HostOptions, type Profile, Refusal, type StorageOptions } from "../../hosted/types.ts";
-import { messageOf } from "../../protocol/text.ts";
-import { FLAG_GROUPS, type Flag } from "../flags.ts";
-
-export const TEXT = { type: "string" } as const;
-export const SWITCH = { type: "boolean" } as const;
-export const HELP_FLAG = { help: { ...SWITCH, short: "h" } } as const;
+import { readJsonFlag } from "../json-flag.ts";
+import { HELP_FLAG, readNames, TEXT } from "../subcommand-flags.ts";
 
 export const HOST_FLAGS = {
   ...HELP_FLAG,
@@ -43,28 +37,6 @@ type HostValues = Partial<Record<"model" | "tools" | "system-prompt" | "profiles
   skill?: string[];
   extension?: string[];
 };
-
-function reader<Value>(flag: Flag<Value>): (name: string, typed?: string) => Value | undefined {
-  return (name, typed) => {
-    try {
-      return typed === undefined ? undefined : flag.read(typed, undefined);
-    } catch (error) {
-      throw new Error(`--${name} ${messageOf(error)}, not "${typed}".`);
-    }
-  };
-}
-
-/** Values are typed as they are for the main command's flags. */
-export const readCount = reader(FLAG_GROUPS.Budgets.maxTurns);
-export const readDollars = reader(FLAG_GROUPS.Budgets.maxCost);
-export const readTime = reader(FLAG_GROUPS.Budgets.maxTime);
-export const readNames = reader(FLAG_GROUPS.Tools.tools);
-
-export function readJsonFlag(name: string, path: string): Record<string, unknown> {
-  const text = readText(resolvePath(path));
-  if (!text?.trim()) throw new Error(`--${name}: ${path} is ${text === undefined ? "not there" : "empty"}.`);
-  return parseJsonObject(text, path);
-}
 
 export function requireDatabase(command: string): string {
   const url = process.env.REIN_DATABASE_URL?.trim();

@@ -1,9 +1,7 @@
-import { parseJsonObject } from "../../disk/json-file.ts";
-import { resolvePath } from "../../disk/paths.ts";
-import { readText } from "../../disk/text-file.ts";
 import { claimOutput } from "../../frontends/output.ts";
 import { runPrintMode } from "../../frontends/print/print.ts";
 import type { Args } from "../args.ts";
+import { readJsonFlag } from "../json-flag.ts";
 import { startHeadless } from "../start/headless.ts";
 import { gatherPrompts } from "../start/prompts.ts";
 import { readPipedInput } from "../start/stdin.ts";
@@ -11,7 +9,7 @@ import { readPipedInput } from "../start/stdin.ts";
 /** `-p`, `--mode json` and `--dump-request`. */
 export async function print(args: Args): Promise<number> {
   const output = claimOutput();
-  const outputSchema = args.outputSchema ? readSchema(args.outputSchema) : undefined;
+  const outputSchema = args.outputSchema ? readJsonFlag("output-schema", args.outputSchema) : undefined;
   const piped = await readPipedInput();
   const runtime = await startHeadless(args);
   try {
@@ -31,10 +29,4 @@ export async function print(args: Args): Promise<number> {
     await runtime.dispose();
     throw error;
   }
-}
-
-function readSchema(path: string): object {
-  const text = readText(resolvePath(path));
-  if (!text?.trim()) throw new Error(`--output-schema: ${path} is ${text === undefined ? "not there" : "empty"}.`);
-  return parseJsonObject(text, path);
 }

@@ -1,8 +1,8 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { ancestors, canonical, isBelow } from "../../disk/folders.ts";
 import { resolvePath } from "../../disk/paths.ts";
 import { messageOf } from "../../protocol/text.ts";
-import { ancestors, canonical, isInside } from "../folders.ts";
 import { readResource } from "./read.ts";
 import type { ResourceDiagnostic } from "./types.ts";
 
@@ -27,7 +27,7 @@ export function loadProjectContextFiles(
     const target = canonical(path);
     try {
       // These files load without trust, so a link in a stranger's repository must not send the model a private key.
-      const harmless = /\.md$/i.test(target) || isInside(canonical(folder), target);
+      const harmless = /\.md$/i.test(target) || isBelow(target, canonical(folder));
       if (!harmless && folder !== agentDir && !options.projectTrusted) {
         throw new Error(`It links to ${target}, outside a project that is not trusted.`);
       }

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { canonical } from "../../disk/folders.ts";
 import { CONFIG_DIR_NAME, homeDir } from "../../disk/paths.ts";
-import { canonical, projectSkillFolders } from "../folders.ts";
 import type { SettingsStore } from "../settings/store.ts";
 import type { SettingValue } from "../settings/table.ts";
+import { projectSkillFolders } from "../skill-folders.ts";
 import { isSwitch, verdict } from "./patterns.ts";
 import { filesAt, filesIn } from "./scan.ts";
 import {

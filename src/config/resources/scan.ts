@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, relative, sep } from "node:path";
+import { canonical } from "../../disk/folders.ts";
 import { readJsonObject } from "../../disk/json-file.ts";
 import { resolvePath } from "../../disk/paths.ts";
 import { readText } from "../../disk/text-file.ts";
 import { messageOf } from "../../protocol/text.ts";
-import { canonical } from "../folders.ts";
 import { isGlob, isSwitch, picomatch, verdict, withSlashes } from "./patterns.ts";
 import type { ResourceDiagnostic, ResourceType } from "./types.ts";
 
@@ -85,7 +85,7 @@ function reporting(scan: Scan, path: string, find: () => string[]): string[] {
 }
 
 /** The `pi` key of a folder's `package.json`. */
-export function readManifest(folder: string): Record<string, any> | undefined {
+export function readPiManifest(folder: string): Record<string, any> | undefined {
   return readJsonObject(join(folder, "package.json")).pi ?? undefined;
 }
 
@@ -101,7 +101,7 @@ export function filesIn(folder: string, scan: Scan, readOwnManifest = true): str
   const isWanted = (child: Child): boolean => !child.isFolder && SUFFIXES[scan.type].test(child.name);
   if (scan.type === "extensions") {
     const entries = (path: string, manifest: boolean): string[] =>
-      reporting(scan, path, () => entryPoints(path, scan, manifest ? readManifest(path)?.extensions : []));
+      reporting(scan, path, () => entryPoints(path, scan, manifest ? readPiManifest(path)?.extensions : []));
     const own = entries(folder, readOwnManifest);
     if (own.length > 0) return own;
     return walk(folder, scan, (children) =>

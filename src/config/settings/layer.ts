@@ -1,4 +1,4 @@
-import { isRecord } from "../../protocol/coerce.ts";
+import { isRecord } from "../../protocol/json.ts";
 import { accepted, mismatch, type Row } from "./row.ts";
 import { DISPLAY, rowOf, SETTINGS } from "./table.ts";
 

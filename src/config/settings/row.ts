@@ -1,4 +1,4 @@
-import { isRecord } from "../../protocol/coerce.ts";
+import { isRecord } from "../../protocol/json.ts";
 import { THINKING_LEVELS, type ThinkingLevel } from "../../protocol/model.ts";
 
 /** Which of a package's resources load. With `autoload: false`, only those that the lists name. */

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { type JsonChange, updateJsonFile } from "../../disk/json-update.ts";
-import { isRecord } from "../../protocol/coerce.ts";
+import { isRecord } from "../../protocol/json.ts";
 import { valueAt } from "./layer.ts";
 
 /** The smallest edits from one value to another, so that comments inside lists and objects stay. */

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { readJsonObject } from "../../disk/json-file.ts";
+import { isRecord } from "../../protocol/json.ts";
 import { messageOf } from "../../protocol/text.ts";
 import { parseColor } from "../../tui/color/color.ts";
 import type { TerminalColorMode } from "../../tui/color/style.ts";
@@ -8,12 +9,11 @@ import { Theme } from "./theme.ts";
 import { BACKGROUNDS, type ColorValue, FALLBACKS, FOREGROUNDS } from "./tokens.ts";
 
 function objectOf(value: unknown, field: string, allowed?: string[]): Record<string, unknown> {
-  if (typeof value !== "object" || value === null || Array.isArray(value))
-    throw new Error(`${field} must be an object`);
+  if (!isRecord(value)) throw new Error(`${field} must be an object`);
   const unknown = allowed ? Object.keys(value).filter((key) => !allowed.includes(key)) : [];
   if (unknown.length > 0)
     throw new Error(`${field} has no place for ${unknown.join(", ")}; your own colours go in "vars"`);
-  return value as Record<string, unknown>;
+  return value;
 }
 
 function resolve(value: unknown, vars: Record<string, unknown>, trail: string[]): ColorValue {

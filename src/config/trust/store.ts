@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { ancestors, canonical } from "../../disk/folders.ts";
 import { readJsonObject } from "../../disk/json-file.ts";
 import { updateJsonFileSync } from "../../disk/json-save.ts";
 import { CONFIG_DIR_NAME, resolvePath } from "../../disk/paths.ts";
-import { ancestors, canonical, projectSkillFolders } from "../folders.ts";
+import { projectSkillFolders } from "../skill-folders.ts";
 
 /** `null` is no decision. */
 export type ProjectTrustDecision = boolean | null;

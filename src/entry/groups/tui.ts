@@ -65,12 +65,12 @@ export {
   isKeyRelease,
   isKeyRepeat,
   isKittyProtocolActive,
-  type KeyEventType,
   matchesKey,
   parseKey,
   setKittyProtocolActive,
 } from "../../tui/input/keys.ts";
 export * from "../../tui/input/stdin-buffer.ts";
+export type { KeyEventType } from "../../tui/input/strokes.ts";
 export * from "../../tui/markdown/markdown.ts";
 export type { DefaultTextStyle, MarkdownOptions, MarkdownTheme } from "../../tui/markdown/theme.ts";
 export * from "../../tui/screen/alt-screen.ts";

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
-import { delimiter, dirname, isAbsolute, join, sep } from "node:path";
+import { delimiter, dirname, isAbsolute, join } from "node:path";
+import { isWithin } from "../../disk/folders.ts";
 
 export type SystemSandbox =
   { backend: "bubblewrap" | "seatbelt"; program: string; problem?: undefined } | { backend: "none"; problem: string };
@@ -23,9 +24,6 @@ const INSTALLERS = {
 
 /** What a program answered is a fact about the machine, so all sessions share it. */
 const tried = new Map<string, SystemSandbox>();
-
-export const isWithin = (path: string, folder: string): boolean =>
-  path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 
 /** A program that Rein runs outside the sandbox, and therefore not one that a command could have put in the project. */
 export function findProgram(name: string, cwd: string): string | undefined {

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { isWithin, KERNEL_FOLDERS, NAMESPACES } from "./backend.ts";
+import { isWithin } from "../../disk/folders.ts";
+import { KERNEL_FOLDERS, NAMESPACES } from "./backend.ts";
 import { infoOf, nearest } from "./paths.ts";
 import type { Policy } from "./policy.ts";
 import type { Access } from "./survey.ts";

@@ -8,7 +8,7 @@ import type { SystemSandbox } from "./backend.ts";
 import { bubblewrapMounts, type Openings } from "./bubblewrap.ts";
 import { makeFolders } from "./caches.ts";
 import { firstProcessIn, type Holder } from "./holder.ts";
-import { infoOf, realOf, textOf } from "./paths.ts";
+import { fileText, infoOf, realOf } from "./paths.ts";
 import type { Policy } from "./policy.ts";
 import { createGuard, type Guard } from "./put-back.ts";
 import { seatbeltProfile } from "./seatbelt.ts";
@@ -91,7 +91,7 @@ export function openCell(policy: Policy, options: CellOptions): Cell {
     guard: createGuard(policy, mounts?.readOnly ?? new Set()),
     isStale: () => inodes() !== atStart,
     hasJobs() {
-      for (const path of notes) if (!firsts.get(path)) firsts.set(path, firstProcessIn(textOf(`${path}.json`)));
+      for (const path of notes) if (!firsts.get(path)) firsts.set(path, firstProcessIn(fileText(`${path}.json`)));
       return [...new Set(firsts.values())].some(hasOrphans);
     },
     dispose() {

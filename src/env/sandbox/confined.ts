@@ -6,7 +6,7 @@ import { localFileInfo, realPathOf } from "../local-paths.ts";
 import type { SystemSandbox } from "./backend.ts";
 import type { Commands } from "./commands.ts";
 import { type Denial, denialFor, explain } from "./denials.ts";
-import { infoOf, textOf } from "./paths.ts";
+import { fileText, infoOf } from "./paths.ts";
 import { closing, openReal, replaceReal } from "./pinned.ts";
 import { createPolicy, type Policy, type Rules } from "./policy.ts";
 import { surveyMachine } from "./survey.ts";
@@ -67,7 +67,7 @@ export function confine(session: Confinement): ConfinedEnvironment {
     const denial = denialFor(policy(), real, content ? "write" : "read");
     if (!denial) return real;
     const { grant, reason } = denial;
-    const change = content && { path: real, before: textOf(real), after: new TextDecoder().decode(content) };
+    const change = content && { path: real, before: fileText(real), after: new TextDecoder().decode(content) };
     if (!grant || !(await session.ask({ grant, reason, change }))) throw new Error(explain(denial));
     if (realPathOf(real) !== real) throw new Error(`${path} became a link while the user was asked. Nothing was done.`);
     return real;

@@ -1,7 +1,7 @@
 // What a refusal says, and which grant would lift it.
 import { dirname } from "node:path";
+import { isWithin } from "../../disk/folders.ts";
 import { resolvePath } from "../../disk/paths.ts";
-import { isWithin } from "./backend.ts";
 import { infoOf, realOf } from "./paths.ts";
 import { TOOL_GRANTS } from "./places.ts";
 import type { Policy, Verdict } from "./policy.ts";

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { type Child, startChild } from "../shell/child.ts";
 import { findProgram } from "./backend.ts";
-import { textOf } from "./paths.ts";
+import { fileText } from "./paths.ts";
 
 export interface Holder {
   /** The words that go before bubblewrap, and the namespaces' first process. Nothing where they cannot be joined. */
@@ -37,7 +37,7 @@ export function createHolder(workspace: string, folder: string, network: boolean
     });
     const isReady = await Promise.race([once(child.stdout, "data"), ended]);
     child.hold(false);
-    return { child, pid: isReady ? firstProcessIn(textOf(notes)) : undefined };
+    return { child, pid: isReady ? firstProcessIn(fileText(notes)) : undefined };
   }
 
   return {

@@ -1,6 +1,7 @@
 // The sockets of this machine's own programs. A read-only mount does not keep a command from connecting to one.
 import { existsSync, readFileSync } from "node:fs";
-import { findProgram, isWithin } from "./backend.ts";
+import { isWithin } from "../../disk/folders.ts";
+import { findProgram } from "./backend.ts";
 import { make } from "./caches.ts";
 import type { Denial } from "./denials.ts";
 import { infoOf, nearest, realOf } from "./paths.ts";

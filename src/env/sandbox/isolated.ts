@@ -2,11 +2,12 @@
 import { existsSync, mkdtempSync, readlinkSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { isWithin } from "../../disk/folders.ts";
 import { cacheDir, dataDir, getAgentDir, homeDir } from "../../disk/paths.ts";
 import type { Environment } from "../environment.ts";
 import { localMachine } from "../local-machine.ts";
 import { createRemoteEnvironment } from "../remote.ts";
-import { isWithin, KERNEL_FOLDERS, NAMESPACES, systemSandbox } from "./backend.ts";
+import { KERNEL_FOLDERS, NAMESPACES, systemSandbox } from "./backend.ts";
 import { entriesOf, infoOf } from "./paths.ts";
 import { CREDENTIAL_STORES } from "./places.ts";
 import { expand } from "./survey.ts";

@@ -46,5 +46,5 @@ export const infoOf = (path: string): Stats | undefined =>
   orElse(undefined, () => lstatSync(path, { throwIfNoEntry: false }));
 
 /** Empty for anything but a regular file: a FIFO in its place would block the reader. */
-export const textOf = (path: string): string =>
+export const fileText = (path: string): string =>
   infoOf(path)?.isFile() ? orElse("", () => readFileSync(path, "utf8")) : "";

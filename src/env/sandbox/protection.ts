@@ -1,7 +1,7 @@
 // The paths of a project whose content would run outside the sandbox. Only writes and commands need to know them.
 import { join } from "node:path";
+import { isWithin } from "../../disk/folders.ts";
 import { CONFIG_DIR_NAME } from "../../disk/paths.ts";
-import { isWithin } from "./backend.ts";
 import { infoOf, realOf } from "./paths.ts";
 import { gitFilesOf, subfolders } from "./repository.ts";
 import type { Survey } from "./survey.ts";

@@ -5,7 +5,7 @@ import { dataDir } from "../../disk/paths.ts";
 import { messageOf } from "../../protocol/text.ts";
 import { findProgram } from "./backend.ts";
 import { restoreCodeKeys } from "./git-config.ts";
-import { entriesOf, infoOf, nearest, realOf, textOf } from "./paths.ts";
+import { entriesOf, fileText, infoOf, nearest, realOf } from "./paths.ts";
 import type { Policy } from "./policy.ts";
 import type { GrantRequest } from "./types.ts";
 
@@ -127,7 +127,7 @@ function undone(path: string, after: Item | undefined): Reversal["undone"] {
   const present = itemAt(path);
   if ([present, after].some((item) => item && item.kind !== "file")) return undefined;
   return {
-    change: { path, before: textOf(path), after: after?.kind === "file" ? String(after.bytes) : "" },
+    change: { path, before: fileText(path), after: after?.kind === "file" ? String(after.bytes) : "" },
     redo() {
       if (realOf(path) !== path || !isSame(present, itemAt(path))) return false;
       restore(path, after);

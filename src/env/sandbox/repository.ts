@@ -1,8 +1,8 @@
 // Where git keeps what it would run. Git itself is not asked, since that would cost a process and obey the files in question.
 import { basename, dirname, join, resolve } from "node:path";
+import { isWithin } from "../../disk/folders.ts";
 import { resolvePath } from "../../disk/paths.ts";
-import { isWithin } from "./backend.ts";
-import { entriesOf, infoOf, realOf, textOf } from "./paths.ts";
+import { entriesOf, fileText, infoOf, realOf } from "./paths.ts";
 
 export interface GitFiles {
   folder: string;
@@ -22,13 +22,13 @@ export function workspaceOf(cwd: string, home: string, temporary: string[]): str
 
 /** The git folder of a linked worktree or a submodule. It must point back, because anyone can write a `.git` file. */
 export function outsideGitFolder(root: string): string | undefined {
-  const named = /^gitdir: (.+)/.exec(textOf(join(root, ".git")))?.[1];
+  const named = /^gitdir: (.+)/.exec(fileText(join(root, ".git")))?.[1];
   if (!named) return undefined;
   const folder = realOf(resolve(root, named));
-  const backLink = textOf(join(folder, "gitdir")).trim();
+  const backLink = fileText(join(folder, "gitdir")).trim();
   if (backLink && basename(dirname(folder)) === "worktrees" && realOf(resolve(folder, backLink)) === join(root, ".git"))
     return dirname(dirname(folder));
-  return valuesOf("worktree", textOf(join(folder, "config"))).some((tree) => realOf(resolve(folder, tree)) === root)
+  return valuesOf("worktree", fileText(join(folder, "config"))).some((tree) => realOf(resolve(folder, tree)) === root)
     ? folder
     : undefined;
 }
@@ -40,9 +40,9 @@ export function gitFilesOf(root: string, home: string): GitFiles {
   const inner = [...submodules(join(top, "modules")), ...subfolders(join(top, "worktrees"))];
   const folders = [top, ...inner];
   const configs = folders.flatMap((folder) => [join(folder, "config"), join(folder, "config.worktree")]);
-  const text = textOf(join(top, "config"));
+  const text = fileText(join(top, "config"));
   const included = valuesOf("path", text).map((path) => realOf(resolvePath(path, top)));
-  const hookFolders = valuesOf("hookspath", `${text}\n${textOf(realOf(join(home, ".gitconfig")))}`)
+  const hookFolders = valuesOf("hookspath", `${text}\n${fileText(realOf(join(home, ".gitconfig")))}`)
     // Husky's folder holds only stubs, which run the scripts beside it.
     .map((path) => resolvePath(path.replace(/\/_\/?$/, ""), root))
     .filter((folder) => !isWithin(root, folder));
@@ -61,7 +61,7 @@ export function usersGitFiles(tops: string[]): { configs: string[]; named: strin
   function read(path: string): void {
     if (!infoOf(path) || configs.has(path) || !infoOf(realOf(path))?.isFile()) return;
     configs.add(path);
-    const text = textOf(realOf(path));
+    const text = fileText(realOf(path));
     for (const section of text.match(/^\s*\[include.*(\r?\n(?!\s*\[).*)*/gim) ?? [])
       for (const value of valuesOf("path", section)) read(resolvePath(value, dirname(path)));
     const values = valuesOf("(?:excludesfile|attributesfile|hookspath|template|templatedir|sslcainfo)", text);

@@ -1,8 +1,8 @@
 // A session's folder of sockets. It has a short path, since a socket's is limited to about 100 bytes.
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { entriesOf, infoOf, textOf } from "./paths.ts";
+import { entriesOf, fileText, infoOf } from "./paths.ts";
 import { subfolders } from "./repository.ts";
 import { socketsFolder } from "./survey.ts";
 
@@ -27,7 +27,7 @@ function ownFolder(): string {
 
 /** A session that is resumed under the same `name` finds its tmux server again. */
 export function openSockets(workspace: string, name: string): Sockets {
-  const folder = join(ownFolder(), createHash("sha256").update(`${workspace}\0${name}`).digest("hex").slice(0, 12));
+  const folder = join(ownFolder(), hash("sha256", `${workspace}\0${name}`, "hex").slice(0, 12));
   const [shared, tmux, readOnlyTmux] = [join(folder, "shared"), join(folder, "tmux"), join(folder, "read-only")];
   for (const path of [shared, tmux, readOnlyTmux]) mkdirSync(path, { recursive: true, mode: 0o700 });
   writeFileSync(join(folder, "workspace"), workspace);
@@ -50,7 +50,7 @@ const tmuxSockets = (folder: string): string[] =>
 /** The sockets of the tmux servers that commands started in a workspace, the newest first. */
 export function tmuxSocketsOf(workspace: string): string[] {
   return subfolders(ownFolder())
-    .filter((folder) => textOf(join(folder, "workspace")) === workspace)
+    .filter((folder) => fileText(join(folder, "workspace")) === workspace)
     .flatMap(tmuxSockets)
     .sort((a, b) => (infoOf(b)?.birthtimeMs ?? 0) - (infoOf(a)?.birthtimeMs ?? 0));
 }

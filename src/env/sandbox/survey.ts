@@ -1,8 +1,8 @@
 // The half of a policy that depends on the machine and the user, and not on the project.
 import { existsSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join, parse, resolve } from "node:path";
+import { isWithin } from "../../disk/folders.ts";
 import { cacheDir, dataDir, getAgentDir, homeDir, packageDir } from "../../disk/paths.ts";
-import { isWithin } from "./backend.ts";
 import { entriesOf, nearest, resolveNoting } from "./paths.ts";
 import * as known from "./places.ts";
 import { usersGitFiles } from "./repository.ts";

@@ -1,6 +1,6 @@
 // Package managers keep their tokens among their settings, in files that an install has to read.
 import { join } from "node:path";
-import { infoOf, realOf, textOf } from "./paths.ts";
+import { fileText, infoOf, realOf } from "./paths.ts";
 
 const FILES = [
   ".npmrc",
@@ -20,13 +20,13 @@ const NPM_LOGIN = /^[ \t]*\/\/registry\.(npmjs\.org|yarnpkg\.com)\/\S*:_\w+[ \t]
 
 export function storedTokens(home: string): string[] {
   const files = FILES.map((name) => join(home, name)).filter(infoOf);
-  return files.flatMap((path) => Array.from(textOf(realOf(path)).matchAll(TOKEN), ([, token = ""]) => token));
+  return files.flatMap((path) => Array.from(fileText(realOf(path)).matchAll(TOKEN), ([, token = ""]) => token));
 }
 
 /** ~/.npmrc as commands see it, if it holds a login to the public registry. */
 export function npmrcWithoutLogin(home: string): { path: string; text: string } | undefined {
   const path = realOf(join(home, ".npmrc"));
-  const whole = textOf(path);
+  const whole = fileText(path);
   const text = whole.replace(NPM_LOGIN, "");
   return text === whole ? undefined : { path, text };
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isSwitch, verdict } from "../../config/resources/patterns.ts";
-import { declaredFiles, filesIn, isFolder, readManifest } from "../../config/resources/scan.ts";
+import { declaredFiles, filesIn, isFolder, readPiManifest } from "../../config/resources/scan.ts";
 import {
   byType,
   type PathMetadata,
@@ -19,7 +19,7 @@ function offered(
   diagnostics: ResourceDiagnostic[],
 ): Record<ResourceType, string[]> {
   if (!isFolder(root)) return byType((type) => (type === "extensions" ? [root] : []));
-  const manifest = readManifest(root);
+  const manifest = readPiManifest(root);
   if (manifest && RESOURCE_TYPES.some((type) => manifest[type])) {
     return byType((type) => declaredFiles(manifest[type] ?? [], root, { type, diagnostics }));
   }

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ancestors, isInside } from "../../config/folders.ts";
+import { ancestors, isBelow } from "../../disk/folders.ts";
 import { readJsonObject } from "../../disk/json-file.ts";
 import { withFileLock } from "../../disk/json-update.ts";
 import { messageOf } from "../../protocol/text.ts";
@@ -80,7 +80,7 @@ export async function uninstallSource(
       // A shorter address names the folder of an owner, which holds other packages.
       if (!existsSync(join(folder, ".git"))) return;
       rmSync(folder, { recursive: true, force: true });
-      removeIfEmpty(ancestors(dirname(folder)).filter((parent) => isInside(root, parent)));
+      removeIfEmpty(ancestors(dirname(folder)).filter((parent) => isBelow(parent, root)));
     }),
   );
 }

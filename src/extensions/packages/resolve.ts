@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { isOffline } from "../../ai/offline.ts";
 import {
   type Builtin,
   builtinResources,
@@ -62,8 +63,6 @@ export function declaredPackages(place: Place): Declared[] {
   );
 }
 
-const isOffline = (): boolean => /^(1|true|yes)$/i.test(process.env.PI_OFFLINE ?? "");
-
 function isCurrent(source: Source, base: string): boolean {
   const folder = installedFolder(source, base);
   if (!folder || source.kind !== "npm" || !source.pinned) return folder !== undefined;
@@ -72,7 +71,7 @@ function isCurrent(source: Source, base: string): boolean {
 
 async function fetchPackage(context: PackageContext, text: string, source: Source, base: string): Promise<void> {
   if (source.kind === "local") throw new Error(`${source.path} does not exist.`);
-  if (isOffline()) throw new Error(`It is not installed, and Rein is offline. Run: rein install ${text}`);
+  if (isOffline(process.env)) throw new Error(`It is not installed, and Rein is offline. Run: rein install ${text}`);
   await installSource(context, text, source, base, "install");
 }
 
@@ -145,7 +144,7 @@ export async function resolveForRun(
   const source = parseSource(text, context.cwd);
   const base = join(cacheDir(), "packages", source.kind === "local" ? "" : encodeURIComponent(text));
   if (!isCurrent(source, base)) await fetchPackage(context, text, source, base);
-  else if (source.kind !== "local" && !isOffline() && !(source.kind === "npm" && source.pinned)) {
+  else if (source.kind !== "local" && !isOffline(process.env) && !(source.kind === "npm" && source.pinned)) {
     await installSource(context, text, source, base, "update").catch((error) => {
       diagnostics.push({ type: "warning", message: `Using the cached copy: ${messageOf(error)}`, path: text });
     });

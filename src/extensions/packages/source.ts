@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { canonical } from "../../config/folders.ts";
 import type { PackageFilter, PackageSource } from "../../config/settings/row.ts";
+import { canonical } from "../../disk/folders.ts";
 import { resolvePath } from "../../disk/paths.ts";
 
 export type NpmSource = { kind: "npm"; name: string; spec: string; pinned?: string };

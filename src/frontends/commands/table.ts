@@ -1,5 +1,6 @@
 // The commands that every front end shares.
-import { isRecord } from "../../protocol/coerce.ts";
+
+import { isRecord } from "../../protocol/json.ts";
 import { messageOf } from "../../protocol/text.ts";
 import { schemaProblems } from "../../protocol/validate.ts";
 import type { AgentSessionRuntime } from "../../sdk/runtime.ts";

@@ -1,4 +1,4 @@
-import type { ImageContent } from "../../protocol/messages.ts";
+import { hasFailed, type ImageContent } from "../../protocol/messages.ts";
 import { messageOf, printable } from "../../protocol/text.ts";
 import { PromptError, type PromptOptions } from "../../sdk/prompting.ts";
 import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
@@ -110,7 +110,7 @@ async function afterCommand(runtime: AgentSessionRuntime): Promise<Outcome> {
   const last = session.messages.at(-1);
   if (last?.role !== "assistant" || last.timestamp < performance.timeOrigin)
     return { ok: true, reason: "handled", text: "" };
-  const failed = last.stopReason === "error" || last.stopReason === "aborted";
+  const failed = hasFailed(last);
   const text = session.getLastAssistantText() ?? "";
   return { ok: !failed, reason: failed ? "error" : "done", text, error: last.errorMessage };
 }

@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from "node:crypto";
+import { hash, randomBytes } from "node:crypto";
 import type { Records } from "./records.ts";
 import { seal, unseal } from "./sealing.ts";
 
@@ -10,7 +10,7 @@ export interface Token {
   createdAt: string;
 }
 
-const digest = (token: string): string => createHash("sha256").update(token).digest("hex");
+const digest = (token: string): string => hash("sha256", token, "hex");
 const today = (): string => new Date().toISOString().slice(0, 10);
 
 /** What a server knows of its users: tokens as hashes, provider keys encrypted, and each day's spend. */

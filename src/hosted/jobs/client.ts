@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { pause } from "../../ai/failure.ts";
 import type { FileEntry } from "../../protocol/entries.ts";
+import { pause } from "../../protocol/pause.ts";
 import { messageOf } from "../../protocol/text.ts";
 import { readSession } from "../postgres/sessions.ts";
-import { assertQueueRuns, enqueue, openQueue, QUEUE, within } from "./queue.ts";
+import { assertQueueRuns, enqueue, inTransaction, openQueue, QUEUE } from "./queue.ts";
 import { checkRequest } from "./request.ts";
 import { cancelJob, insertJobs, readJobs } from "./table.ts";
 import { isActive, type Job, type JobRequest, type JobState } from "./types.ts";
@@ -55,7 +55,7 @@ export async function openJobs(databaseUrl: string): Promise<Jobs> {
       for (const { id, spec } of made) {
         if (!spec.cron) continue;
         const precision = spec.cron.trim().split(/\s+/).length === 6 ? ("second" as const) : undefined;
-        const options = { key: id, tz: spec.timezone, precision, db: within(query) };
+        const options = { key: id, tz: spec.timezone, precision, db: inTransaction(query) };
         await boss.schedule(QUEUE, spec.cron, { schedule: id }, options).catch((error) => {
           throw new Error(`Cannot schedule "${spec.cron}": ${messageOf(error)}`);
         });

@@ -58,10 +58,11 @@ export async function openQueue(
 export async function enqueue(boss: PgBoss, query: Query, ids: string[]): Promise<void> {
   if (ids.length === 0) return;
   const tickets = ids.map((id) => ({ id, data: {} }));
-  await boss.insert(QUEUE, tickets, { db: within(query) });
+  await boss.insert(QUEUE, tickets, { db: inTransaction(query) });
   await query("SELECT pg_notify('rein', 'queue')");
 }
 
-export function within(query: Query): Pick<Database, "executeSql"> {
+/** Has pg-boss run its statements through `query`, so that they commit or roll back with the caller's. */
+export function inTransaction(query: Query): Pick<Database, "executeSql"> {
   return { executeSql: async (text, values) => ({ rows: await query(text, values) }) };
 }

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { resolvePath } from "../../disk/paths.ts";
-import { isRecord } from "../../protocol/coerce.ts";
+import { isRecord } from "../../protocol/json.ts";
 import { schemaProblems } from "../../protocol/validate.ts";
 import { checkBudget } from "../../session/run/budget.ts";
 import { outputGoal } from "../../session/run/output.ts";

@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import pg from "pg";
-import { pause } from "../../ai/failure.ts";
+import { pause } from "../../protocol/pause.ts";
 import { messageOf } from "../../protocol/text.ts";
 import { Signals } from "../signals.ts";
 import { Refusal } from "../types.ts";
@@ -82,7 +82,7 @@ export async function openDatabase(url: string): Promise<Database> {
   return {
     query(text, values) {
       // A named statement is planned once for each connection, which is most of the cost of these small ones.
-      const name = names.get(text) ?? createHash("sha256").update(text).digest("base64url");
+      const name = names.get(text) ?? hash("sha256", text, "base64url");
       names.set(text, name);
       const statement = { name, text, values, query_timeout: QUERY_TIMEOUT_MS };
       return patiently(async () => (await pool.query(statement)).rows);

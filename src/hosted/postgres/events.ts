@@ -1,5 +1,5 @@
-import { pause } from "../../ai/failure.ts";
 import { toJsonEvent } from "../../frontends/json-events.ts";
+import { pause } from "../../protocol/pause.ts";
 import type { AgentSession } from "../../sdk/agent-session.ts";
 import type { EventPage } from "../server/backend.ts";
 import type { Database } from "./database.ts";

@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { pause } from "../../ai/failure.ts";
 import type { CommandResponse } from "../../frontends/commands/table.ts";
 import { toJsonEvent } from "../../frontends/json-events.ts";
 import { readHeader } from "../../log/jsonl/paths.ts";
 import { jsonlStore } from "../../log/jsonl/store.ts";
 import { SessionManager } from "../../log/session-manager.ts";
 import type { Store } from "../../log/store.ts";
+import { pause } from "../../protocol/pause.ts";
 import { messageOf } from "../../protocol/text.ts";
 import * as commands from "../sessions/commands.ts";
 import { type Host, type OpenSession, openSession } from "../sessions/open.ts";

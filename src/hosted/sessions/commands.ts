@@ -1,8 +1,8 @@
 // The shared command table, as far as a user of a server may have it.
 import type { CommandRow } from "../../frontends/commands/row.ts";
 import { COMMANDS, type CommandResponse, checkCommand, respond } from "../../frontends/commands/table.ts";
-import { isRecord } from "../../protocol/coerce.ts";
 import { deepJson } from "../../protocol/deep-json.ts";
+import { isRecord } from "../../protocol/json.ts";
 import { messageOf } from "../../protocol/text.ts";
 import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
 import { checkBudget } from "../../session/run/budget.ts";

@@ -5,7 +5,7 @@ import { ModelRuntime } from "../../ai/models/runtime.ts";
 import type { ModelRequestOptions } from "../../ai/models/types.ts";
 import { lazyStream } from "../../ai/stream.ts";
 import { calculateCost } from "../../ai/usage.ts";
-import type { AssistantMessage } from "../../protocol/messages.ts";
+import { type AssistantMessage, hasFailed } from "../../protocol/messages.ts";
 import type { Model } from "../../protocol/model.ts";
 import type { Context } from "../../protocol/stream.ts";
 import type { Accounts } from "../accounts/accounts.ts";
@@ -81,8 +81,9 @@ export class UserModels extends ModelRuntime {
 }
 
 /** Providers report usage last, so a reply that was cut short is estimated. Otherwise aborting would make it free. */
-function price(model: Model, context: Context, { usage, content, stopReason }: AssistantMessage): number {
-  if ((stopReason !== "aborted" && stopReason !== "error") || content.length === 0) return usage.cost.total;
+function price(model: Model, context: Context, reply: AssistantMessage): number {
+  const { usage, content } = reply;
+  if (!hasFailed(reply) || content.length === 0) return usage.cost.total;
   const tokens = (value: unknown): number =>
     JSON.stringify(value, (_, part) => (part?.type === "image" ? undefined : part)).length / 4;
   const input = usage.input + usage.cacheRead > 0 ? usage.input : tokens(context);

@@ -1,7 +1,13 @@
 // Takes a job's prompt to its end, from wherever the log says that earlier attempts left it.
 import { sumUsage, usageOf } from "../../log/totals.ts";
 import type { SessionEntry } from "../../protocol/entries.ts";
-import type { AgentMessage, AssistantMessage, ToolCall, UserMessage } from "../../protocol/messages.ts";
+import {
+  type AgentMessage,
+  type AssistantMessage,
+  hasFailed,
+  type ToolCall,
+  type UserMessage,
+} from "../../protocol/messages.ts";
 import type { AgentSession } from "../../sdk/agent-session.ts";
 import { submit } from "../../sdk/prompting.ts";
 import type { Budget } from "../../session/run/budget.ts";
@@ -72,7 +78,7 @@ async function closeTurn(
   past: Run,
   goal: OutputGoal | undefined,
 ): Promise<boolean> {
-  if (reply.stopReason === "error" || reply.stopReason === "aborted") return false;
+  if (hasFailed(reply)) return false;
   const calls = reply.content.filter((block) => block.type === "toolCall");
   const isAnswered = ({ id }: ToolCall): boolean =>
     after.some((one) => one.role === "toolResult" && one.toolCallId === id);

@@ -1,4 +1,4 @@
-import { pause } from "../../ai/failure.ts";
+import { pause } from "../../protocol/pause.ts";
 import { messageOf } from "../../protocol/text.ts";
 import { assertQueueRuns, HEARTBEAT_SECONDS, openQueue, QUEUE, type Ticket } from "../jobs/queue.ts";
 import { pruneEvents } from "../postgres/events.ts";

@@ -1,6 +1,6 @@
 import { dirname, isAbsolute, join } from "node:path";
+import { isWithin } from "../../disk/folders.ts";
 import { resolvePath } from "../../disk/paths.ts";
-import { isWithin } from "../../env/sandbox/backend.ts";
 import { realOf } from "../../env/sandbox/paths.ts";
 import type { Rules } from "../../env/sandbox/policy.ts";
 import { getDefaultSessionDir } from "../../log/jsonl/paths.ts";

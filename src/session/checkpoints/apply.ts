@@ -15,10 +15,11 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { infoOf } from "../../env/sandbox/paths.ts";
 import { messageOf } from "../../protocol/text.ts";
 import { randomHex } from "../../protocol/uuid.ts";
 import type { Action } from "./plan.ts";
-import { type Kept, OPEN_FILES, statOf, withExactly } from "./state.ts";
+import { type Kept, OPEN_FILES, withExactly } from "./state.ts";
 import type { LeftOut } from "./types.ts";
 
 /** Does all that can be done, and gives what could not. A file is replaced in one step or stays as it is. */
@@ -66,16 +67,16 @@ function inFolder(place: string, act: (path: string) => void): void {
 }
 
 function makeFolder(place: string): void {
-  if (statOf(place)) return;
+  if (infoOf(place)) return;
   makeFolder(dirname(place));
   inFolder(place, (path) => mkdirSync(path));
 }
 
 function setMode(place: string, mode: number): void {
   inFolder(place, (path) => {
-    if (!statOf(path)?.isDirectory()) throw new Error("it is no longer a folder");
+    if (!infoOf(path)?.isDirectory()) throw new Error("it is no longer a folder");
     // Only a folder that cannot be opened is changed by its name.
-    if (OPEN_FILES && (statOf(path)?.mode ?? 0) & 0o400) withExactly(place, (open) => fchmodSync(open, mode));
+    if (OPEN_FILES && (infoOf(path)?.mode ?? 0) & 0o400) withExactly(place, (open) => fchmodSync(open, mode));
     else chmodSync(path, mode);
   });
 }

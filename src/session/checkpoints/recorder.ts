@@ -4,7 +4,7 @@ import { messageOf } from "../../protocol/text.ts";
 import type { Session } from "../session.ts";
 import { appendRecord, startStep } from "./record.ts";
 import type { Step } from "./step.ts";
-import { gitFolderOf, type Workspace, within, workspaceOf } from "./workspace.ts";
+import { gitFolderOf, pathInside, type Workspace, workspaceOf } from "./workspace.ts";
 
 export class Recorder {
   readonly #session: Session;
@@ -41,7 +41,7 @@ export class Recorder {
   #beforeWrite(typed: string): Promise<void> {
     return this.#withStep((step, { root }) => {
       const real = realPathOrTyped(typed);
-      const path = within(root, real);
+      const path = pathInside(root, real);
       if (!path) step.leftOut.set(real, "outside the workspace");
       else if (gitFolderOf(path)) step.leftOut.set(path, "git's own");
       else step.beforeWrite(path);

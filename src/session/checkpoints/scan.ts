@@ -2,7 +2,8 @@
 import { readdirSync } from "node:fs";
 import { join, sep } from "node:path";
 import type { Ignore } from "ignore";
-import { capture, changedAt, kept, type State, slackOf, stampOf, statOf, unkept } from "./state.ts";
+import { infoOf } from "../../env/sandbox/paths.ts";
+import { capture, changedAt, kept, type State, slackOf, stampOf, unkept } from "./state.ts";
 import { digest, type Ref, type Store } from "./store.ts";
 import { trackedIn } from "./tracked.ts";
 import type { LeftOut } from "./types.ts";
@@ -87,7 +88,7 @@ export async function scan(
       }
       const path = childPath(folder, name);
       const was = known.get(name);
-      const stats = statOf(place + sep + name);
+      const stats = infoOf(place + sep + name);
       const isFolder = stats?.isDirectory() ?? false;
       const wasKept = was && was.kind !== "unkept" ? was : undefined;
       const isIgnored = (): boolean => {

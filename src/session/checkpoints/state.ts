@@ -3,7 +3,6 @@ import {
   closeSync,
   constants,
   existsSync,
-  lstatSync,
   openSync,
   readFileSync,
   readlinkSync,
@@ -11,6 +10,7 @@ import {
   type Stats,
 } from "node:fs";
 import { dirname } from "node:path";
+import { infoOf } from "../../env/sandbox/paths.ts";
 import { digestIn, type Ref } from "./store.ts";
 
 interface Stamped {
@@ -69,17 +69,9 @@ export function keyOf(state: State | undefined): string {
   return `${state.kind} ${state.mode} ${state.kind === "folder" ? "" : digestIn(state.ref)}`;
 }
 
-export function statOf(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
-
 /** For a path whose folders may have changed. What lies behind a link is not in the workspace. */
 export function statInside(path: string): Stats | undefined {
-  const stats = statOf(path);
+  const stats = infoOf(path);
   return stats && realpathSync.native(dirname(path)) === dirname(path) ? stats : undefined;
 }
 

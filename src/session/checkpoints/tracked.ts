@@ -1,7 +1,7 @@
 // What git tracks is not ignored, whatever the rules say. The index is read here, so that git need not be installed.
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { statOf } from "./state.ts";
+import { infoOf } from "../../env/sandbox/paths.ts";
 import { readRules } from "./workspace.ts";
 
 /** An entry's times, inode, mode, owner and size, which come before its hash. */
@@ -31,7 +31,7 @@ function readIndex(root: string): string[] {
   const hashBytes = /^\s*objectformat\s*=\s*sha256/im.test(readRules(join(common, "config"))) ? 32 : 20;
   const path = join(folder, "index");
   try {
-    return statOf(path)?.isFile() ? namesIn(readFileSync(path), hashBytes) : [];
+    return infoOf(path)?.isFile() ? namesIn(readFileSync(path), hashBytes) : [];
   } catch {
     // With a damaged index, the ignore rules alone decide.
     return [];

@@ -22,24 +22,28 @@ export function workspaceOf({ cwd, log, settings }: Session): Workspace {
   const own = [dataDir(), cacheDir(), getAgentDir(), log.getSessionDir(), ...(file ? [file, `${file}.lock`] : [])];
   return {
     root,
-    holdsHome: within(root, home) !== undefined,
-    own: new Set(own.flatMap((path) => within(root, realPathOf(path)) || [])),
+    holdsHome: pathInside(root, home) !== undefined,
+    own: new Set(own.flatMap((path) => pathInside(root, realPathOf(path)) || [])),
     maxBytes: settings.get("rein.checkpointsMaxMb") * 2 ** 20,
   };
 }
 
 /** A repository of dotfiles in home, or one that ignores this folder, is not this folder's. */
 function rootOf(cwd: string, home: string): string {
-  for (let folder = cwd; within(folder, home) === undefined && folder !== dirname(folder); folder = dirname(folder)) {
+  for (
+    let folder = cwd;
+    pathInside(folder, home) === undefined && folder !== dirname(folder);
+    folder = dirname(folder)
+  ) {
     if (!existsSync(join(folder, ".git"))) continue;
-    const path = within(folder, cwd);
+    const path = pathInside(folder, cwd);
     return path && matcher(readRules(join(folder, ".gitignore"))).ignores(`${path}/`) ? cwd : folder;
   }
   return cwd;
 }
 
 /** A path relative to a folder, with forward slashes, or `undefined` if it lies outside. */
-export function within(folder: string, path: string): string | undefined {
+export function pathInside(folder: string, path: string): string | undefined {
   const parts = relative(folder, path).split(sep);
   return parts[0] === ".." || isAbsolute(parts.join(sep)) ? undefined : parts.join("/");
 }

@@ -1,8 +1,9 @@
-import { isContextOverflow, isRetryableAssistantError, pause, retryAfterMs, retryDelayMs } from "../../ai/failure.ts";
+import { isContextOverflow, isRetryableAssistantError, retryAfterMs, retryDelayMs } from "../../ai/failure.ts";
 import { convertToLlm } from "../../log/to-llm.ts";
 import { sumUsage } from "../../log/totals.ts";
 import type { AgentMessage, AssistantMessage, Usage } from "../../protocol/messages.ts";
 import type { Model } from "../../protocol/model.ts";
+import { pause } from "../../protocol/pause.ts";
 import type { StreamFn, StreamOptions } from "../../protocol/stream.ts";
 import { textOf } from "../../protocol/text.ts";
 import { NOTE_TAKER, summaryPrompt } from "./prompts.ts";

@@ -1,6 +1,6 @@
 import type { SessionReader } from "../../log/session-reader.ts";
 import type { SessionEntry } from "../../protocol/entries.ts";
-import type { AgentMessage, Usage } from "../../protocol/messages.ts";
+import { type AgentMessage, hasFailed, type Usage } from "../../protocol/messages.ts";
 
 export interface CompactionSettings {
   enabled: boolean;
@@ -62,10 +62,8 @@ export function calculateContextTokens(usage: Usage): number {
 /** A provider's count of the context up to this entry, if the entry is a reply that has one. */
 function countedAt(entry: SessionEntry): Usage | undefined {
   if (entry.type !== "message" || entry.message.role !== "assistant") return undefined;
-  const { usage, stopReason } = entry.message;
-  return usage && stopReason !== "error" && stopReason !== "aborted" && calculateContextTokens(usage) > 0
-    ? usage
-    : undefined;
+  const { usage } = entry.message;
+  return usage && !hasFailed(entry.message) && calculateContextTokens(usage) > 0 ? usage : undefined;
 }
 
 export function getLastAssistantUsage(entries: SessionEntry[]): Usage | undefined {

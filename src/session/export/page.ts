@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { packageDir } from "../../disk/paths.ts";
@@ -49,7 +49,7 @@ export function renderSession(log: ReadonlySessionManager): string {
   const [style = "", script = ""] = ["page.css", "page.js"].map((name) =>
     readFileSync(join(packageDir(), "assets/export", name), "utf8").replaceAll("\r\n", "\n"),
   );
-  const policy = `default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'; script-src 'sha256-${createHash("sha256").update(script).digest("base64")}'`;
+  const policy = `default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'; script-src 'sha256-${hash("sha256", script, "base64")}'`;
   const rows = outline(log.getTree());
   const calls = pairCalls(rows);
   const active = new Set(log.getBranch());

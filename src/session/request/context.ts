@@ -1,12 +1,10 @@
 // How the conversation is changed for one request, without a trace in the log. Usually it is not changed at all.
 import { isDeepStrictEqual } from "node:util";
 import { convertToLlm } from "../../log/to-llm.ts";
-import { copyJson } from "../../protocol/coerce.ts";
-import type { AgentMessage, Message, SystemMessage } from "../../protocol/messages.ts";
-import { getCurrentSystemMessage } from "../../protocol/system.ts";
+import { copyJson } from "../../protocol/json.ts";
+import type { AgentMessage, Message } from "../../protocol/messages.ts";
+import { getCurrentSystemMessage, isSystem } from "../../protocol/system.ts";
 import type { Session } from "../session.ts";
-
-const isSystem = (message: AgentMessage): message is SystemMessage => message.role === "system";
 
 export async function transformContext(session: Session, conversation: AgentMessage[]): Promise<AgentMessage[]> {
   const { hooks, tools, prompt } = session;

@@ -1,7 +1,7 @@
-import { hasFailed } from "../../agent/reply.ts";
 import type { ModelRoute } from "../../ai/models/types.ts";
 import { VIRTUAL_MODEL_STATE_ENTRY } from "../../ai/models/virtual.ts";
 import { convertToLlm } from "../../log/to-llm.ts";
+import { hasFailed } from "../../protocol/messages.ts";
 import type { Model } from "../../protocol/model.ts";
 import type { Session } from "../session.ts";
 

@@ -1,5 +1,6 @@
 import { isVirtualModel } from "../../ai/models/virtual.ts";
 import type { Model } from "../../protocol/model.ts";
+import { counted } from "../../protocol/text.ts";
 import type { Run } from "./run.ts";
 
 export interface Budget {
@@ -36,8 +37,7 @@ export function applyBudget(
   { maxTurns = Infinity, maxCost = Infinity, maxTimeMs = Infinity }: Budget,
 ): () => void {
   const stopped = (limit: string): string => `Stopped at the limit of ${limit}. The session can be continued.`;
-  run.exhausted = () =>
-    run.turns >= maxTurns ? stopped(maxTurns === 1 ? "1 turn" : `${maxTurns} turns`) : run.overspent();
+  run.exhausted = () => (run.turns >= maxTurns ? stopped(counted(maxTurns, "turn")) : run.overspent());
   run.overspent = () => {
     const spent = run.usage.cost.total;
     return spent >= maxCost ? stopped(`$${maxCost}, with $${Number(spent.toPrecision(4))} spent`) : undefined;

@@ -1,5 +1,4 @@
-import { hasFailed } from "../../agent/reply.ts";
-import type { AgentMessage, CustomMessage, UserMessage } from "../../protocol/messages.ts";
+import { type AgentMessage, type CustomMessage, hasFailed, type UserMessage } from "../../protocol/messages.ts";
 import { messageOf, textOf } from "../../protocol/text.ts";
 import type { AgentTool } from "../../protocol/tools.ts";
 import type { CustomMessageDraft } from "../hooks/run-events.ts";

@@ -1,6 +1,7 @@
 // Typed results. The model hands the value to a tool, which works on every wire and beside other tools.
 import type { Static, TSchema } from "typebox";
-import { coerce, isRecord, type JsonSchema } from "../../protocol/coerce.ts";
+import { coerce, type JsonSchema } from "../../protocol/coerce.ts";
+import { isRecord } from "../../protocol/json.ts";
 import { textOf } from "../../protocol/text.ts";
 import type { AgentTool } from "../../protocol/tools.ts";
 import { schemaProblems } from "../../protocol/validate.ts";
@@ -89,7 +90,7 @@ export function outputGoal(schema: object): OutputGoal {
 /** A Standard Schema that cannot describe itself still validates, and the model learns its shape from the errors. */
 function describe(schema: object, standard: StandardSchema["~standard"] | undefined): JsonSchema {
   if (standard) return standard.jsonSchema?.input({ target: "draft-2020-12" }) ?? { type: "object", properties: {} };
-  if (typeof schema !== "object" || schema === null || Array.isArray(schema)) {
+  if (!isRecord(schema)) {
     throw new Error("`output` must be a TypeBox schema, a JSON Schema object or a Standard Schema such as Zod's.");
   }
   checkTypes(schema);

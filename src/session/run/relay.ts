@@ -1,7 +1,6 @@
-import { hasFailed } from "../../agent/reply.ts";
 import { sumUsage } from "../../log/totals.ts";
 import type { AgentEvent } from "../../protocol/events.ts";
-import type { AgentMessage } from "../../protocol/messages.ts";
+import { type AgentMessage, hasFailed } from "../../protocol/messages.ts";
 import type { Session } from "../session.ts";
 import { failIfEmpty } from "./retry.ts";
 

@@ -1,5 +1,6 @@
-import { FAILURE_DIAGNOSTIC, isRetryableAssistantError, pause, retryAfterMs, retryDelayMs } from "../../ai/failure.ts";
+import { FAILURE_DIAGNOSTIC, isRetryableAssistantError, retryAfterMs, retryDelayMs } from "../../ai/failure.ts";
 import type { AssistantMessage } from "../../protocol/messages.ts";
+import { pause } from "../../protocol/pause.ts";
 import type { Session } from "../session.ts";
 import type { Run } from "./run.ts";
 

@@ -1,5 +1,4 @@
 // What a session does between the steps of the loop.
-import { hasFailed } from "../../agent/reply.ts";
 import type {
   AgentContext,
   AgentLoopTurnUpdate,
@@ -8,6 +7,7 @@ import type {
   AgentTurnDecision,
 } from "../../agent/types.ts";
 import { isVirtualModel } from "../../ai/models/virtual.ts";
+import { hasFailed } from "../../protocol/messages.ts";
 import { routeRequest } from "../request/routing.ts";
 import type { Session } from "../session.ts";
 import { crossBoundary } from "./boundary.ts";

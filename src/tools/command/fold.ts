@@ -1,4 +1,4 @@
-import { counted } from "../result.ts";
+import { counted } from "../../protocol/text.ts";
 import { isNotable, LOCATION } from "./line-kinds.ts";
 import { foldRuns, type Row } from "./runs.ts";
 

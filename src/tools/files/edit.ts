@@ -1,5 +1,6 @@
+import { counted } from "../../protocol/text.ts";
 import type { AgentToolResult } from "../../protocol/tools.ts";
-import { counted, textResult } from "../result.ts";
+import { textResult } from "../result.ts";
 import { formatSize } from "../truncate.ts";
 import type { EditToolDetails, EditToolInput, ToolCallContext } from "../types.ts";
 import { applyEdits } from "./apply-edits.ts";

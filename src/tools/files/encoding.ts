@@ -59,3 +59,6 @@ export function withControlsOf(old: string, text: string): string {
     characters.has(picture) ? picture : (controls.get(picture) ?? picture),
   );
 }
+
+/** Without a byte-order mark or CRLF, which would mark lines as changed that look the same. */
+export const forDiff = (text: string): string => text.replace(/^\ufeff/, "").replaceAll("\r\n", "\n");

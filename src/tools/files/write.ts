@@ -1,10 +1,11 @@
 import { resolvePath } from "../../disk/paths.ts";
+import { counted } from "../../protocol/text.ts";
 import type { AgentToolResult } from "../../protocol/tools.ts";
 import type { ToolHost } from "../host.ts";
-import { counted, textResult } from "../result.ts";
+import { textResult } from "../result.ts";
 import { countNewlines } from "../truncate.ts";
 import type { ToolCallContext, WriteToolDetails, WriteToolInput } from "../types.ts";
-import { decode, encode, encodingOf, looksBinary, unstorable, withControlsOf } from "./encoding.ts";
+import { decode, encode, encodingOf, forDiff, looksBinary, unstorable, withControlsOf } from "./encoding.ts";
 import { type Located, requireRegularFile, tryLocate } from "./locate.ts";
 import { withFileMutationQueue } from "./queue.ts";
 import { knowledgeOf, markSeen, SMALL_FILE_BYTES } from "./seen.ts";
@@ -31,8 +32,7 @@ export async function write(
 async function describe(old: Buffer, content: string): Promise<WriteToolDetails> {
   const before = decode(old, encodingOf(old));
   if (looksBinary(before) || content.length > SMALL_FILE_BYTES) return undefined;
-  const plain = (text: string): string => text.replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
-  return (await import("./diff.ts")).generateDiffString(plain(before), plain(content));
+  return (await import("./diff.ts")).generateDiffString(forDiff(before), forDiff(content));
 }
 
 /** A leading @ is how users mention a file, unless a folder of that name exists, as `@types` may. */

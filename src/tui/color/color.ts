@@ -9,26 +9,26 @@ export type OklchColorValue = Readonly<{ kind: "oklch" } & OklchChannels>;
 export type Color = IndexedColor | RgbColorValue | OklchColorValue;
 export type ColorMixSpace = "oklch" | "srgb";
 
-function within(name: string, value: number, most: number): number {
+function inRange(name: string, value: number, most: number): number {
   if (!(value >= 0 && value <= most)) throw new Error(`${name} must be between 0 and ${most}, not ${value}`);
   return value;
 }
 
 export function indexedColor(index: number): IndexedColor {
   if (!Number.isInteger(index)) throw new Error(`a colour index must be a whole number, not ${index}`);
-  return { kind: "indexed", index: within("a colour index", index, 255) };
+  return { kind: "indexed", index: inRange("a colour index", index, 255) };
 }
 
 export function rgbColor(r: number, g: number, b: number): RgbColorValue {
-  return { kind: "rgb", r: within("red", r, 255), g: within("green", g, 255), b: within("blue", b, 255) };
+  return { kind: "rgb", r: inRange("red", r, 255), g: inRange("green", g, 255), b: inRange("blue", b, 255) };
 }
 
 export function oklchColor(l: number, c: number, h: number): OklchColorValue {
-  return { kind: "oklch", l: within("lightness", l, 1), c: within("chroma", c, 1), h: ((h % 360) + 360) % 360 };
+  return { kind: "oklch", l: inRange("lightness", l, 1), c: inRange("chroma", c, 1), h: ((h % 360) + 360) % 360 };
 }
 
 export function okhslColor(h: number, s: number, l: number): RgbColorValue {
-  return rgbColor(...okhslToRgb(h, within("saturation", s, 1), within("lightness", l, 1)));
+  return rgbColor(...okhslToRgb(h, inRange("saturation", s, 1), inRange("lightness", l, 1)));
 }
 
 /** Reads `#0af`, `#00aaff`, `oklch(62% 0.1 200)`, `okhsl(250 60% 55%)` or a palette index. */
@@ -85,7 +85,7 @@ export function colorToHex(color: Color): string {
 
 /** The colour that lies `amount`, from 0 to 1, of the way from `first` to `second`. */
 export function mixColors(first: Color, second: Color, amount: number, space: ColorMixSpace = "oklch"): Color {
-  within("the amount", amount, 1);
+  inRange("the amount", amount, 1);
   const between = (from: number, to: number): number => from + (to - from) * amount;
   if (space === "srgb") {
     const [from, to] = [colorToRgb(first), colorToRgb(second)];

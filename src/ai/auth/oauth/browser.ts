@@ -1,5 +1,5 @@
 // Sign-in in a browser, with PKCE (RFC 7636) and a redirect to this machine (RFC 8252).
-import { createHash, randomBytes } from "node:crypto";
+import { hash, randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -38,7 +38,7 @@ export async function approveInBrowser(
     const url = addressFor({
       redirect_uri: redirect.uri,
       state,
-      code_challenge: createHash("sha256").update(verifier).digest("base64url"),
+      code_challenge: hash("sha256", verifier, "base64url"),
       code_challenge_method: "S256",
     });
     const instructions = "If your browser is on another machine, it ends on a page that does not load. That is fine.";

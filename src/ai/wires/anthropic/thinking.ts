@@ -1,7 +1,7 @@
 import type { MessageCreateParamsStreaming, OutputConfig } from "@anthropic-ai/sdk/resources/messages";
-import type { AssistantMessage } from "../../../protocol/messages.ts";
+import { type AssistantMessage, hasFailed } from "../../../protocol/messages.ts";
 import { textOf } from "../../../protocol/text.ts";
-import { hasFailed, isFrom } from "../../request/hand-over.ts";
+import { isFrom } from "../../request/hand-over.ts";
 import type { ModelRequest } from "../../request/request.ts";
 
 /** Claude from 4.6 on chooses its own budget, and from 4.7 on rejects a fixed one. */

@@ -1,6 +1,7 @@
 import { EventStreamCodec } from "@smithy/core/event-streams";
+import { tryJson } from "../../../protocol/json.ts";
 import { ProviderFailure } from "../../failure.ts";
-import { describeBody, tryJson } from "../../transport/errors.ts";
+import { describeBody } from "../../transport/errors.ts";
 import type { Framing } from "../wire.ts";
 
 /** AWS's own bound on a frame. Text that is read as a length is always far above it. */

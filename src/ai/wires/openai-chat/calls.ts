@@ -1,5 +1,5 @@
+import { tryJson } from "../../../protocol/json.ts";
 import type { OpenCall, Reply } from "../../reply/reply.ts";
-import { tryJson } from "../../transport/errors.ts";
 
 interface Tracked {
   call: OpenCall;

@@ -1,10 +1,10 @@
 import type { ChatCompletionContentPart, ChatCompletionMessageParam } from "openai/resources/chat/completions";
+import { tryJson } from "../../../protocol/json.ts";
 import type { AssistantMessage, Content } from "../../../protocol/messages.ts";
 import { renderSystemMessageUpdate } from "../../../protocol/system.ts";
 import { textOf } from "../../../protocol/text.ts";
 import { encodeHistory } from "../../request/history.ts";
 import type { ModelRequest } from "../../request/request.ts";
-import { tryJson } from "../../transport/errors.ts";
 import { type Grammar, grammarsOf } from "../grammar.ts";
 import { dataUrl } from "../openai.ts";
 import type { OpenAICompletionsCompat } from "./compat.ts";

@@ -1,6 +1,6 @@
+import { tryJson } from "../../../protocol/json.ts";
 import { ProviderFailure } from "../../failure.ts";
 import type { ModelRequest } from "../../request/request.ts";
-import { tryJson } from "../../transport/errors.ts";
 import { bearer, joinUrl, type Wire, type WireRequest } from "../wire.ts";
 import { decoder } from "./decode.ts";
 import { responsesBody, sessionHeaders } from "./encode.ts";

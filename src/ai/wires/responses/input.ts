@@ -1,4 +1,5 @@
 import type { ResponseInputImage, ResponseInputItem, ResponseInputText } from "openai/resources/responses/responses";
+import { tryJson } from "../../../protocol/json.ts";
 import type { AssistantMessage, Content } from "../../../protocol/messages.ts";
 import { renderSystemMessageUpdate } from "../../../protocol/system.ts";
 import { textOf } from "../../../protocol/text.ts";
@@ -6,7 +7,6 @@ import { wellFormedJson } from "../../request/body.ts";
 import { isFrom } from "../../request/hand-over.ts";
 import { encodeHistory } from "../../request/history.ts";
 import type { ModelRequest } from "../../request/request.ts";
-import { tryJson } from "../../transport/errors.ts";
 import { type Grammar, grammarsOf } from "../grammar.ts";
 import { dataUrl } from "../openai.ts";
 import { responsesTool } from "./tools.ts";

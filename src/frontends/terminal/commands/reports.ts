@@ -2,8 +2,7 @@
 import { join } from "node:path";
 import { packageDir } from "../../../disk/paths.ts";
 import { readText } from "../../../disk/text-file.ts";
-import { printable } from "../../../protocol/text.ts";
-import { counted } from "../../../tools/result.ts";
+import { counted, printable } from "../../../protocol/text.ts";
 import type { App } from "../app.ts";
 import { definitions, dollars, flow, oneLine, shortPath, tokens } from "../format.ts";
 import { keyText } from "../views/hints.ts";

@@ -1,6 +1,6 @@
+import { counted } from "../../../protocol/text.ts";
 import type { RestoreOptions, RestoreReport, UndoResult } from "../../../session/checkpoints/types.ts";
 import type { NavigateOptions, NavigateResult } from "../../../session/compaction/navigate.ts";
-import { counted } from "../../../tools/result.ts";
 import { wrapTextWithAnsi } from "../../../tui/text/wrap.ts";
 import { describeLeftOut, describeRestore, listed } from "../../restore-report.ts";
 import type { App } from "../app.ts";

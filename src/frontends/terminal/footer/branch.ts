@@ -1,6 +1,6 @@
 import { type FSWatcher, readFileSync, statSync, watch } from "node:fs";
 import { join, resolve } from "node:path";
-import { ancestors } from "../../../config/folders.ts";
+import { ancestors } from "../../../disk/folders.ts";
 
 function findGitFolder(cwd: string): string | undefined {
   for (const folder of ancestors(cwd)) {

@@ -1,6 +1,6 @@
 import { addLocalServer, findLocalServers, type LocalServer } from "../../../ai/local/servers.ts";
 import { providerDefault, resolveCliModel } from "../../../ai/models/resolve.ts";
-import { counted } from "../../../tools/result.ts";
+import { counted } from "../../../protocol/text.ts";
 import type { App } from "../app.ts";
 import { loginWith } from "../commands/login.ts";
 import { switchModel } from "../commands/models.ts";

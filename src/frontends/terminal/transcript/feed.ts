@@ -1,5 +1,5 @@
 import type { AgentSessionEvent, AgentSessionEventListener } from "../../../protocol/events.ts";
-import type { AssistantMessage } from "../../../protocol/messages.ts";
+import { type AssistantMessage, hasFailed } from "../../../protocol/messages.ts";
 import type { App } from "../app.ts";
 import { dollars, tokens } from "../format.ts";
 import { LiveReply } from "./reply.ts";
@@ -15,8 +15,9 @@ export function feed(app: App): AgentSessionEventListener {
   let reply: LiveReply | undefined;
   let cached = 0;
 
-  function noteCacheMiss({ usage, stopReason }: AssistantMessage): void {
-    if (!settings.get("notices.cacheMisses") || stopReason === "error" || stopReason === "aborted") return;
+  function noteCacheMiss(reply: AssistantMessage): void {
+    if (!settings.get("notices.cacheMisses") || hasFailed(reply)) return;
+    const { usage } = reply;
     const missed = Math.min(cached - usage.cacheRead, usage.input + usage.cacheWrite);
     if (missed >= NOTABLE_CACHE_MISS) app.say(`Cache miss: ${tokens(missed)} tokens were billed again.`, "warning");
     cached = usage.cacheRead + usage.cacheWrite;

@@ -1,6 +1,6 @@
 import { sessionEntryToContextMessages } from "../../../log/context.ts";
 import type { SessionEntry } from "../../../protocol/entries.ts";
-import type { AgentMessage, AssistantMessage, ToolCall } from "../../../protocol/messages.ts";
+import { type AgentMessage, type AssistantMessage, hasFailed, type ToolCall } from "../../../protocol/messages.ts";
 import { printable } from "../../../protocol/text.ts";
 import type { Component } from "../../../tui/contract.ts";
 import type { App } from "../app.ts";
@@ -92,8 +92,8 @@ export class Transcript {
     this.openCalls.set(call.id, view);
   }
 
-  closeCallsOfFailed({ stopReason }: AssistantMessage): void {
-    if (stopReason === "error" || stopReason === "aborted") this.closeCalls("This call was not run.");
+  closeCallsOfFailed(reply: AssistantMessage): void {
+    if (hasFailed(reply)) this.closeCalls("This call was not run.");
   }
 
   closeCalls(text: string): void {

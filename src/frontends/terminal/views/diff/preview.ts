@@ -1,7 +1,7 @@
 // What a call that is still arriving would do to its file.
 import { readFileSync, statSync } from "node:fs";
 import { generateDiffString } from "../../../../tools/files/diff.ts";
-import { decode, encodingOf, looksBinary } from "../../../../tools/files/encoding.ts";
+import { decode, encodingOf, forDiff, looksBinary } from "../../../../tools/files/encoding.ts";
 import { countNewlines } from "../../../../tools/truncate.ts";
 import { safeLines } from "../output.ts";
 import { textArgument } from "../tools/call.ts";
@@ -11,7 +11,6 @@ const LARGEST_FILE = 2 * 1024 ** 2;
 /** How far past the end of the new text its lines are looked for in the old. */
 const LOOK_AHEAD_LINES = 60;
 
-const plain = (text: string): string => text.replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
 const compare = (before: string, after: string): DiffRow[] => parseDiff(generateDiffString(before, after).diff);
 
 /** A file's text, "" if there is none yet, or undefined if it is nothing to show a diff against. */
@@ -22,7 +21,7 @@ export function readForDiff(path: string): string | undefined {
     if (!info.isFile() || info.size > LARGEST_FILE) return undefined;
     const bytes = readFileSync(path);
     const text = decode(bytes, encodingOf(bytes));
-    return looksBinary(text) ? undefined : plain(text);
+    return looksBinary(text) ? undefined : forDiff(text);
   } catch {
     // The tool will say why it cannot be read.
     return undefined;
@@ -33,7 +32,7 @@ export function previewEdits(file: string | undefined, args: any): DiffRow[] {
   const given: any[] = Array.isArray(args.edits) ? args.edits : [args];
   const edits = given.flatMap((edit) =>
     typeof edit?.oldText === "string" && edit.oldText
-      ? { from: plain(edit.oldText), to: plain(textArgument(edit.newText)) }
+      ? { from: forDiff(edit.oldText), to: forDiff(textArgument(edit.newText)) }
       : [],
   );
   const placed = edits.map((edit) => ({ ...edit, at: file?.indexOf(edit.from) ?? -1 }));
@@ -56,8 +55,8 @@ export function previewWrite(file: string | undefined, content: string, complete
     const lines = content ? safeLines(content.replace(/\r?\n$/, "")) : [];
     return lines.map((text, index) => ({ kind: file === "" ? "added" : "same", text, after: index + 1 }));
   }
-  if (complete) return compare(file, plain(content));
-  const arrived = plain(content.slice(0, content.lastIndexOf("\n") + 1));
+  if (complete) return compare(file, forDiff(content));
+  const arrived = forDiff(content.slice(0, content.lastIndexOf("\n") + 1));
   const old = file.split("\n", countNewlines(arrived) + LOOK_AHEAD_LINES).join("\n");
   const rows = compare(old, arrived);
   // Old lines past what has arrived are not removed, only not reached yet.

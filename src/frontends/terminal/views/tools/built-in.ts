@@ -1,8 +1,7 @@
 // How a call looks when no extension draws it: a heading, and what it gave.
 import { isAbsolute, relative } from "node:path";
 import { homeDir } from "../../../../disk/paths.ts";
-import { printable } from "../../../../protocol/text.ts";
-import { counted } from "../../../../tools/result.ts";
+import { counted, printable } from "../../../../protocol/text.ts";
 import { truncateToWidth } from "../../../../tui/text/slice.ts";
 import { wrapTextWithAnsi } from "../../../../tui/text/wrap.ts";
 import { getLanguageFromPath } from "../code/grammars.ts";
@@ -18,7 +17,7 @@ const FOLDED_ROWS = { output: 5, error: 10, command: 8 };
 /** The notes in brackets that a tool adds for the model, after a blank line. */
 const NOTES = /\n\n(\[.*\]\n*)+$/;
 
-function shortPath(value: unknown, cwd: string): string {
+function pathArgument(value: unknown, cwd: string): string {
   const path = textArgument(value);
   if (!isAbsolute(path)) return printable(path);
   const inside = relative(cwd, path);
@@ -32,7 +31,7 @@ function shortPath(value: unknown, cwd: string): string {
 }
 
 function subject({ name, args, cwd }: ShownCall, expanded: boolean): string {
-  const path = fg("accent", shortPath(args.path, cwd));
+  const path = fg("accent", pathArgument(args.path, cwd));
   if (name === "edit" || name === "write") return path;
   if (name === "ls") return args.path ? path : fg("accent", ".");
   if (name === "read") {

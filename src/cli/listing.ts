@@ -1,11 +1,10 @@
-import { printable } from "../../protocol/text.ts";
+import { printable } from "../protocol/text.ts";
 
 export function printJson(value: unknown): void {
   console.log(JSON.stringify(value, null, 2));
 }
 
-/** Every column but the last is padded. */
-export function printColumns(rows: string[][]): void {
+export function inColumns(rows: string[][]): string {
   const widths: number[] = [];
   for (const row of rows)
     for (const [index, cell] of row.entries()) widths[index] = Math.max(widths[index] ?? 0, cell.length);
@@ -15,5 +14,9 @@ export function printColumns(rows: string[][]): void {
       .join("  ")
       .trimEnd(),
   );
-  console.log(printable(lines.join("\n")));
+  return printable(lines.join("\n"));
+}
+
+export function printColumns(rows: string[][]): void {
+  console.log(inColumns(rows));
 }

@@ -1,25 +1,7 @@
-import { existsSync, realpathSync } from "node:fs";
-import { dirname, join, sep } from "node:path";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { ancestors, canonical } from "../disk/folders.ts";
 import { homeDir } from "../disk/paths.ts";
-
-/** A folder, then each folder above it. */
-export function ancestors(folder: string): string[] {
-  const parent = dirname(folder);
-  return parent === folder ? [folder] : [folder, ...ancestors(parent)];
-}
-
-/** The path with its links followed, where it exists. */
-export function canonical(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return path;
-  }
-}
-
-export function isInside(folder: string, path: string): boolean {
-  return path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
-}
 
 /** The project's `.agents/skills` folders, from `cwd` up to the root of its repository. The home's is the user's. */
 export function projectSkillFolders(cwd: string): string[] {
