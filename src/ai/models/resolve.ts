@@ -180,11 +180,12 @@ export function providerDefault(runtime: ModelRuntime, provider: string): Model 
 }
 
 const WAYS_FORWARD = `No model is set up. There are three ways forward:
-  1. An API key: export ANTHROPIC_API_KEY=… (or OPENAI_API_KEY, GEMINI_API_KEY and others), or run
-     \`rein auth login PROVIDER\`.
-  2. A running local server (Ollama, LM Studio, vLLM, llama.cpp): start \`rein\`, which finds it, or add it to
-     ~/.pi/agent/models.json.
-  3. \`rein --model local\`: downloads an open model and runs it on this machine, with no key and no server.`;
+  1. An API key. Set ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY or
+     another provider's, or run \`rein auth login PROVIDER\`.
+  2. A running local server (Ollama, LM Studio, vLLM, llama.cpp). Start \`rein\`,
+     which finds it, or add it to ~/.pi/agent/models.json.
+  3. \`rein --model local\` downloads an open model and runs it on this machine,
+     with no key and no server.`;
 
 /** What to tell a user who has no usable model. */
 export function noModelMessage(runtime?: ModelRuntime): string {
