@@ -31,7 +31,7 @@ function whenChanged(folder, inputs, stampName, commands) {
 
 function install(folder) {
   const command = "npm ci --ignore-scripts --include=dev --loglevel=error";
-  whenChanged(folder, ["package-lock.json", "npm-shrinkwrap.json"], "node_modules/.installed", [command]);
+  whenChanged(folder, ["package-lock.json"], "node_modules/.installed", [command]);
 }
 
 install(root);

@@ -53,6 +53,17 @@ test("the tarball installs without scripts, and gives the command, the SDK and i
   expect(await run(app, process.execPath, "main.js")).toBe("Hello.");
 }, 300_000);
 
+test("the shrinkwrap locks what users install, and no build tool", async () => {
+  const copy = scratch();
+  for (const path of ["package-lock.json", "scripts/shrinkwrap.js"])
+    writeFiles(copy, { [path]: readFileSync(join(ROOT, path)) });
+  writeFiles(copy, { "package.json": { type: "module" } });
+  await run(copy, process.execPath, "scripts/shrinkwrap.js");
+  const { packages } = JSON.parse(readFileSync(join(copy, "npm-shrinkwrap.json"), "utf8"));
+  expect(packages["node_modules/oxc-transform"].integrity).toMatch(/^sha512-/);
+  expect(packages).not.toHaveProperty(["node_modules/typescript"]);
+});
+
 // It installs every build tool again, so it runs in CI or on request.
 test.runIf(process.env.REIN_TEST_GIT_INSTALL && existsSync(join(ROOT, ".git")))(
   "a git URL installs as the README says",

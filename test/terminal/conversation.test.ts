@@ -179,3 +179,8 @@ test("an overwrite shows as a diff in a resumed session too, and no character re
     /write a\.js {2}\+1 -1.*2 - was\(\);\s+2 \+ now\(\/\*\ufffd/s,
   );
 });
+
+test("/context shows the reserve that a small window really has", async () => {
+  const rein = await app([], { model: { contextWindow: 8000 }, ready: / of 8k/ });
+  expect(await rein.run("/context", "Kept for the reply")).toMatch(/Free +3\.\dk[\s\S]*Kept for the reply +3\.\dk/);
+});
