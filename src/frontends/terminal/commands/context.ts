@@ -1,5 +1,5 @@
 import type { ThemeColor } from "../../../config/theme/tokens.ts";
-import { fitSettings, systemTokensOf } from "../../../session/compaction/tokens.ts";
+import { fitSettings } from "../../../session/compaction/tokens.ts";
 import type { RequestPart } from "../../../session/request/inspect.ts";
 import { truncateToWidth } from "../../../tui/text/slice.ts";
 import { wrapTextWithAnsi } from "../../../tui/text/wrap.ts";
@@ -40,8 +40,8 @@ export async function showContext(app: App): Promise<void> {
     const own = parts.filter(group.takes).map((part) => ({ ...part, tokens: Math.round(part.tokens * scale) }));
     return { ...group, parts: own, size: own.reduce((sum, part) => sum + part.tokens, 0) };
   });
-  const chosen = settings.getCompactionSettings(model);
-  const { enabled, reserveTokens } = fitSettings(chosen, window, systemTokensOf(session.messages));
+  const system = parts.reduce((sum, part) => sum + (part.kind === "messages" ? 0 : part.tokens), 0);
+  const { enabled, reserveTokens } = fitSettings(settings.getCompactionSettings(model), window, system);
   const reserve = enabled ? Math.max(0, Math.min(reserveTokens, window - used)) : 0;
   shares.push(
     { name: "Free", cell: "·", color: "dim", size: Math.max(0, window - used - reserve) },
