@@ -12,13 +12,14 @@ export function inTerminal({ agent, home, cwd, env, defer }, args, { usage } = {
   const report = join(home, "usage.json");
   const probe = usage ? ["--require", join(import.meta.dirname, "usage-probe.cjs")] : [];
   const term = new xterm.Terminal({ ...SIZE, allowProposedApi: true });
-  const started = performance.now();
   const pty = spawn(NODE, [...probe, agent.command, ...args], {
     ...SIZE,
     name: "xterm-256color",
     cwd,
     env: { ...env, COLORTERM: "truecolor", REIN_LOCAL_SERVERS: "", BENCH_USAGE: report },
   });
+  // Forking takes longer the larger this process is, which says nothing about the agent.
+  const started = performance.now();
   let ended = false;
   const exited = new Promise((resolve) => pty.onExit(resolve)).then(() => {
     ended = true;
