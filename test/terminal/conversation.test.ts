@@ -184,3 +184,11 @@ test("/context shows the reserve that a small window really has", async () => {
   const rein = await app([], { model: { contextWindow: 8000 }, ready: / of 8k/ });
   expect(await rein.run("/context", "Kept for the reply")).toMatch(/Free +3\.\dk[\s\S]*Kept for the reply +3\.\dk/);
 });
+
+test("code in a resumed session gets its colours", async () => {
+  const place = await world("```ts\nconst answer = 42;\n```");
+  await place.rein(["-p", "hi"]);
+  const rein = open(place, ["-c"]);
+  const isColoured = () => rein.cell("const").getFgColor() !== rein.cell("42;").getFgColor();
+  await expect(rein.waitFor((shown) => shown.includes("const answer") && isColoured())).resolves.toContain("42");
+});

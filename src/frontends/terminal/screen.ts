@@ -73,12 +73,13 @@ export class Screen {
     else tui.setLayoutRoot(this.#fullScreenLayout());
     tui.start();
     this.stage.refocus();
-    const repaint = (): void => {
-      tui.invalidate();
-      tui.requestRender();
-    };
-    this.#listening = [onThemeChange(repaint), followTerminalColors(tui)];
+    this.#listening = [onThemeChange(this.repaint), followTerminalColors(tui)];
   }
+
+  readonly repaint = (): void => {
+    this.tui.invalidate();
+    this.tui.requestRender();
+  };
 
   /** Gives the terminal back, without the editor and the footer. */
   stop({ printTranscript = false } = {}): void {

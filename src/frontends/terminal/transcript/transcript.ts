@@ -4,6 +4,7 @@ import { type AgentMessage, type AssistantMessage, hasFailed, type ToolCall } fr
 import { printable } from "../../../protocol/text.ts";
 import type { Component } from "../../../tui/contract.ts";
 import type { App } from "../app.ts";
+import { colourAfterNextFrame } from "../views/code/highlight.ts";
 import { AssistantMessageComponent } from "../views/messages/assistant.ts";
 import { ToolExecutionComponent } from "../views/tools/execution.ts";
 import { View } from "../views/view.ts";
@@ -34,6 +35,8 @@ export class Transcript {
     this.closeCalls("This call has no result.");
     screen.scrollToEnd();
     screen.tui.requestRender();
+    // The scrollback cannot be painted twice.
+    if (screen.tui.mode === "fullscreen") colourAfterNextFrame(screen.repaint);
   }
 
   /** The caller asks for the frame, once for however many views it adds. */

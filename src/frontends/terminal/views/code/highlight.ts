@@ -55,13 +55,32 @@ function paintHtml(html: string): string[] {
   return painted.split("\n");
 }
 
+let hold: { isFelt: boolean } | undefined;
+let hasHighlighted = false;
+
+/**
+ * Leaves code plain in a frame that has just been asked for, if it would be the first code to be coloured: preparing
+ * a grammar takes as long as the rest of that frame. `repaint` is then called.
+ */
+export function colourAfterNextFrame(repaint: () => void): void {
+  if (hasHighlighted) return;
+  const mine = { isFelt: false };
+  hold = mine;
+  setImmediate(() => {
+    hold = undefined;
+    if (mine.isFelt) repaint();
+  });
+}
+
 /** One coloured line for each line of `code`. A language that is not known gets the plain colour of code. */
 export function highlightCode(code: string, language?: string): string[] {
   const grammar = language ? findGrammar(language) : undefined;
   const lines = code.split("\n");
-  if (!grammar || code.length > LONGEST_TEXT || lines.some((line) => line.length > LONGEST_LINE)) {
+  if (grammar && hold) hold.isFelt = true;
+  if (!grammar || hold || code.length > LONGEST_TEXT || lines.some((line) => line.length > LONGEST_LINE)) {
     return lines.map((line) => activeTheme().fg("mdCodeBlock", line));
   }
+  hasHighlighted = true;
   const highlighter = require("highlight.js/lib/core") as Highlighter;
   if (!highlighter.getLanguage(grammar.name)) highlighter.registerLanguage(grammar.name, grammar.load());
   return paintHtml(highlighter.highlight(code, { language: grammar.name, ignoreIllegals: true }).value);
