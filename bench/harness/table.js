@@ -16,9 +16,11 @@ export function printHeader() {
   row(["---", "---", "--:", "--:", "--:", "--:", "--:", "---"]);
 }
 
-export function printRow({ title, name, unit, must = 1, goal, pi, rein }) {
+export function printRow({ title, name, unit, must, goal, pi, rein }) {
   const ratio = pi / rein;
-  const reached = ratio >= goal ? "goal" : ratio >= must ? "must" : "**no**";
-  const verdict = ratio ? [`${ratio.toFixed(1)}x`, `${must}x`, goal ? `${goal}x` : "", reached] : ["", "", "", ""];
+  const times = (factor) => (factor ? `${factor}x` : "");
+  // Without a target, a row only has to be no slower than pi.
+  const reached = ratio < (must ?? 1) ? "**no**" : ratio >= goal ? "goal" : must && ratio ? "must" : "";
+  const verdict = [times(ratio && ratio.toFixed(1)), times(must), times(goal), reached];
   row([title, name, amount(pi, unit), amount(rein, unit), ...verdict]);
 }

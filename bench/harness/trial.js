@@ -43,12 +43,13 @@ export async function withTrial(agent, scale, run) {
   async function node(args, { usage, cwd: folder = cwd } = {}) {
     const report = join(home, "usage.json");
     const probe = usage ? ["--require", join(import.meta.dirname, "usage-probe.cjs")] : [];
-    const started = performance.now();
     const child = spawn(NODE, [...probe, ...args], {
       cwd: folder,
       env: { ...env, BENCH_USAGE: report },
       stdio: ["ignore", "pipe", "pipe"],
     });
+    // Forking takes longer the larger this process is, which says nothing about the agent.
+    const started = performance.now();
     const [out, errors] = [[], []];
     child.stdout.on("data", (chunk) => out.push(chunk));
     child.stderr.on("data", (chunk) => errors.push(chunk));
