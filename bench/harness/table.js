@@ -21,6 +21,6 @@ export function printRow({ title, name, unit, must, goal, pi, rein }) {
   const times = (factor) => (factor ? `${factor}x` : "");
   // Without a target, a row only has to be no slower than pi.
   const reached = ratio < (must ?? 1) ? "**no**" : ratio >= goal ? "goal" : must && ratio ? "must" : "";
-  const verdict = [times(ratio && ratio.toFixed(1)), times(must), times(goal), reached];
+  const verdict = [ratio ? times(ratio.toFixed(1)) : "", times(must), times(goal), reached];
   row([title, name, amount(pi, unit), amount(rein, unit), ...verdict]);
 }
