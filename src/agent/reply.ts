@@ -1,5 +1,5 @@
 import { eventBatches } from "../ai/event-stream.ts";
-import { type AgentMessage, type AssistantMessage, emptyUsage } from "../protocol/messages.ts";
+import { type AgentMessage, type AssistantMessage, emptyReply } from "../protocol/messages.ts";
 import type { Model } from "../protocol/model.ts";
 import type { ReplyStream, StreamFn } from "../protocol/stream.ts";
 import { messageOf } from "../protocol/text.ts";
@@ -54,14 +54,8 @@ async function request(
 
 export function failedReply(model: Model, error: unknown, signal: AbortSignal | undefined): AssistantMessage {
   return {
-    role: "assistant",
-    content: [],
-    api: model.api,
-    provider: model.provider,
-    model: model.id,
-    usage: emptyUsage(),
+    ...emptyReply(model),
     stopReason: signal?.aborted ? "aborted" : "error",
     errorMessage: signal?.aborted ? "Request was aborted" : messageOf(error),
-    timestamp: Date.now(),
   };
 }

@@ -1,4 +1,4 @@
-import type { ThinkingLevel } from "./model.ts";
+import type { Model, ThinkingLevel } from "./model.ts";
 import type { Tool } from "./tools.ts";
 
 export type JsonValue = null | boolean | number | string | readonly JsonValue[] | JsonObject;
@@ -177,4 +177,10 @@ export function hasFailed({ stopReason }: AssistantMessage): boolean {
 export function emptyUsage(): Usage {
   const none = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
   return { ...none, totalTokens: 0, cost: { ...none, total: 0 } };
+}
+
+/** A model's reply before anything of it has arrived. */
+export function emptyReply({ api, provider, id: model }: Model): AssistantMessage {
+  const usage = emptyUsage();
+  return { role: "assistant", content: [], api, provider, model, usage, stopReason: "pending", timestamp: Date.now() };
 }

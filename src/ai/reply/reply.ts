@@ -1,7 +1,7 @@
 import { isRecord } from "../../protocol/json.ts";
 import {
   type AssistantMessage,
-  emptyUsage,
+  emptyReply,
   type TextContent,
   type ThinkingContent,
   type ToolCall,
@@ -46,16 +46,7 @@ export class Reply {
     this.#model = model;
     this.#emit = emit;
     this.prices = model.cost;
-    this.message = {
-      role: "assistant",
-      content: [],
-      api: model.api,
-      provider: model.provider,
-      model: model.id,
-      usage: emptyUsage(),
-      stopReason: "pending",
-      timestamp: Date.now(),
-    };
+    this.message = emptyReply(model);
   }
 
   /** A request that is tried again starts only once. */
