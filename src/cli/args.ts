@@ -1,5 +1,6 @@
 import type { InlineExtension } from "../extensions/types/loaded.ts";
 import { messageOf } from "../protocol/text.ts";
+import type { Budget } from "../session/run/budget.ts";
 import { FLAG_GROUPS, type Flag, type FlagValues, longName } from "./flags.ts";
 
 export interface Args extends FlagValues {
@@ -62,6 +63,11 @@ export function parseArgs(words: readonly string[], isSwitch: (name: string) => 
 
 export function flagError(problem: string): Error {
   return new Error(`${problem}. See "rein --help"; put "--" before a prompt that starts with a dash.`);
+}
+
+/** The limits that the flags set, if they set any. */
+export function budgetOf({ maxTurns, maxCost, maxTime: maxTimeMs }: Args): Budget | undefined {
+  return maxTurns || maxCost || maxTimeMs ? { maxTurns, maxCost, maxTimeMs } : undefined;
 }
 
 function findFlag(name: string): [string, Flag] | undefined {
