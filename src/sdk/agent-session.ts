@@ -330,8 +330,11 @@ export class AgentSession extends SessionView implements AsyncDisposable {
     return inspectRequest(this.core, text === undefined ? undefined : await toMessage(this, text, { ...options }));
   }
 
-  async exportToHtml(outputPath?: string, _options?: { themeName?: string }): Promise<string> {
-    return (await import("../session/export/page.ts")).exportToHtml(this.sessionManager, outputPath);
+  async exportToHtml(outputPath?: string, options?: { themeName?: string }): Promise<string> {
+    const { exportToHtml } = await import("../session/export/page.ts");
+    const { themeStyle } = await import("../session/export/colors.ts");
+    const theme = options?.themeName ?? this.settingsManager.get("theme") ?? "system";
+    return exportToHtml(this.sessionManager, outputPath, themeStyle(theme, this.resourceLoader.getThemes().themes));
   }
 
   /** Writes the current branch as a session file. */

@@ -7,7 +7,7 @@ import { SessionManager } from "../../src/log/session-manager.ts";
 import { exportToHtml } from "../../src/session/export/page.ts";
 import { shareSession } from "../../src/session/export/share.ts";
 import { scratch } from "../support/scratch.ts";
-import { world } from "../support/world.ts";
+import { ROOT, world } from "../support/world.ts";
 import { assistant, calling, chain, header, jsonl, result, usage, user } from "./records.ts";
 
 const executablePath = process.env.PATH.split(delimiter)
@@ -56,6 +56,18 @@ describe.skipIf(!executablePath)("in Chromium", () => {
     await page.emulateMedia({ colorScheme: "dark" });
     expect(await background()).not.toBe(light);
     expect(noise).toEqual([]);
+  });
+
+  test("--export gives the page the colours of the user's theme", async () => {
+    const sample = /```json\n(.*?)```/s.exec(readFileSync(join(ROOT, "docs/themes.md"), "utf8"))[1];
+    const theme = { ...JSON.parse(sample), export: { pageBg: "#010203" } };
+    const files = { "s.jsonl": jsonl([header(), ...chain([user("Hello")])]) };
+    const place = await world([], { files, settings: { theme: "harbour" }, agentFiles: { "themes/h.json": theme } });
+    expect(await place.rein(["--export", "s.jsonl", "s.html"])).toMatchObject({ code: 0, stderr: "" });
+    const page = await browser.newPage({ offline: true });
+    await page.goto(pathToFileURL(join(place.cwd, "s.html")).href);
+    const behind = (selector) => page.$eval(selector, (element) => getComputedStyle(element).backgroundColor);
+    expect([await behind("body"), await behind(".prompt")]).toEqual(["rgb(1, 2, 3)", "rgb(34, 48, 58)"]);
   });
 
   test("hostile text in every field stays text, even without the page's security policy", async () => {

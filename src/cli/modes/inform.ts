@@ -32,7 +32,16 @@ async function models(args: Args): Promise<string> {
   return `${await listModels(modelRuntime, args.listModels)}\n`;
 }
 
-async function exportPage(session: string, { messages: [target] }: Args): Promise<string> {
+async function exportPage(session: string, args: Args): Promise<string> {
   const { exportFile } = await import("../../session/export/page.ts");
-  return `Exported to: ${exportFile(resolvePath(session), target, report)}\n`;
+  return `Exported to: ${exportFile(resolvePath(session), args.messages[0], report, await pageStyle(args))}\n`;
+}
+
+async function pageStyle(args: Args): Promise<string | undefined> {
+  const settings = loadSettings(args, process.cwd());
+  const theme = args.useTheme ?? settings.get("theme") ?? "system";
+  if (theme === "system") return undefined;
+  const { resourceLoader } = await loadServices({ ...args, noExtensions: true }, settings, process.cwd());
+  const { themeStyle } = await import("../../session/export/colors.ts");
+  return themeStyle(theme, resourceLoader.getThemes().themes);
 }

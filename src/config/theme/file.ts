@@ -52,8 +52,8 @@ function build(file: Record<string, any>, sourcePath: string, mode: TerminalColo
   const colors: any = Object.fromEntries(resolved("colors", tokens));
   const missing = tokens.filter((token) => !(token in colors || token in FALLBACKS));
   if (missing.length > 0) throw new Error(`"colors" lacks ${missing.join(", ")}`);
-  resolved("export", ["pageBg", "cardBg", "infoBg"]);
-  return new Theme(colors, colors, mode, { name, sourcePath, appearance });
+  const pageColors = Object.fromEntries(resolved("export", ["pageBg", "cardBg", "infoBg"]));
+  return new Theme(colors, colors, mode, { name, sourcePath, appearance, pageColors });
 }
 
 /** Reads a theme file. An error names the file and what is wrong in it. */

@@ -42,6 +42,8 @@ export interface ThemeOptions {
   appearance?: ThemeAppearance;
   /** Colours to draw faint. */
   dim?: readonly ThemeColor[];
+  /** A theme file's `export`: the backgrounds of an exported page. */
+  pageColors?: Record<string, ColorValue>;
 }
 
 const GUESSES = { dark: { fg: "#dcdfe4", bg: "#16181d" }, light: { fg: "#24292f", bg: "#ffffff" } };
@@ -50,6 +52,7 @@ const GUESSES = { dark: { fg: "#dcdfe4", bg: "#16181d" }, light: { fg: "#24292f"
 export class Theme {
   readonly name?: string;
   readonly sourcePath?: string;
+  readonly pageColors: Record<string, ColorValue>;
   sourceInfo?: ThemeSource;
   /** What the terminal has told of its own colours, which stand for "" wherever a definite colour is needed. */
   terminalColors: TerminalColors = {};
@@ -71,6 +74,7 @@ export class Theme {
     this.options = options;
     this.name = options.name;
     this.sourcePath = options.sourcePath;
+    this.pageColors = options.pageColors ?? {};
     this.sourceInfo = options.sourceInfo;
   }
 

@@ -45,7 +45,7 @@ function facts(log: ReadonlySessionManager): Html[] {
 }
 
 /** The whole session as one page. All of it is rendered here; the page's script only switches branches. */
-export function renderSession(log: ReadonlySessionManager): string {
+export function renderSession(log: ReadonlySessionManager, themeStyle = ""): string {
   const [style = "", script = ""] = ["page.css", "page.js"].map((name) =>
     readFileSync(join(packageDir(), "assets/export", name), "utf8").replaceAll("\r\n", "\n"),
   );
@@ -71,7 +71,7 @@ export function renderSession(log: ReadonlySessionManager): string {
 <meta http-equiv="Content-Security-Policy" content="${policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>${title}</title>
-<style>${new Html(style)}</style>
+<style>${new Html(style + themeStyle)}</style>
 </head>
 <body>
 <nav aria-label="Session tree"><h2>Tree</h2>\n${links}</nav>
@@ -90,16 +90,21 @@ ${articles}</main>
 }
 
 /** Writes the page, by default into the current folder, and returns its path. */
-export function exportToHtml(log: ReadonlySessionManager, path?: string): string {
+export function exportToHtml(log: ReadonlySessionManager, path?: string, themeStyle?: string): string {
   const target = exportPath(log, path, "html");
-  writeAtomically(target, renderSession(log));
+  writeAtomically(target, renderSession(log, themeStyle));
   return target;
 }
 
 /** What `--export` does. `warn` hears of damaged lines. */
-export function exportFile(sessionPath: string, path: string | undefined, warn: (message: string) => void): string {
+export function exportFile(
+  sessionPath: string,
+  path: string | undefined,
+  warn: (message: string) => void,
+  themeStyle?: string,
+): string {
   const log = SessionManager.open(sessionPath);
   if (log.getLeafId() === null) throw new Error(`There is no session at ${log.getSessionFile()}, or it is empty.`);
   log.onWarning(warn);
-  return exportToHtml(log, path);
+  return exportToHtml(log, path, themeStyle);
 }

@@ -7,6 +7,7 @@ export interface ShareOptions {
   confirm(question: string): boolean | Promise<boolean>;
   /** Values to remove besides those that have a well-known shape or stand in a secret-looking variable. */
   secrets?: Iterable<string>;
+  themeStyle?: string;
   env?: NodeJS.ProcessEnv;
   signal?: AbortSignal;
 }
@@ -77,7 +78,7 @@ export async function shareSession(log: ReadonlySessionManager, options: ShareOp
     value && SECRET_NAME.test(name) ? value : [],
   );
   const { copy, removed } = withoutSecrets(log, [...variables, ...(options.secrets ?? [])]);
-  const page = renderSession(copy);
+  const page = renderSession(copy, options.themeStyle);
   const question =
     `Upload this session (${Math.ceil(Buffer.byteLength(page) / 1024)} KB, every branch) as a secret gist? Anyone with the link can read its ` +
     `prompts, files and command output. Known secrets removed: ${removed}; others may remain.`;

@@ -1,6 +1,8 @@
 // Commands that take something out of the session.
+
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { activeTheme } from "../../../config/theme/active.ts";
 import { dataDir } from "../../../disk/paths.ts";
 import type { App } from "../app.ts";
 import { shortPath } from "../format.ts";
@@ -17,19 +19,23 @@ export async function copy(app: App): Promise<void> {
 export async function exportSession(app: App, typed: string): Promise<void> {
   const { session } = app;
   const target = typed ? typedPath(app, typed) : undefined;
-  const path = /\.jsonl$/i.test(target ?? "") ? session.exportToJsonl(target) : await session.exportToHtml(target);
+  const path = /\.jsonl$/i.test(target ?? "")
+    ? session.exportToJsonl(target)
+    : await session.exportToHtml(target, { themeName: activeTheme().name });
   app.say(`Exported to ${shortPath(path, session.cwd)}`);
 }
 
 export async function share(app: App): Promise<void> {
   const { session, screen, ui } = app;
   const { shareSession } = await import("../../../session/export/share.ts");
+  const { themeStyle } = await import("../../../session/export/colors.ts");
   const wait = new BorderedLoader(screen.tui, ui.theme, "Uploading the session");
   const remove = screen.stage.put(wait);
   try {
     const url = await shareSession(session.sessionManager, {
       confirm: (question) => ui.confirm("Share this session?", question),
       secrets: session.modelRuntime.getSecrets().values,
+      themeStyle: themeStyle(activeTheme().name ?? "system", session.resourceLoader.getThemes().themes),
       signal: wait.signal,
     });
     app.say(url ? `Shared at ${url}` : "Nothing was uploaded.");
