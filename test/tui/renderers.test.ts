@@ -254,3 +254,14 @@ test("a forced frame or a wider terminal spares the shell's scrollback while eve
   await draw();
   expect(all()).toBe([...history, "one", "two"].join("\n"));
 });
+
+test("a narrower terminal spares the shell's scrollback while the wrapped lines fit on the screen", async () => {
+  const { tui, draw, term, all } = stage(TuiMainScreen, 20, 6);
+  const history = Array.from({ length: 12 }, (_, row) => `shell ${row}`);
+  term.write(`${history.join("\r\n")}\r\n`);
+  tui.addChild({ render: (width) => ["─".repeat(width), "one"], invalidate() {} });
+  await draw();
+  term.resize(12, 6);
+  await draw();
+  expect(all()).toBe([...history, "─".repeat(12), "one"].join("\n"));
+});

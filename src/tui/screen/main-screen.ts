@@ -1,4 +1,5 @@
 import { moveRows } from "../terminal/process-terminal.ts";
+import { visibleWidth } from "../text/width.ts";
 import { TuiBase } from "./base.ts";
 import { findCursor, finishLine, frame } from "./line.ts";
 
@@ -81,8 +82,14 @@ export class TuiMainScreen extends TuiBase {
 
   /** Scrollback cannot be edited, only written again. It is spared while all of our lines are surely on the screen. */
   #clear(columns: number, rows: number): string {
-    const inReach = this.#extent <= Math.min(rows, this.#size.rows) && columns >= this.#size.columns;
-    return inReach ? `${this.#moveTo(0)}\x1b[J` : "\x1b[2J\x1b[H\x1b[3J";
+    const wipe = "\x1b[2J\x1b[H\x1b[3J";
+    const room = Math.min(rows, this.#size.rows);
+    if (this.#extent > room) return wipe;
+    // A terminal that got narrower has wrapped the lines that no longer fit, which adds rows.
+    const addedRows = (lines: readonly string[]): number =>
+      lines.reduce((sum, line) => sum + Math.max(0, Math.ceil(visibleWidth(line) / columns) - 1), 0);
+    if (this.#extent + addedRows(this.#lines) > room) return wipe;
+    return `${moveRows(-addedRows(this.#lines.slice(0, this.#row)))}${this.#moveTo(0)}\x1b[J`;
   }
 
   #compose(columns: number, rows: number): readonly string[] {
