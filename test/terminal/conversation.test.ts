@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { NO_SANDBOX } from "../sandbox/support.ts";
+import { writeFiles } from "../support/scratch.ts";
 import { call, world } from "../support/world.ts";
 import { editorOf, held, KEYS, open, promptsOf, app as sandboxed } from "./support.ts";
 
@@ -107,6 +108,32 @@ test("a prompt typed during a compaction waits for it", async () => {
   summary.release();
   await rein.waitFor(/Compacted.*❯ next.*An answer/s);
   expect(rein.requests.at(-1).text).toContain("What was said so far.");
+});
+
+test("a switch to a model without prices warns that the cost limit cannot hold", async () => {
+  const place = await world([], { model: { cost: { input: 1, output: 1, cacheRead: 0, cacheWrite: 0 } } });
+  place.model.modelsJson.providers.scripted.models.push({ id: "gratis" });
+  writeFiles(place.agentDir, { "models.json": place.model.modelsJson });
+  const rein = open(place, ["--max-cost", "1"]);
+  expect(await rein.waitFor(" of 200k")).not.toContain("no prices");
+  await rein.run("/model gratis", "scripted/gratis has no prices");
+});
+
+test("a written file keeps its marks when the transcript is drawn again", async () => {
+  const rein = await app([call("write", { path: "a.txt", content: "alpha\n" }), "Written."], { args: ["go"] });
+  await rein.settled("Written.");
+  expect(await rein.run("/reload", "Reloaded")).toContain("1 + alpha");
+});
+
+test.each([
+  ["!echo $((6 * 7)); sleep 600", "Stopped."],
+  ["go", "Command aborted"],
+])("quitting during %s leaves it on the screen as stopped", async (typed, wanted) => {
+  const rein = await app([call("bash", { command: "echo $((6 * 7)); sleep 600" })]);
+  await rein.run(typed, "│ 42");
+  rein.type(KEYS.ctrl("d"));
+  await rein.exited;
+  expect(rein.all()).toContain(wanted);
 });
 
 test("a budget stops each prompt, and says so", async () => {

@@ -4,7 +4,7 @@ import { setRegisteredThemes } from "../../config/theme/active.ts";
 import { messageOf } from "../../protocol/text.ts";
 import type { AgentSession } from "../../sdk/agent-session.ts";
 import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
-import type { Budget } from "../../session/run/budget.ts";
+import { type Budget, unpricedWarning } from "../../session/run/budget.ts";
 import { attach, type Connection } from "../attach.ts";
 import { Activity } from "./activity.ts";
 import { shadowedCommands } from "./commands/find.ts";
@@ -137,7 +137,11 @@ export class App {
     session.sessionManager.onWarning((message) => this.say(message, "warning"));
     session.modelRuntime.onProgress = (progress) => this.activity.showDownload(progress);
     session.hooks.on("session_tree", () => this.transcript.redraw());
-    session.hooks.on("model_select", () => this.refresh());
+    session.hooks.on("model_select", ({ model }) => {
+      const unpriced = unpricedWarning(this.options.budget ?? {}, model);
+      if (unpriced) this.say(unpriced, "warning");
+      this.refresh();
+    });
     return {
       mode: "tui",
       uiContext: this.ui,

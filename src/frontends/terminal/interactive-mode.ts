@@ -10,6 +10,8 @@ import { captureConsole } from "./start/console.ts";
 import { START_STEPS } from "./start/steps.ts";
 import { fg } from "./views/themes.ts";
 
+const STOP_WAIT_MS = 2000;
+
 export interface InteractiveModeOptions extends ScreenOptions, AppOptions {
   initialMessage?: string;
   initialImages?: ImageContent[];
@@ -75,6 +77,8 @@ export class InteractiveMode {
     const { screen, session, settings, runtime, outbox, activity, footer } = this.#app;
     outbox.stop();
     screen.stage.dismissAll({ forGood: true });
+    // The transcript stays on the screen, so it should show the work as stopped. Work that hangs must not hold up quitting.
+    await Promise.race([outbox.idle(), new Promise((resolve) => setTimeout(resolve, STOP_WAIT_MS).unref())]);
     activity.end();
     footer.dispose();
     await screen.tui.terminal.drainInput();

@@ -27,6 +27,7 @@ export class Outbox implements Component {
   /** Held during start-up, a command or a compaction. */
   readonly #held: Letter[] = [];
   #busy = true;
+  #shellCommands: Promise<unknown> = Promise.resolve();
 
   constructor(app: App) {
     this.#app = app;
@@ -66,6 +67,11 @@ export class Outbox implements Component {
     this.takeBack();
     session.abortBash();
     void session.abort();
+  }
+
+  /** Resolves once neither a prompt nor a `!command` is running. */
+  idle(): Promise<unknown> {
+    return Promise.all([this.#shellCommands, this.#app.session.waitForIdle()]);
   }
 
   /** For a command that ends the run. What was typed after the command still follows it. */
@@ -111,7 +117,8 @@ export class Outbox implements Component {
     const { text } = letter;
     if (/^!!?\s*[^\s!]/.test(text) && !letter.waits) {
       const { runShellCommand } = await import("./shell-command.ts");
-      return void app.attempt(() => runShellCommand(app, text));
+      this.#shellCommands = Promise.all([this.#shellCommands, app.attempt(() => runShellCommand(app, text))]);
+      return;
     }
     const command = findCommand(app, text);
     if (command) return command();

@@ -53,7 +53,7 @@ export function previewEdits(file: string | undefined, args: any): DiffRow[] {
 export function previewWrite(file: string | undefined, content: string, complete: boolean): DiffRow[] {
   if (!file) {
     const lines = content ? safeLines(content.replace(/\r?\n$/, "")) : [];
-    return lines.map((text, index) => ({ kind: file === "" ? "added" : "same", text, after: index + 1 }));
+    return lines.map((text, index) => ({ kind: "added", text, after: index + 1 }));
   }
   if (complete) return compare(file, forDiff(content));
   const arrived = forDiff(content.slice(0, content.lastIndexOf("\n") + 1));
