@@ -1,5 +1,6 @@
-import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { basename, delimiter, dirname, join } from "node:path";
+import { readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { filesOnPath, runProgram } from "../../disk/programs.ts";
 import type { Variables } from "./types.ts";
 
 const TIMEOUT_MS = 60_000;
@@ -16,26 +17,22 @@ export async function askPi(
   const pi = authPath && basename(authPath) === "auth.json" && !env[ASKING] ? findPi(env) : undefined;
   if (!pi || !authPath) throw new Error("it was issued to pi, which alone may renew it, and no `pi` is on the PATH.");
   const args = ["auth", "print-bearer-token", "--provider", provider, "--min-expiry", `${Math.ceil(minValidityMs)}ms`];
-  const [program = pi, ...rest] = pi.endsWith(".cmd") ? ["cmd.exe", "/c", pi, ...args] : [pi, ...args];
+  const command = pi.endsWith(".cmd") ? ["cmd.exe", "/c", pi, ...args] : [pi, ...args];
   // Away from the project, whose configuration has no say in this.
   const cwd = dirname(authPath);
   const options = { cwd, env: { ...env, PI_CODING_AGENT_DIR: cwd, [ASKING]: "1" }, timeout: TIMEOUT_MS };
-  return new Promise((resolve, reject) => {
-    const child = process.getBuiltinModule("node:child_process").execFile(program, rest, options, (error, out, err) => {
-      const token = out.trim().split("\n").at(-1);
-      if (!error && token) resolve(token);
-      else reject(new Error(`\`pi auth print-bearer-token\` failed (${err.trim().slice(0, 300) || "no token"}).`));
-    });
-    child.stdin?.end();
+  const failure = (cause: string): Error =>
+    new Error(`\`pi auth print-bearer-token\` failed (${cause || "no token"}).`);
+  const printed = await runProgram(command, options).catch(({ stderr = "" }) => {
+    throw failure(stderr.trim().slice(0, 300));
   });
+  const token = printed.split("\n").at(-1);
+  if (!token) throw failure("");
+  return token;
 }
 
 function findPi(env: Variables): string | undefined {
-  return (env.PATH ?? "")
-    .split(delimiter)
-    .filter((folder) => /^([a-z]:)?[\\/]/i.test(folder))
-    .map((folder) => join(folder, process.platform === "win32" ? "pi.cmd" : "pi"))
-    .find((path) => existsSync(path) && !runsRein(path));
+  return filesOnPath(process.platform === "win32" ? "pi.cmd" : "pi", env).find((path) => !runsRein(path));
 }
 
 /** Rein puts a `pi` that runs Rein on the PATH of its children. */

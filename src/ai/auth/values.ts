@@ -1,4 +1,5 @@
 // Keys and header values in models.json and auth.json: a literal, text with `$VARIABLE` in it, or `!command`.
+import { runProgram } from "../../disk/programs.ts";
 import type { Variables } from "./types.ts";
 
 const REFERENCE = /\$(?:([$!])|\{([A-Za-z_]\w*)\}|([A-Za-z_]\w*))/g;
@@ -33,14 +34,12 @@ export async function resolveValue(value: string, env: Variables, what: string):
   return interpolate(value, env).trim();
 }
 
-function runCommand(command: string, env: Variables, what: string): Promise<string> {
-  const { exec } = process.getBuiltinModule("node:child_process");
-  return new Promise((resolve, reject) => {
-    const child = exec(command, { env, timeout: COMMAND_TIMEOUT_MS, windowsHide: true }, (error, stdout) => {
-      if (!error && stdout.trim()) return resolve(stdout.trim());
-      const cause = !error ? "printed nothing" : error.killed ? "took too long" : `exited with code ${error.code}`;
-      reject(new Error(`${what} comes from a command, which ${cause}. Run the command yourself to see why.`));
-    });
-    child.stdin?.end();
+async function runCommand(command: string, env: Variables, what: string): Promise<string> {
+  const failure = (cause: string): Error =>
+    new Error(`${what} comes from a command, which ${cause}. Run the command yourself to see why.`);
+  const printed = await runProgram([command], { env, shell: true, timeout: COMMAND_TIMEOUT_MS }).catch((error) => {
+    throw failure(error.killed ? "took too long" : `exited with code ${error.code}`);
   });
+  if (!printed) throw failure("printed nothing");
+  return printed;
 }

@@ -1,9 +1,8 @@
 // node-llama-cpp is installed on first use, with only this machine's binary, so that Rein's own install stays small.
-import { execFile } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { promisify } from "node:util";
 import { cacheDir } from "../../disk/paths.ts";
+import { runProgram } from "../../disk/programs.ts";
 import { isOffline } from "../offline.ts";
 import type { Progress } from "./model.ts";
 
@@ -50,7 +49,7 @@ export async function installRuntime(
     writeFileSync(join(staging, "package.json"), JSON.stringify({ private: true, dependencies }));
     writeFileSync(join(staging, "index.mjs"), 'export * from "node-llama-cpp";\n');
     const args = ["install", "--ignore-scripts", "--omit=optional", "--no-audit", "--no-fund", "--prefix=."];
-    await promisify(execFile)("npm", args, { cwd: staging, signal, shell: process.platform === "win32" });
+    await runProgram(["npm", ...args], { cwd: staging, signal });
     if (!existsSync(entry)) renameSync(staging, folder);
     return entry;
   } catch (error: any) {

@@ -1,6 +1,6 @@
-import { existsSync } from "node:fs";
-import { delimiter, dirname, isAbsolute, join } from "node:path";
+import { dirname } from "node:path";
 import { isWithin } from "../../disk/folders.ts";
+import { programsOnPath } from "../../disk/programs.ts";
 
 export type SystemSandbox =
   { backend: "bubblewrap" | "seatbelt"; program: string; problem?: undefined } | { backend: "none"; problem: string };
@@ -29,8 +29,7 @@ const tried = new Map<string, SystemSandbox>();
 export function findProgram(name: string, cwd: string): string | undefined {
   const isProjects = (folder: string): boolean =>
     folder.includes("node_modules") || (cwd !== dirname(cwd) && isWithin(folder, cwd));
-  const folders = (process.env.PATH ?? "").split(delimiter).filter((one) => isAbsolute(one) && !isProjects(one));
-  return folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
+  return programsOnPath(name).find((path) => !isProjects(dirname(path)));
 }
 
 /** The command that installs bubblewrap, where it is missing and the package manager is known. */

@@ -105,7 +105,7 @@ export function createGuard(policy: Policy, mounted: Set<string>): Guard {
   }
 
   function restoreKeys(path: string, before?: Item, after?: Item): string[] | undefined {
-    const git = findProgram(process.platform === "win32" ? "git.exe" : "git", workspace);
+    const git = findProgram("git", workspace);
     if (!git || after?.kind !== "file" || (before && before.kind !== "file")) return undefined;
     try {
       return restoreCodeKeys(git, path, String(before?.bytes ?? ""), String(after.bytes));

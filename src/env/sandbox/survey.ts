@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join, parse, resolve } from "node:path";
 import { isWithin } from "../../disk/folders.ts";
 import { cacheDir, dataDir, getAgentDir, homeDir, packageDir } from "../../disk/paths.ts";
+import { pathFolders } from "../../disk/programs.ts";
 import { entriesOf, nearest, resolveNoting } from "./paths.ts";
 import * as known from "./places.ts";
 import { usersGitFiles } from "./repository.ts";
@@ -141,7 +142,7 @@ function readablePaths({ home, places, program }: Survey, real: (path: string) =
     const isPart = /^(s?bin|shims)$/.test(basename(folder)) && !isWithin(home, above);
     return isPart && TOOLCHAIN_SIGNS.some((name) => existsSync(join(above, name))) ? above : folder;
   };
-  const onPath = (process.env.PATH ?? "").split(delimiter).filter(isAbsolute).map(real);
+  const onPath = pathFolders().map(real);
   // A command could have made the links in a project's own folder of programs.
   const personal = onPath.filter(
     (folder) =>

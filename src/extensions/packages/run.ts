@@ -1,18 +1,9 @@
-import { delimiter } from "node:path";
+import { withoutShell } from "../../disk/programs.ts";
 
 export interface RunOptions {
   cwd: string;
   output?: "inherit" | "capture";
   env?: Record<string, string>;
-}
-
-/** npm is a batch file on Windows, which only a shell starts. Its script takes arguments without one. */
-function withoutShell([program = "", ...args]: string[]): string[] {
-  if (process.platform !== "win32" || program !== "npm") return [program, ...args];
-  const { existsSync } = process.getBuiltinModule("node:fs");
-  const scripts = (process.env.PATH ?? "").split(delimiter).map((dir) => `${dir}/node_modules/npm/bin/npm-cli.js`);
-  const script = scripts.find(existsSync);
-  return script ? [process.execPath, script, ...args] : [program, ...args];
 }
 
 /** Runs git or npm and gives what it printed, if that is captured. A failure carries the end of its errors. */

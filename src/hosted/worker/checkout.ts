@@ -1,12 +1,11 @@
 // A git workspace: a fresh clone for each attempt, and a patch in the database that carries the work between them.
-import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { existsSync, mkdtempSync, realpathSync, renameSync, statSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { buffer, text } from "node:stream/consumers";
-import { promisify } from "node:util";
+import { runProgram } from "../../disk/programs.ts";
 import type { Environment } from "../../env/environment.ts";
 import { withoutPassword } from "../jobs/types.ts";
 import type { Claim } from "./claim.ts";
@@ -37,12 +36,9 @@ export async function checkOut(workspace: string, saved: SavedWork, claim: Claim
   const folder = join(realpathSync(tmpdir()), `rein-job-${claim.id}`);
   const fresh = mkdtempSync(`${folder}-`);
   const { ino } = statSync(fresh);
-  async function git(args: string[], input?: Buffer): Promise<string> {
-    const env = { ...process.env, GIT_TERMINAL_PROMPT: "0" };
-    const running = promisify(execFile)("git", args, { cwd: fresh, env, signal: claim.lost, timeout: GIT_TIMEOUT_MS });
-    running.child.stdin?.on("error", () => {}).end(input);
-    return (await running).stdout.trim();
-  }
+  const env = { ...process.env, GIT_TERMINAL_PROMPT: "0" };
+  const git = (args: string[], input?: Buffer): Promise<string> =>
+    runProgram(["git", ...args], { cwd: fresh, env, input, signal: claim.lost, timeout: GIT_TIMEOUT_MS });
   try {
     await git(["init", "--quiet"]);
     // Unlike a clone, this records the URL nowhere. It may hold a token, and the model can read the repository.
