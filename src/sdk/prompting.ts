@@ -13,6 +13,7 @@ import { type Budget, checkBudget } from "../session/run/budget.ts";
 import { customMessage, drive, type RunOptions } from "../session/run/drive.ts";
 import { type PromptResult, withoutRun } from "../session/run/run.ts";
 import type { AgentSession } from "./agent-session.ts";
+import { checkOptionNames } from "./options.ts";
 
 export type QueuedInputDisposition = "handled" | "queued";
 export type PromptDisposition = QueuedInputDisposition | "started";
@@ -31,6 +32,17 @@ export interface PromptOptions {
   /** Told what became of the prompt as soon as it is accepted. */
   preflightResult?: (disposition: PromptDisposition) => void;
 }
+
+const PROMPT_OPTIONS = [
+  "images",
+  "signal",
+  "budget",
+  "output",
+  "streamingBehavior",
+  "expandPromptTemplates",
+  "source",
+  "preflightResult",
+];
 
 /** A prompt with `output` did not produce its value. */
 export class PromptError extends Error {
@@ -51,6 +63,7 @@ export async function submit(
 ): Promise<PromptResult> {
   const { core } = session;
   const { budget, streamingBehavior, preflightResult } = options;
+  checkOptionNames("prompt()", options, PROMPT_OPTIONS);
   if (budget) checkBudget(budget);
   function accepted(disposition: QueuedInputDisposition): PromptResult {
     preflightResult?.(disposition);
@@ -105,14 +118,23 @@ export async function enqueue(
   text: string,
   options: Pick<PromptOptions, "images" | "source">,
 ): Promise<QueuedInputDisposition> {
+  const message = await toQueuedMessage(session, delivery, text, options);
+  if (message) session.core.queues.add(delivery, message);
+  return message ? "queued" : "handled";
+}
+
+export async function toQueuedMessage(
+  session: AgentSession,
+  delivery: Delivery,
+  text: string,
+  options: Pick<PromptOptions, "images" | "source">,
+): Promise<UserMessage | undefined> {
   assertSendable(session, text);
   const name = /^\/(\S+)/.exec(text)?.[1];
   if (name && session.extensionRunner.getRegisteredCommands().some(({ invocationName }) => invocationName === name)) {
     throw new Error(`The extension command "/${name}" cannot be queued. Send it with prompt().`);
   }
-  const message = await toMessage(session, text, { ...options, streamingBehavior: session.core.run && delivery });
-  if (message) session.core.queues.add(delivery, message);
-  return message ? "queued" : "handled";
+  return toMessage(session, text, { ...options, streamingBehavior: session.core.run && delivery });
 }
 
 export async function sendCustom(

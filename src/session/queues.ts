@@ -25,6 +25,10 @@ export class Queues {
     return [...this.#typed.values()].flatMap((waiting) => (waiting.delivery === delivery ? waiting.text : []));
   }
 
+  has(message: AgentMessage): boolean {
+    return this.#typed.has(message);
+  }
+
   add(delivery: Delivery, message: AgentMessage): void {
     this.#session.agent[delivery](message);
     if (message.role !== "user") return;

@@ -1,10 +1,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
 import { openJobs } from "../../src/hosted/jobs/client.ts";
 import { textOf } from "../../src/protocol/text.ts";
 import { writeFiles } from "../support/scratch.ts";
-import { bash, cluster, hasQueue, hasSandbox, heard, hosting, obedient, until } from "./support.ts";
+import { sql } from "./postgres.js";
+import { bash, cluster, hasQueue, hasSandbox, heard, held, hosting, obedient, until } from "./support.ts";
 
 const postgres = cluster();
 const STEPS = [0, 1];
@@ -84,3 +86,33 @@ test.skipIf(!hasQueue || !hasSandbox)(
   },
   300_000,
 );
+
+test.skipIf(!hasQueue || !hasSandbox)("at no moment is a steering message both in the log and waiting", async () => {
+  const site = await hosting(postgres);
+  const alice = await site.user(await site.site(), "alice");
+  const session = await alice.newSession();
+  const live = await session.follow();
+  await session.command("prompt", { message: held("a") });
+  await live.next("tool_execution_start");
+  await session.command("steer", { message: "turn left" });
+  await live.next("queue_update");
+
+  // The lock stops the worker where it takes the message out of the table. A successor would find what is there now.
+  const blocker = new pg.Client(site.databaseUrl);
+  await blocker.connect();
+  await blocker.query("BEGIN; SELECT FROM rein.commands FOR UPDATE");
+  writeFiles(alice.workspace, { "a.go": "" });
+  const count = async (rows) => (await sql(site.databaseUrl, `SELECT FROM ${rows}`)).length;
+  await until(() =>
+    count("pg_stat_activity WHERE wait_event_type = 'Lock' AND query LIKE '%DELETE FROM rein.commands%'"),
+  );
+  const places = () =>
+    Promise.all([
+      count("rein.commands"),
+      count("rein.entries WHERE line LIKE '%turn left%' AND line LIKE '%\"user\"%'"),
+    ]);
+  expect(await places()).toEqual([1, 0]);
+  await blocker.end();
+  await live.next("run_end");
+  expect(await places()).toEqual([0, 1]);
+});

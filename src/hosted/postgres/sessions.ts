@@ -27,13 +27,17 @@ const APPEND = `
   ), added AS (
     INSERT INTO rein.entries SELECT id, $3 + n - 1, line FROM held, unnest($4::text[]) WITH ORDINALITY AS new (line, n)
     ON CONFLICT DO NOTHING
-  ) SELECT FROM held`;
+  ), delivered AS (DELETE FROM rein.commands c USING held WHERE c.id = ANY($5::uuid[]))
+  SELECT FROM held`;
 
-export function appender(db: Database, { sessionId, writer, length }: Hold): StoreWriter["append"] {
+/** `delivered` names the commands that these records carry out. They go in the same step, so none is obeyed twice. */
+type Append = (records: FileEntry[], delivered?: string[]) => Promise<void>;
+
+export function appender(db: Database, { sessionId, writer, length }: Hold): Append {
   let position = length;
-  return async (records) => {
+  return async (records, delivered = []) => {
     const lines = records.map((record) => JSON.stringify(record));
-    const [held] = await db.query(APPEND, [sessionId, writer, position, lines]);
+    const [held] = await db.query(APPEND, [sessionId, writer, position, lines, delivered]);
     if (!held) throw new SessionBusyError(`This writer no longer holds session ${sessionId}.`);
     position += lines.length;
   };

@@ -1,5 +1,6 @@
+import type { AgentMessage } from "../../protocol/messages.ts";
+import { toQueuedMessage } from "../../sdk/prompting.ts";
 import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
-import type { Delivery } from "../../session/queues.ts";
 import type { Database } from "../postgres/database.ts";
 import type { Hold } from "../postgres/sessions.ts";
 import { isMessage, respondToUser, type UserCommand } from "../sessions/commands.ts";
@@ -12,6 +13,11 @@ const TAKE = `
 const ANSWER =
   "UPDATE rein.commands SET response = $2 WHERE id = $1 RETURNING pg_notify('rein', 'session:' || session_id)";
 
+const FORGET = "DELETE FROM rein.commands WHERE id = ANY($1)";
+
+/** The row of each queued message. It stays until the log takes the message, for the next worker if this one dies. */
+export type MessageRows = Map<AgentMessage, string>;
+
 /** What servers send to a session while a worker has it: steering, other commands, and the wish to cancel. */
 export class Mailbox {
   /** The number of the last command that was taken. */
@@ -21,15 +27,16 @@ export class Mailbox {
   readonly #hold: Hold;
   readonly #jobId: string;
   readonly #runtime: AgentSessionRuntime;
-  readonly #queued: Record<Delivery, string[]> = { steer: [], followUp: [] };
+  readonly #rows: MessageRows;
   readonly #working: Promise<unknown>[] = [];
   #turn: Promise<unknown> = Promise.resolve();
 
-  constructor(db: Database, hold: Hold, jobId: string, runtime: AgentSessionRuntime) {
+  constructor(db: Database, hold: Hold, jobId: string, runtime: AgentSessionRuntime, rows: MessageRows) {
     this.#db = db;
     this.#hold = hold;
     this.#jobId = jobId;
     this.#runtime = runtime;
+    this.#rows = rows;
   }
 
   /** Acts on what has come since the last call. Rejects if the session has another writer. */
@@ -44,15 +51,11 @@ export class Mailbox {
   }
 
   async #obey(id: string, command: UserCommand): Promise<void> {
-    if (isMessage(command)) {
-      await respondToUser(this.#runtime, command, () => {});
-      this.#queued[command.type === "steer" ? "steer" : "followUp"].push(id);
-      return;
-    }
+    if (isMessage(command)) return this.#queue(id, command);
     // A compaction takes long, and an abort must get through meanwhile.
     const answered = new Promise((resolve) => void respondToUser(this.#runtime, command, resolve)).then(
       async (response) => {
-        await this.forgetDelivered();
+        if (command.type === "clear_queue") await this.#forgetTakenBack();
         await this.#runtime.session.sessionManager.flush();
         await this.#db.query(ANSWER, [id, JSON.stringify(response)]);
       },
@@ -61,23 +64,28 @@ export class Mailbox {
     this.#working.push(answered);
   }
 
-  /** A message stays in the database until the log has it, so that the next worker delivers it if this one dies. */
-  forgetDelivered(): Promise<void> {
-    return this.#inTurn(async () => {
-      const { core } = this.#runtime.session;
-      const gone = (["steer", "followUp"] as const).flatMap((delivery) => {
-        const ids = this.#queued[delivery];
-        return ids.splice(0, ids.length - core.queues.texts(delivery).length);
-      });
-      if (gone.length === 0) return;
-      await core.log.flush();
-      await this.#db.query("DELETE FROM rein.commands WHERE id = ANY($1)", [gone]);
-    });
+  /** The server has answered already, so a message that cannot be sent is dropped like one that an extension took. */
+  async #queue(id: string, { type, message: text, images }: UserCommand): Promise<void> {
+    const { session } = this.#runtime;
+    const delivery = type === "steer" ? "steer" : "followUp";
+    const message = await toQueuedMessage(session, delivery, text, { images, source: "rpc" }).catch(() => undefined);
+    if (!message) return void (await this.#db.query(FORGET, [[id]]));
+    this.#rows.set(message, id);
+    session.core.queues.add(delivery, message);
+  }
+
+  /** For messages that have left the queue, and will never be in the log. */
+  async #forgetTakenBack(): Promise<void> {
+    const { queues } = this.#runtime.session.core;
+    const gone = [...this.#rows].flatMap(([message, id]) => (queues.has(message) ? [] : id));
+    if (gone.length === 0) return;
+    await this.#runtime.session.sessionManager.flush();
+    await this.#db.query(FORGET, [gone]);
   }
 
   /** Resolves once every command that was taken is answered. */
   async settle(): Promise<void> {
-    await this.forgetDelivered();
+    await this.#inTurn(() => this.#forgetTakenBack());
     while (this.#working.length) await this.#working.shift();
   }
 

@@ -10,7 +10,7 @@ import { appender, HOLD_COLUMNS, type Hold, storeOn } from "../postgres/sessions
 import { type Host, openSession } from "../sessions/open.ts";
 import { type Checkout, changesIn } from "./checkout.ts";
 import type { Claim } from "./claim.ts";
-import { Mailbox } from "./mailbox.ts";
+import { Mailbox, type MessageRows } from "./mailbox.ts";
 import { continueJob, entriesOf, type JobRun } from "./resume.ts";
 
 const PROGRESS_MS = 1000;
@@ -38,10 +38,12 @@ export async function runSession(
   const { spec } = place;
   const [hold]: Hold[] = await db.query(HOLD, [claim.id, claim.attempt]);
   if (!hold) throw new Error("another worker has taken it over");
-  const log = await SessionManager.fromStore(storeOn(db, fencedWriter(db, claim, hold)), { id: hold.sessionId, cwd });
+  const rows: MessageRows = new Map();
+  const store = storeOn(db, fencedWriter(db, claim, hold, rows));
+  const log = await SessionManager.fromStore(store, { id: hold.sessionId, cwd });
   const { runtime, start, close } = await openSession(host, log, spec);
   const { session } = runtime;
-  const mailbox = new Mailbox(db, hold, claim.id, runtime);
+  const mailbox = new Mailbox(db, hold, claim.id, runtime, rows);
   const job = { ...place, signal: AbortSignal.any([claim.lost, mailbox.cancel.signal]) };
 
   const lose = (error: unknown): void => claim.lose(messageOf(error));
@@ -65,7 +67,6 @@ export async function runSession(
       if (session.getToolDefinition(toolName)?.effect !== "read") await savePatch().catch(reportedAtTheEnd);
       return undefined;
     });
-    session.subscribe(({ type }) => void (type === "message_end" && mailbox.forgetDelivered().catch(lose)));
     job.signal.addEventListener("abort", () => session.core.stopWork());
 
     await mailbox.take();
@@ -88,15 +89,18 @@ export async function runSession(
 function reportedAtTheEnd(): void {}
 
 /** A log that cannot be written ends the attempt and not the job. The session is freed by the job's end. */
-function fencedWriter(db: Database, claim: Claim, hold: Hold): StoreWriter {
+function fencedWriter(db: Database, claim: Claim, hold: Hold, rows: MessageRows): StoreWriter {
   const append = appender(db, hold);
   return {
     async append(records) {
       claim.lost.throwIfAborted();
-      await append(records).catch((error) => {
+      const messages = records.flatMap((record) => (record.type === "message" ? record.message : []));
+      const delivered = messages.flatMap((message) => rows.get(message) ?? []);
+      await append(records, delivered).catch((error) => {
         claim.lose(messageOf(error));
         throw error;
       });
+      for (const message of messages) rows.delete(message);
     },
     async release() {},
   };
