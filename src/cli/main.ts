@@ -1,6 +1,7 @@
 import "../entry/modules.ts";
 import { resolvePath } from "../disk/paths.ts";
 import { VERSION } from "../disk/version.ts";
+import { host } from "../extensions/modules/host.ts";
 import { report } from "../frontends/output.ts";
 import { messageOf } from "../protocol/text.ts";
 import { parseArgs } from "./args.ts";
@@ -18,6 +19,7 @@ export async function main(words: string[]): Promise<number> {
 }
 
 async function dispatch(words: string[]): Promise<number> {
+  host.ownsProcess = true;
   Object.assign(process.env, { AI_AGENT: "rein", PI_CODING_AGENT: "true" });
   const [first = "", ...rest] = words;
   const subcommand = Object.hasOwn(SUBCOMMANDS, first) ? SUBCOMMANDS[first] : undefined;

@@ -35,7 +35,12 @@ const ACTIONS = [
 
 const TRANSCRIPT: readonly MarkdownMessageType[] = ["user", "assistant", "assistant-thinking"];
 
-export function createApi(extension: Extension, runtime: ExtensionRuntime, bus: EventBus, cwd: string): ExtensionAPI {
+export function createApi(
+  extension: Extension,
+  runtime: ExtensionRuntime,
+  bus: EventBus,
+  { cwd, env }: { cwd: string; env: NodeJS.ProcessEnv },
+): ExtensionAPI {
   const actions = Object.fromEntries(
     ACTIONS.map((name) => [
       name,
@@ -47,7 +52,7 @@ export function createApi(extension: Extension, runtime: ExtensionRuntime, bus: 
     ...registrations(extension, runtime),
     ...modelChanges(extension.path, runtime),
     ...toolSources(extension.path, runtime),
-    exec: (program, args, options) => execCommand(program, args, resolvePath(options?.cwd ?? ".", cwd), options),
+    exec: (program, args, options) => execCommand(program, args, resolvePath(options?.cwd ?? ".", cwd), options, env),
   };
   return { ...whileActive(methods, runtime), events: whileActive(busFor(extension.path, runtime, bus), runtime) };
 }

@@ -11,11 +11,12 @@ export function execCommand(
   args: string[],
   cwd: string,
   options: ExecOptions = {},
+  env?: NodeJS.ProcessEnv,
 ): Promise<ExecResult> {
   const { signal, timeout, maxBuffer = DEFAULT_MAX_BUFFER } = options;
   const { spawn } = process.getBuiltinModule("node:child_process");
   return new Promise((resolve) => {
-    const child = spawn(program, args, { cwd, stdio: ["ignore", "pipe", "pipe"], windowsHide: true });
+    const child = spawn(program, args, { cwd, env, stdio: ["ignore", "pipe", "pipe"], windowsHide: true });
     const chunks = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
     const timers = timeout ? [setTimeout(stop, timeout)] : [];
     let drain: NodeJS.Timeout | undefined;

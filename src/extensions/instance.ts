@@ -5,8 +5,8 @@ import { createApi } from "./api.ts";
 import type { EventBus } from "./event-bus.ts";
 import { dropQueued } from "./model-queue.ts";
 import { ModuleGraph } from "./modules/graph.ts";
-import { exposePiStandIn } from "./modules/pi-stand-in.ts";
 import { resolveFile } from "./modules/resolve.ts";
+import { surroundings } from "./modules/surroundings.ts";
 import { SourceError } from "./modules/transform.ts";
 import type { ExtensionRuntime } from "./runtime.ts";
 import { unlessStalled } from "./stall.ts";
@@ -22,10 +22,11 @@ export interface LoadContext {
 export async function instantiate(source: ExtensionSource, { cwd, bus, runtime }: LoadContext): Promise<Extension> {
   const started = process.uptime();
   const extension = emptyExtension(source);
-  const graph = new ModuleGraph();
+  const around = surroundings(!source.factory);
+  const graph = new ModuleGraph(around);
   try {
     const factory = source.factory ?? (await unlessStalled(importFactory(extension, graph)));
-    await unlessStalled(Promise.resolve(factory(createApi(extension, runtime, bus, cwd))));
+    await unlessStalled(Promise.resolve(factory(createApi(extension, runtime, bus, { cwd, env: around.process.env }))));
     return Object.assign(extension, { factory, loadTime: (process.uptime() - started) * 1000 });
   } catch (error) {
     discard(extension, runtime);
@@ -47,7 +48,6 @@ export function discard({ path }: Extension, runtime: ExtensionRuntime): void {
 async function importFactory(extension: Extension, graph: ModuleGraph): Promise<NonNullable<Extension["factory"]>> {
   const file = resolveFile(extension.path);
   if (!file) throw new Error("There is no such file, and no index.ts or index.js in such a folder");
-  exposePiStandIn();
   Object.assign(extension, { missingImports: () => graph.missingImports(), restoreTrace: graph.restore.bind(graph) });
   const factory = (await graph.import(file)).default;
   if (typeof factory === "function") return factory;

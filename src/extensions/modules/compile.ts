@@ -7,7 +7,7 @@ import { VERSION } from "../../disk/version.ts";
 import { shortHash } from "./short-hash.ts";
 import { MODULE_PARAMETERS, transform } from "./transform.ts";
 
-/** The outer call takes CommonJS's five variables, which a module may shadow; the inner takes `MODULE_PARAMETERS`. */
+/** The outer call takes CommonJS's variables and `process`, which a module may shadow; the inner takes `MODULE_PARAMETERS`. */
 type ModuleFunction = (...commonJs: unknown[]) => (...esm: unknown[]) => Promise<void> | undefined;
 
 export interface CompiledModule {
@@ -45,7 +45,7 @@ function wrap(body: string, sync: boolean): string {
   const strict = /__vite_ssr_(exports|import)__/.test(body) ? '"use strict";' : "";
   const code = sync ? body.replaceAll("= await __vite_ssr_import__(", "=       __vite_ssr_import__(") : body;
   const inner = `(${sync ? "" : "async "}function(${MODULE_PARAMETERS}){${strict}\n${code}\n})`;
-  return `(function(exports,require,module,__filename,__dirname){return ${inner}})`;
+  return `(function(exports,require,module,__filename,__dirname,process){return ${inner}})`;
 }
 
 function readEntry(file: string): Buffer[] {

@@ -6,6 +6,7 @@ import { compile } from "./compile.ts";
 import { exportAll, lazyNamespace, type Namespace, namespaceOf, refusingMissing } from "./interop.ts";
 import { isEsModule, locate, needsOwnLoader, pathOf, type Target } from "./locate.ts";
 import type { ImportKind } from "./resolve.ts";
+import type { Surroundings } from "./surroundings.ts";
 import { originalPlace, SourceError } from "./transform.ts";
 
 interface Module {
@@ -25,6 +26,11 @@ export class ModuleGraph {
   readonly #modules = new Map<string, Module>();
   readonly #failed = new Map<string, Module>();
   readonly #hostImports: { specifier: string; names: string[]; namespace: Namespace }[] = [];
+  readonly #around: Surroundings;
+
+  constructor(around: Surroundings) {
+    this.#around = around;
+  }
 
   async import(path: string): Promise<Namespace> {
     const module = this.#start(path, false);
@@ -99,7 +105,7 @@ export class ModuleGraph {
     const meta = {
       filename: path,
       dirname: dirname(path),
-      env: process.env,
+      env: this.#around.process.env,
       get url(): string {
         return toUrl(path);
       },
@@ -108,7 +114,7 @@ export class ModuleGraph {
         return specifier.startsWith(".") ? new URL(specifier, meta.url).href : toUrl(resolve(specifier, "import"));
       },
     };
-    const finished = run(commonJs.exports, require, commonJs, path, meta.dirname).call(
+    const finished = run(commonJs.exports, require, commonJs, path, meta.dirname, this.#around.process).call(
       commonJs.exports,
       namespace,
       sync
@@ -124,7 +130,7 @@ export class ModuleGraph {
   /** A static import has `names`. */
   async #import(specifier: string, importer: Module, names?: string[]): Promise<Namespace> {
     if (specifier.startsWith("data:")) return import(specifier);
-    const target = find(specifier, importer, "import");
+    const target = find(specifier, importer, "import", this.#around);
     if (target.kind === "provided") {
       const namespace = lazyNamespace(target.load);
       if (!names) return namespace;
@@ -152,7 +158,7 @@ export class ModuleGraph {
   }
 
   #require(specifier: string, importer: Module, kind: ImportKind): unknown {
-    const target = find(specifier, importer, kind);
+    const target = find(specifier, importer, kind, this.#around);
     if (target.kind === "provided") return target.load();
     if (target.kind === "library" && !this.#modules.has(target.path)) {
       try {
@@ -186,10 +192,10 @@ function parseJson({ path, source }: Module): unknown {
   }
 }
 
-function find(specifier: string, importer: Module, kind: ImportKind): Target {
+function find(specifier: string, importer: Module, kind: ImportKind, around: Surroundings): Target {
   let target: Target | undefined;
   try {
-    target = locate(specifier, importer.path, kind);
+    target = locate(specifier, importer.path, kind, around);
   } catch (error) {
     throw errorAt(specifier, importer, messageOf(error), error);
   }

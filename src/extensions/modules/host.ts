@@ -9,3 +9,6 @@ export function provideHostModules(modules: HostModules): void {
 }
 
 export const hostModule: HostModules = (specifier) => provided(specifier);
+
+/** The `rein` command may change its process's variables. A library in another program may not. */
+export const host = { ownsProcess: false };

@@ -5,6 +5,7 @@ import { hostModule } from "./host.ts";
 import { piEntryOf, piPackageOf } from "./pi-names.ts";
 import { piPackageDir } from "./pi-stand-in.ts";
 import { enclosingPackage, type ImportKind, readManifest, resolveModule } from "./resolve.ts";
+import type { Surroundings } from "./surroundings.ts";
 
 export type Target =
   | { kind: "provided"; load: () => any }
@@ -15,9 +16,14 @@ export type Target =
 
 const { isBuiltin } = process.getBuiltinModule("node:module");
 
-export function locate(specifier: string, importer: string, kind: ImportKind): Target | undefined {
+export function locate(
+  specifier: string,
+  importer: string,
+  kind: ImportKind,
+  around: Surroundings,
+): Target | undefined {
   if (!specifier.startsWith(".")) {
-    const load = isBuiltin(specifier) ? () => process.getBuiltinModule(specifier) : hostModule(specifier);
+    const load = isBuiltin(specifier) ? () => around.builtin(specifier) : hostModule(specifier);
     if (load) return { kind: "provided", load };
   }
   const path = pathOf(specifier, importer, kind);

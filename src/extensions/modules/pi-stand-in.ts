@@ -18,19 +18,20 @@ export function piPackageDir(name: string, root: string = standInDir()): string 
   return join(root, "node_modules", "@earendil-works", name);
 }
 
-/** Extensions spawn with `process.env`, so this is the one place where a child can learn of the stand-in. */
-export function exposePiStandIn(): void {
+/** Makes the stand-in, and gives the variables that lead to it. They follow changes to the PATH. */
+export function piVariables(): () => Record<string, string> {
   const root = standInDir();
   try {
     if (!existsSync(root)) create(root);
   } catch {
     // Few extensions need the stand-in, so a cache that cannot be written must not keep the others from loading.
-    return;
+    return () => ({});
   }
   const bin = join(root, "bin");
-  const rest = process.env.PATH?.split(delimiter).filter((folder) => folder !== bin) ?? [];
-  process.env.PATH = [bin, ...rest].join(delimiter);
-  process.env.PI_SUBAGENTS_PI_CODING_AGENT_PACKAGE_ROOT = piPackageDir("pi-coding-agent");
+  return () => ({
+    PATH: [...new Set([bin, ...(process.env.PATH?.split(delimiter) ?? [])])].join(delimiter),
+    PI_SUBAGENTS_PI_CODING_AGENT_PACKAGE_ROOT: piPackageDir("pi-coding-agent", root),
+  });
 }
 
 function create(root: string): void {
