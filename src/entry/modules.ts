@@ -3,9 +3,17 @@ import { join } from "node:path";
 import { packageDir } from "../disk/paths.ts";
 import { provideHostModules } from "../extensions/modules/host.ts";
 import { piEntryOf } from "../extensions/modules/pi-names.ts";
+import { SESSION_OPTIONS } from "../sdk/options.ts";
 
 /** A facade's exports are getters, so an extension loads only the groups that it uses. */
 const facade = (entry: string): Record<string, any> => require(join(packageDir(), "dist", `${entry}.cjs`));
+
+/** pi passes over options that it lacks, so extensions also give those of its older releases and its forks. */
+function asForgivingAsPi(index: Record<string, any>): Record<string, any> {
+  const create = (options: Record<string, unknown> = {}): unknown =>
+    index.createAgentSession(Object.fromEntries(SESSION_OPTIONS.map((name) => [name, options[name]])));
+  return new Proxy(index, { get: (_, name: string) => (name === "createAgentSession" ? create : index[name]) });
+}
 
 const LIBRARIES: Record<string, () => Record<string, unknown>> = {
   typebox: () => facade("libraries").typebox,
@@ -20,6 +28,7 @@ const LIBRARIES: Record<string, () => Record<string, unknown>> = {
 provideHostModules((specifier) => {
   const own = /^rein-agent(?:\/(ai|agent|tui|testing|hosted))?$/.exec(specifier);
   const entry = own ? (own[1] ?? "index") : piEntryOf(specifier);
+  if (entry === "index" && !own) return () => asForgivingAsPi(facade(entry));
   if (entry) return () => facade(entry);
   const name = specifier.replace(/^@sinclair\//, "");
   return Object.hasOwn(LIBRARIES, name) ? LIBRARIES[name] : undefined;

@@ -18,6 +18,7 @@ import { AgentSession } from "./agent-session.ts";
 import { createEnvironments, type EnvironmentOptions } from "./environment.ts";
 import { applyProviders } from "./extensions/providers.ts";
 import { noResources } from "./no-resources.ts";
+import { checkOptionNames, SESSION_OPTIONS } from "./options.ts";
 import { DefaultResourceLoader } from "./resources/loader.ts";
 import type { ResourceLoader } from "./resources/types.ts";
 import type { AgentSessionServices } from "./services.ts";
@@ -71,6 +72,7 @@ export interface CreateAgentSessionResult {
 export async function createAgentSession(
   options: CreateAgentSessionOptions = {},
 ): Promise<CreateAgentSessionResult & AsyncDisposable> {
+  checkOptionNames("createAgentSession()", options, SESSION_OPTIONS);
   const { isolated, projectTrusted, store, sessionId: id } = options;
   if (options.sessionManager && (store || id)) throw new Error("Give either sessionManager, or store and sessionId.");
   const stored = store && (await SessionManager.fromStore(store, { id, cwd: options.cwd }));

@@ -2,6 +2,7 @@ import type { Environment } from "../env/environment.ts";
 import { createLocalEnvironment } from "../env/local.ts";
 import type { Sandbox, SandboxMode, SandboxOptions } from "../env/sandbox/types.ts";
 import type { Session } from "../session/session.ts";
+import { checkOptionNames } from "./options.ts";
 import { type Elsewhere, SessionSandbox } from "./sandbox/sandbox.ts";
 import type { AgentSessionServices } from "./services.ts";
 
@@ -30,7 +31,8 @@ export async function createEnvironments(
   { environment: given, sandbox: wanted = {} }: EnvironmentOptions,
 ): Promise<SessionEnvironments> {
   if (typeof wanted === "object" && "environment" in wanted) return sharing(wanted);
-  const options = typeof wanted === "string" ? { mode: wanted } : wanted;
+  const options = typeof wanted === "object" ? wanted : { mode: wanted };
+  checkOptionNames("sandbox", options, ["mode", "allow", "hide", "protect", "env"]);
   if (options.env && options.mode === "strict")
     throw new Error(
       `The strict sandbox cannot cut the network of ${options.env}. Cut it there, and leave out the mode.`,

@@ -48,7 +48,9 @@ export async function emptySibling(
 export async function openedSibling(current: SessionManager, target: string, cwd?: string): Promise<SessionManager> {
   const store = current.getStore();
   if (!store) {
-    // A session without messages has no file yet, and is started again under its name.
+    // A session without messages has no file yet, and is started again under its name. An id is no such name.
+    if (!target.endsWith(".jsonl") && !existsSync(resolvePath(target)))
+      throw new Error(`There is no session file ${resolvePath(target)}. Give the path of a session's .jsonl file.`);
     return SessionManager.open(target, current.getCustomSessionDir(), cwd);
   }
   if (!(await store.read(target))) throw new Error(`The store has no session ${target}.`);

@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { dependOnRein, TSC } from "../support/installed.ts";
 import { call, world } from "../support/world.ts";
+import { sdkWorld } from "./support.ts";
 
 const SHORT = `
 import { AuthStorage, codingTools, createAgentSession, DefaultResourceLoader, getModel, ModelRegistry, readTool,
@@ -119,3 +120,45 @@ test.skipIf(spawnSync("bun", ["--version"]).error)(
     });
   },
 );
+
+test("an extension's `pi` is Rein, and the program's variables stay as they were", async () => {
+  const extension = `import { exec, execFileSync, spawnSync } from "node:child_process";
+    import { promisify } from "node:util";
+    export default async (api) => {
+      const answers = [
+        (await api.exec("pi", ["--version"])).stdout,
+        (await promisify(exec)("pi --version")).stdout,
+        execFileSync("pi", ["--version"]),
+        spawnSync("pi", ["--version"], { env: { ...process.env } }).stdout,
+      ];
+      process.env.SET_BY_EXTENSION = "1";
+      process.stdout.write(answers.join(""));
+    }`;
+  const program = `import { createAgentSession } from "rein-agent";
+    const before = { ...process.env };
+    await (await createAgentSession()).session.close();
+    console.log(Object.keys(process.env).filter((name) => process.env[name] !== before[name]).join());`;
+  const w = await world([], { files: { "bot.mjs": program }, agentFiles: { "extensions/mine.ts": extension } });
+  dependOnRein(w.cwd);
+  const version = (await w.rein(["--version"])).stdout;
+  expect(await w.launch(process.execPath, ["bot.mjs"]).done).toMatchObject({
+    stdout: `${version.repeat(4)}SET_BY_EXTENSION\n`,
+    stderr: "",
+  });
+});
+
+test("an option that does not exist is refused, except from an extension that was written for pi", async () => {
+  const extension = `import { createAgentSession } from "@earendil-works/pi-coding-agent";
+    export default (pi) => pi.registerCommand("child", { async handler() {
+      const { session } = await createAgentSession({ skills: [], tools: ["ls"] });
+      console.log(session.getActiveToolNames().join());
+      session.dispose();
+    } });`;
+  const { open, rein } = await sdkWorld([], { files: { "child.ts": extension } });
+  await expect(open({ sandbx: "strict" })).rejects.toThrow('no option "sandbx". The nearest are sandbox,');
+  await expect(open({ systemPrompt: "Be brief." })).rejects.toThrow("DefaultResourceLoader");
+  await expect(open({ sandbox: { hidden: ["secrets"] } })).rejects.toThrow('sandbox has no option "hidden"');
+  await expect(open({ sandbox: false })).rejects.toThrow("sandbox must be one of");
+  await expect((await open({ unset: undefined })).prompt("hi", { maxTurns: 1 })).rejects.toThrow("{ budget:");
+  expect(await rein(["-e", "child.ts", "-p", "/child"])).toMatchObject({ code: 0, stderr: "ls\n" });
+});

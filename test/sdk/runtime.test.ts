@@ -95,6 +95,7 @@ test("a replacement that cannot be had leaves the session as it was", async () =
   const { runtime, ask } = await setUp("file");
   await ask("one");
   await expect(runtime.importFromJsonl("/no/such.jsonl")).rejects.toThrow(sdk.SessionImportFileNotFoundError);
+  await expect(runtime.switchSession("0199-no-such-id")).rejects.toThrow(/no session (file .*)?0199-no-such-id/);
   await expect(runtime.fork("nothing")).rejects.toThrow("no entry nothing");
   expect(await ask("two")).toBe("user: one, user: two");
 });
