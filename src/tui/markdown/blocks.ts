@@ -24,13 +24,23 @@ export function codeEdges(language: string, width: number, { theme }: Look): [st
 }
 
 /** `number` is the item's place in a numbered list. */
-export function listItem(item: Tokens.ListItem, number: number | undefined, width: number, look: Look): string[] {
+export function markerOf(item: Tokens.ListItem, number: number | undefined, look: Look): string {
   const written = look.options.preserveOrderedListMarkers ? /\d+[.)]/.exec(item.raw)?.[0] : undefined;
   const box = item.task ? (item.checked ? " [x]" : " [ ]") : "";
-  const marker = `${number === undefined ? "•" : (written ?? `${number}.`)}${box} `;
-  const [first = "", ...rest] = blocks(item.tokens, width - marker.length, look, true);
-  return [look.theme.listBullet(marker) + first, ...rest.map((line) => line && spaces(marker.length) + line)];
+  return `${number === undefined ? "•" : (written ?? `${number}.`)}${box} `;
 }
+
+export const itemRow = (marker: string, line: string, row: number, { theme }: Look): string =>
+  row === 0 ? theme.listBullet(marker) + line : line && spaces(marker.length) + line;
+
+export function listItem(item: Tokens.ListItem, number: number | undefined, width: number, look: Look): string[] {
+  const marker = markerOf(item, number, look);
+  const lines = blocks(item.tokens, width - marker.length, look, true);
+  return (lines.length > 0 ? lines : [""]).map((line, row) => itemRow(marker, line, row, look));
+}
+
+export const quoted = (look: Look): Look => ({ ...look, prose: (text) => look.theme.quote(look.theme.italic(text)) });
+export const quoteRow = (line: string, { theme }: Look): string => theme.quoteBorder("│ ") + line;
 
 export function block(token: MarkedToken, width: number, look: Look): string[] {
   const { theme } = look;
@@ -57,10 +67,8 @@ export function block(token: MarkedToken, width: number, look: Look): string[] {
       return token.items.flatMap((item, index) =>
         listItem(item, token.ordered ? Number(token.start) + index : undefined, width, look),
       );
-    case "blockquote": {
-      const quoted = blocks(token.tokens, width - 2, { ...look, prose: (text) => theme.quote(theme.italic(text)) });
-      return quoted.map((line) => theme.quoteBorder("│ ") + line);
-    }
+    case "blockquote":
+      return blocks(token.tokens, width - 2, quoted(look)).map((line) => quoteRow(line, look));
     case "table":
       return table(token, width, look);
     case "hr":

@@ -2,7 +2,7 @@ import type { MarkedToken, Tokens } from "marked";
 import { joinLines } from "../components/container.ts";
 import { wrapTextWithAnsi } from "../text/wrap.ts";
 import { block, codeEdges, codeRows, highlighter, languageOf, listItem } from "./blocks.ts";
-import { type Grow, growerOf } from "./growing-blocks.ts";
+import { type Grow, growerOf, type Holder } from "./growing-blocks.ts";
 import { GrowingCode } from "./growing-code.ts";
 import { lex } from "./lex.ts";
 import type { Look } from "./theme.ts";
@@ -24,19 +24,24 @@ interface Piece {
   grow?: Grow;
 }
 
+const nest = (width: number, look: Look, holder: Holder): MarkdownDocument =>
+  new MarkdownDocument(width, look, (line) => line, holder);
+
 /** Markdown laid out at one width. When the source grows at its end, only its last blocks are read again. */
 export class MarkdownDocument {
   readonly #width: number;
   readonly #look: Look;
   readonly #finish: (line: string) => string;
+  readonly #holder: Holder;
   #source = "";
   #settled: string[] = [];
   /** The pieces at the end, which more text may still change. */
   #open: Piece[] = [];
 
   /** `finish` is applied once to each line. */
-  constructor(width: number, look: Look, finish: (line: string) => string) {
-    this.#width = width;
+  constructor(width: number, look: Look, finish: (line: string) => string, holder: Holder = "page") {
+    this.#holder = holder;
+    this.#width = Math.max(1, width);
     this.#look = look;
     this.#finish = finish;
   }
@@ -91,7 +96,7 @@ export class MarkdownDocument {
     const last = this.#open.at(-1);
     // A block that is read alone knows no link's definition.
     if (last?.start === undefined || this.#open.some(({ token }) => token.type === "def")) return false;
-    last.grow ??= growerOf(last.token, this.#width, this.#look, this.#finish);
+    last.grow ??= growerOf(last, this.#width, this.#look, this.#finish, nest);
     const raw = this.#source.slice(last.start);
     const lines = last.grow?.(raw);
     if (!lines) return false;
@@ -145,14 +150,16 @@ export class MarkdownDocument {
     const source = this.#source;
     const pieces: Piece[] = [];
     let at: number | undefined = from;
-    const add = (token: MarkedToken, tight: boolean, number?: number): void => {
+    const add = (token: MarkedToken, followsItem: boolean, number?: number): void => {
       const raw = token.raw.trimEnd();
       const found: number = at === undefined ? -1 : source.indexOf(raw, at);
       const between = source.slice(at, Math.max(0, found));
       const start =
         pieces.length === 0 ? from : found >= 0 && !between.trim() && between.endsWith("\n") ? found : undefined;
       at = found < 0 ? undefined : found + raw.length;
-      const gap = pieces.length === 0 ? (first?.gap ?? false) : !tight || between.split("\n").length > 2;
+      const blank = between.split("\n").length > 2;
+      const apart = followsItem ? blank && this.#holder === "page" : blank || this.#holder !== "item";
+      const gap = pieces.length === 0 ? (first?.gap ?? false) : apart;
       pieces.push({ token, start, number, gap });
     };
     for (const token of tokens) {

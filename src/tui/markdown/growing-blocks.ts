@@ -1,7 +1,8 @@
-// A long paragraph or table that grows at its end, read and laid out without going back over its start.
+// A long block that grows at its end, read and laid out without going back over its start.
 import type { MarkedToken, Token, Tokens } from "marked";
 import { TAB } from "../text/width.ts";
 import { wrapTextWithAnsi } from "../text/wrap.ts";
+import { itemRow, markerOf, quoted, quoteRow } from "./blocks.ts";
 import { inline } from "./inline.ts";
 import { lex } from "./lex.ts";
 import { table } from "./table.ts";
@@ -9,6 +10,11 @@ import type { Look } from "./theme.ts";
 
 /** Takes the block's whole source so far. Gives its lines, or nothing once the source is more than that one block. */
 export type Grow = (source: string) => string[] | undefined;
+
+/** What holds some Markdown, which decides where blank lines go. */
+export type Holder = "page" | "quote" | "item";
+/** Starts a document for the inside of a quote or a list item. */
+type Nest = (width: number, look: Look, holder: Holder) => { layOut(source: string): string[] };
 
 /** So much of a paragraph's end stays open, for markup that has not been closed yet. */
 const OPEN_CHARACTERS = 600;
@@ -18,14 +24,56 @@ const LEAD = "x";
 const LAST_BREAK = /^.*\S(?=[ \n\u3000-\ud7ff])/s;
 
 export function growerOf(
-  token: MarkedToken,
+  { token, number }: { token: MarkedToken; number?: number },
   width: number,
   look: Look,
   finish: (line: string) => string,
+  nest: Nest,
 ): Grow | undefined {
   if (token.raw.length < 2 * OPEN_CHARACTERS) return undefined;
   if (token.type === "paragraph") return growParagraph(width, look, finish);
-  return token.type === "table" ? growTable(width, look, finish) : undefined;
+  if (token.type === "table") return growTable(width, look, finish);
+  if (token.type === "blockquote") {
+    const rows = changedRows((line) => finish(quoteRow(line, look)));
+    return growInside(0, /^ {0,3}> ?/, nest(width - 2, quoted(look), "quote"), rows);
+  }
+  const [lead, bullet] = /^( {0,3}\S+ {1,4})(?:\[[ xX]\] +)?(?=\S)/.exec(token.raw) ?? [];
+  if (token.type !== "list_item" || !lead || !bullet) return undefined;
+  const marker = markerOf(token, number, look);
+  const rows = changedRows((line, row) => finish(itemRow(marker, line, row, look)));
+  const indent = new RegExp(`^(?: {${bullet.length}}| *$)`);
+  return growInside(lead.length, indent, nest(width - marker.length, look, "item"), rows);
+}
+
+/** Maps lines, and from then on only those that differ from the last time. */
+function changedRows(map: (line: string, row: number) => string): (lines: string[]) => string[] {
+  let before: { lines: string[]; mapped: string[] } = { lines: [], mapped: [] };
+  return (lines) => {
+    const mapped = lines.map((line, row) => (line === before.lines[row] && before.mapped[row]) || map(line, row));
+    before = { lines, mapped };
+    return mapped;
+  };
+}
+
+/** Without its first `lead` characters and the `prefix` of each line, a quote or a list item is a document itself. */
+function growInside(lead: number, prefix: RegExp, inside: ReturnType<Nest>, rows: (lines: string[]) => string[]): Grow {
+  let [settled, offset] = ["", lead];
+  return (source) => {
+    const lines = source.slice(offset).split("\n");
+    let open = "";
+    for (const [index, line] of lines.entries()) {
+      const isLast = index === lines.length - 1;
+      const bare = (lead > 0 && offset === lead) || (isLast && !line);
+      const skipped = bare ? 0 : prefix.exec(line)?.[0].length;
+      // A link's definition reaches outside the block.
+      if (skipped === undefined || /^[ >]*\[[^\]]+\]:/.test(line)) return undefined;
+      open = line.slice(skipped);
+      if (isLast) break;
+      settled += `${open}\n`;
+      offset += line.length + 1;
+    }
+    return rows(inside.layOut(settled + open));
+  };
 }
 
 function onlyBlock(source: string): MarkedToken | undefined {
@@ -73,7 +121,7 @@ function growParagraph(width: number, look: Look, finish: (line: string) => stri
 function growTable(width: number, look: Look, finish: (line: string) => string): Grow {
   const settled: Tokens.TableCell[][] = [];
   let [head, offset] = ["", 0];
-  let before: { lines: string[]; finished: string[] } = { lines: [], finished: [] };
+  const finished = changedRows(finish);
   return (source) => {
     head ||= /^.*\n.*\n/.exec(source)?.[0] ?? "";
     offset ||= head.length;
@@ -85,8 +133,6 @@ function growTable(width: number, look: Look, finish: (line: string) => string):
       settled.push(row);
       offset = source.indexOf("\n", offset) + 1;
     }
-    const finished = lines.map((line, row) => (line === before.lines[row] && before.finished[row]) || finish(line));
-    before = { lines, finished };
-    return finished;
+    return finished(lines);
   };
 }

@@ -93,6 +93,12 @@ const LONG = {
   paragraph: SENTENCE.repeat(200),
   "paragraph of many lines": `${SENTENCE.trim()}\n`.repeat(200),
   "paragraph without spaces": "日本語のテキスト。".repeat(1500),
+  "list item": `- ${SENTENCE.repeat(200)}`,
+  "list item of many items": `1. [x] Steps\n${`   - ${SENTENCE.trim()}\n`.repeat(200)}`,
+  "list item of many blocks": `- Steps\n${`\n  ${SENTENCE.trim()}\n  \`\`\`\n  a\n  \`\`\`\n\n  ## Next\n\n  - b\n\n  - c\n`.repeat(150)}`,
+  quote: `> ${SENTENCE.trim()}\n`.repeat(200),
+  "quote of many blocks": `> ${SENTENCE.trim()}\n> - a\n>\n> - b\n>\n`.repeat(200),
+  "list item in a quote": `> - ${SENTENCE.repeat(200)}`,
   table: `| n | text |\n|--:|---|\n${Array.from({ length: 400 }, (_, row) => `| ${row} | **bold** ${"word ".repeat(row % 9)}|\n`).join("")}`,
 };
 
@@ -103,7 +109,7 @@ test.each(Object.keys(LONG))("a long %s is not laid out again from its start", (
     return text;
   };
   const text = `Before.\n\n${LONG[kind]}`;
-  const markdown = new Markdown("", 0, 0, theme(), { color });
+  const markdown = new Markdown("", 0, 0, theme({ quote: color }), { color });
   for (let end = 0; end < text.length + 173; end += 173) {
     markdown.setText(text.slice(0, end));
     markdown.render(60);
@@ -112,4 +118,36 @@ test.each(Object.keys(LONG))("a long %s is not laid out again from its start", (
   expect(markdown.render(60)).toEqual(new Markdown(text, 0, 0, theme()).render(60));
   markdown.setText(`${text}\n\n# After`);
   expect(markdown.render(60)).toEqual(new Markdown(`${text}\n\n# After`, 0, 0, theme()).render(60));
+});
+
+test("a long quote or list item that is streamed ends up as if it had come at once", () => {
+  const inner = [
+    "words",
+    "# Head",
+    "- a\n  - b\n- c",
+    "1. x\n\n1. y",
+    "> q",
+    "```\na\n\nb\n```",
+    "| a |\n|---|\n| 1 |",
+  ];
+  const holders = [
+    ["> ", "> "],
+    ["- ", "  "],
+    ["9. [ ] ", "   "],
+  ];
+  const parts = fc.array(fc.tuple(fc.constantFrom("\n", "\n\n"), fc.constantFrom(...inner)), { maxLength: 6 });
+  const after = fc.constantFrom("", "\nlazy", "\n- next", "\n\nText", "\n\n> other");
+  fc.assert(
+    fc.property(fc.constantFrom(...holders), parts, after, ([lead, prefix], blocks, end) => {
+      const start = lead + "word ".repeat(250).trim();
+      const text = start + blocks.flat().join("").replaceAll("\n", `\n${prefix}`) + end;
+      const streamed = new Markdown("", 0, 0, theme());
+      for (let length = start.length; length < text.length + 3; length += 3) {
+        streamed.setText(text.slice(0, length));
+        streamed.render(200);
+      }
+      expect(streamed.render(200)).toEqual(new Markdown(text, 0, 0, theme()).render(200));
+    }),
+    { seed: 1, numRuns: 150 },
+  );
 });
