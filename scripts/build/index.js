@@ -26,6 +26,7 @@ const bundle = await rolldown({
   input: {
     main: "src/cli/rein.ts",
     "codemode-worker": "src/bundled/codemode/worker.ts",
+    "image-worker": "src/tools/images/worker.ts",
     ...Object.fromEntries(facades.flatMap(({ groups }) => groups.map(({ chunk, path }) => [chunk, groupEntry(path)]))),
   },
   // typebox is a dependency for the sake of its types; its code loads twenty times faster from the bundle.

@@ -1,85 +1,38 @@
-import type { PhotonImage } from "@silvia-odwyer/photon-node";
+import { once } from "node:events";
+import { join } from "node:path";
+import { packageDir } from "../../disk/paths.ts";
 import type { ModelImageResizeOptions } from "../types.ts";
-import { detectSupportedImageMimeType } from "./mime.ts";
-import { exifOrientation, upright } from "./orientation.ts";
+import { IMAGE_JOBS, type ResizedImage } from "./pixels.ts";
 
-export interface ResizedImage {
-  /** Base64. */
-  data: string;
-  mimeType: string;
-  originalWidth: number;
-  originalHeight: number;
-  width: number;
-  height: number;
-  wasResized: boolean;
-}
+export type { ResizedImage };
 
-type Photon = typeof import("@silvia-odwyer/photon-node");
+type Jobs = typeof IMAGE_JOBS;
 
-const base64 = (bytes: Uint8Array): string => Buffer.from(bytes).toString("base64");
+/** A smaller file is done before a thread would have started. */
+const THREAD_FROM_BYTES = 32 * 1024;
+/** A decoded photograph takes hundreds of megabytes, so the process works on one at a time. */
+let queue: Promise<unknown> = Promise.resolve();
 
-/** Gives `null` for bytes that are not a whole image. */
-function withImage<T>(bytes: Uint8Array, use: (image: PhotonImage, photon: Photon) => T): T | null {
-  const photon = require("@silvia-odwyer/photon-node") as Photon;
-  let image: PhotonImage;
-  try {
-    image = photon.PhotonImage.new_from_byteslice(bytes);
-  } catch {
-    return null;
-  }
-  const orientation = exifOrientation(bytes);
-  if (orientation > 1) {
-    const { pixels, width, height } = upright(
-      image.get_raw_pixels(),
-      image.get_width(),
-      image.get_height(),
-      orientation,
-    );
-    image.free();
-    image = new photon.PhotonImage(pixels, width, height);
-  }
-  try {
-    return use(image, photon);
-  } finally {
-    image.free();
-  }
+/** A large image takes seconds, in which the terminal and every other session would stand still. */
+async function run<Job extends keyof Jobs>(job: Job, ...args: Parameters<Jobs[Job]>): Promise<ReturnType<Jobs[Job]>> {
+  if (args[0].length < THREAD_FROM_BYTES) return Reflect.apply(IMAGE_JOBS[job], null, args);
+  const turn = queue.then(async () => {
+    const { Worker } = process.getBuiltinModule("node:worker_threads");
+    const worker = new Worker(join(packageDir(), "dist/image-worker.cjs"), { workerData: { job, args }, execArgv: [] });
+    const [result] = await once(worker, "message");
+    return result;
+  });
+  queue = Promise.allSettled([turn]).then(() => {});
+  return turn;
 }
 
 /** An image that fits the limits, unchanged if it already does; `null` if it is corrupt or cannot be made to fit. */
-export async function resizeImage(
+export function resizeImage(
   bytes: Uint8Array,
   mimeType: string,
-  { maxWidth = 2000, maxHeight = 2000, maxBytes = 4.5 * 1024 ** 2, jpegQuality = 80 }: ModelImageResizeOptions = {},
+  options?: ModelImageResizeOptions,
 ): Promise<ResizedImage | null> {
-  const fits = (encoded: Uint8Array): boolean => Math.ceil(encoded.length / 3) * 4 <= maxBytes;
-  const type = detectSupportedImageMimeType(bytes) ?? mimeType;
-  return withImage(bytes, (image, photon) => {
-    const [originalWidth, originalHeight] = [image.get_width(), image.get_height()];
-    const described = (encoded: Uint8Array, width: number, height: number): ResizedImage => ({
-      data: base64(encoded),
-      mimeType: detectSupportedImageMimeType(encoded) ?? type,
-      originalWidth,
-      originalHeight,
-      width,
-      height,
-      wasResized: width !== originalWidth || height !== originalHeight,
-    });
-    let scale = Math.min(1, maxWidth / originalWidth, maxHeight / originalHeight);
-    // No provider takes BMP.
-    if (scale === 1 && fits(bytes) && type !== "image/bmp") return described(bytes, originalWidth, originalHeight);
-
-    for (; Math.max(originalWidth, originalHeight) * scale >= 1; scale *= 0.7) {
-      const width = Math.max(1, Math.round(originalWidth * scale));
-      const height = Math.max(1, Math.round(originalHeight * scale));
-      const smaller = photon.resize(image, width, height, photon.SamplingFilter.CatmullRom);
-      // PNG keeps text sharp and transparency intact, but is far too large for photographs.
-      const png = type === "image/jpeg" ? undefined : smaller.get_bytes();
-      const encoded = png && fits(png) ? png : smaller.get_bytes_jpeg(jpegQuality);
-      smaller.free();
-      if (fits(encoded)) return described(encoded, width, height);
-    }
-    return null;
-  });
+  return run("fit", bytes, mimeType, options);
 }
 
 /** Tells a model how to map what it sees onto the original. */
@@ -96,9 +49,6 @@ export function formatDimensionNote({
 }
 
 export async function convertToPng(data: string, mimeType: string): Promise<{ data: string; mimeType: string } | null> {
-  if (mimeType === "image/png") return { data, mimeType };
-  return withImage(Buffer.from(data, "base64"), (image) => ({
-    data: base64(image.get_bytes()),
-    mimeType: "image/png",
-  }));
+  const png = mimeType === "image/png" ? data : await run("toPng", Buffer.from(data, "base64"));
+  return png === null ? null : { data: png, mimeType: "image/png" };
 }
