@@ -1,4 +1,5 @@
 import {
+  chmodSync,
   existsSync,
   mkdirSync,
   readFileSync,
@@ -30,11 +31,14 @@ export function readText(path: string): string | undefined {
 /** Replaces a file in one step, through any symlink. A new file and new folders are private to the user. */
 export function writeAtomically(path: string, content: string | Uint8Array, mode?: number): void {
   const existing = statSync(path, { throwIfNoEntry: false });
+  if (existing && !existing.isFile()) throw new Error(`${path} is not a regular file, so it was not written.`);
   const target = existing ? realpathSync(path) : path;
   const temporary = `${target}.${process.pid}.${Math.random().toString(36).slice(2)}.tmp`;
   mkdirSync(dirname(target), { recursive: true, mode: 0o700 });
   try {
-    writeFileSync(temporary, content, { flag: "wx", flush: true, mode: mode ?? existing?.mode ?? 0o600 });
+    writeFileSync(temporary, content, { flag: "wx", flush: true, mode: mode ?? 0o600 });
+    // Given at creation, the old mode would lose what the umask takes away.
+    if (existing && !mode) chmodSync(temporary, existing.mode);
     renameSync(temporary, target);
   } finally {
     rmSync(temporary, { force: true });
