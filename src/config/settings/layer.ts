@@ -40,6 +40,10 @@ function modernised(file: Layer): Layer {
   return mergeLayers(implied, { ...file, skills: skills.customDirectories });
 }
 
+/** Nothing, where the name is no section's. */
+const firstSettingIn = (section: string): string | undefined =>
+  Object.keys(SETTINGS).find((name) => name.startsWith(`${section}.`));
+
 export function isUnsupported(row: Row, value: unknown): boolean {
   return row.unsupported === true ? value !== row.default : !!row.unsupported?.includes(value as string);
 }
@@ -65,8 +69,7 @@ export function checkLayer(file: Layer, scope: SettingsScope, origin: string): {
   function checkValue(name: string, given: unknown): unknown {
     const row = rowOf(name);
     if (row) return checkSetting(name, row, given);
-    const names = Object.keys(SETTINGS);
-    const member = names.find((known) => known.startsWith(`${name}.`));
+    const member = firstSettingIn(name);
     if (member) {
       if (isRecord(given)) return checkSection(given, `${name}.`);
       const problem = mismatch(name, { type: "object" }, given);
@@ -74,7 +77,7 @@ export function checkLayer(file: Layer, scope: SettingsScope, origin: string): {
       throw new Error(`${origin}: ${problem}`);
     }
     // Extensions keep keys of their own here, so an unknown one is worth a word only where it looks like a slip.
-    const meant = names.find((known) => known.toLowerCase() === name.toLowerCase());
+    const meant = Object.keys(SETTINGS).find((known) => known.toLowerCase() === name.toLowerCase());
     if (meant) warn(`"${name}" is not a setting. Did you mean "${meant}"?`);
     else if (name.startsWith("rein.")) warn(`"${name}" is not a setting of this version of Rein.`);
     return given;
@@ -85,8 +88,9 @@ export function checkLayer(file: Layer, scope: SettingsScope, origin: string): {
     for (const [key, given] of Object.entries(section)) {
       if (given === null || given === undefined) continue;
       // The docs name settings with dots, and people type them so.
-      const keys = rowOf(prefix + key) ? key.split(".") : [key];
-      checked = mergeLayers(checked, withValue({}, keys, checkValue(prefix + key, given)));
+      const name = prefix + key;
+      const keys = rowOf(name) || firstSettingIn(name) ? key.split(".") : [key];
+      checked = mergeLayers(checked, withValue({}, keys, checkValue(name, given)));
     }
     return checked;
   }

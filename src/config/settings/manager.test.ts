@@ -114,3 +114,8 @@ test("an embedded model as the default stays out of pi's keys", async () => {
   settings.setDefaultModelAndProvider("c", "d");
   expect(settings.getDefaultModel()).toBe("d");
 });
+
+test("a section may be named with dots, as a setting may", () => {
+  const { settings } = open({ "retry.provider": { timeoutMs: 5 }, "retry.maxRetries": 7 });
+  expect([settings.get("retry.provider.timeoutMs"), settings.get("retry.maxRetries")]).toEqual([5, 7]);
+});
