@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { assistant, chain, header, jsonl, said, TIME, user } from "../../test/sessions/records.ts";
+import { assistant, calling, chain, header, jsonl, result, said, TIME, user } from "../../test/sessions/records.ts";
 import { grow, steps, view } from "../../test/sessions/trees.ts";
 import { scratch } from "../../test/support/scratch.ts";
 import { exportToJsonl } from "./jsonl/export.ts";
@@ -220,3 +220,17 @@ test("the short form of the folder works wherever a session is looked for", asyn
   expect(said(SessionManager.continueRecent("/project", where))).toEqual(["one"]);
   expect(await SessionManager.list("/project", where)).toHaveLength(1);
 });
+
+test.each([["found"], [[{ type: "text", text: "found" }]]])(
+  "a result whose call is lost stays as a note: %j",
+  (content) => {
+    const records = jsonl([header(), ...chain([user("look"), calling("c1"), result("c1", "", { content })])]).split(
+      "\n",
+    );
+    const log = SessionManager.open(fileWith(records.with(2, records[2].slice(0, 60)).join("\n")));
+    expect(convertToLlm(log.buildSessionContext().messages).at(-1).content).toEqual([
+      { type: "text", text: expect.stringContaining("whose record was lost") },
+      { type: "text", text: "found" },
+    ]);
+  },
+);

@@ -1,4 +1,5 @@
 import type { FileEntry, SessionEntry } from "../../protocol/entries.ts";
+import { withContent } from "../context.ts";
 import { type Damage, isLinked } from "./parse.ts";
 
 /** Line numbers: of what holds no entry, and of entries that had to be joined to the one before them. */
@@ -26,7 +27,7 @@ function keepOrphans(entries: Map<string, SessionEntry>, lost: Set<string | null
     }
     if (message.role !== "toolResult" || open.delete(message.toolCallId) || !lost.has(parentId)) continue;
     const caption = { type: "text" as const, text: `The result of a ${message.toolName} call whose record was lost:` };
-    const content = [caption, ...(message.content ?? [])];
+    const content = [caption, ...withContent(message, message.content ?? []).content];
     entries.set(id, {
       type: "custom_message",
       id,
