@@ -1,11 +1,25 @@
-import type { JsonChange } from "./json-edit.ts";
+// Changes to a JSON file, under `<path>.lock`, the lock that pi takes too.
+import { mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { editJson, type JsonChange } from "./json-edit.ts";
 import { parseJsonObject } from "./json-file.ts";
-import { LOCK_OPTIONS, lockfileFor, save } from "./json-save.ts";
-import { readText } from "./text-file.ts";
+import { readText, writeAtomically } from "./text-file.ts";
 
 export type { JsonChange };
 
-/** Holds `<path>.lock`, the lock that pi takes too, while `work` runs. */
+const LOCK_OPTIONS = {
+  realpath: false,
+  stale: 30_000,
+  // The default throws outside any promise, which would end the host's process.
+  onCompromised: (): void => {},
+};
+
+function lockfileFor(path: string): typeof import("proper-lockfile") {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  return require("proper-lockfile");
+}
+
+/** Holds `<path>.lock` while `work` runs. */
 export async function withFileLock<T>(path: string, work: () => T | Promise<T>): Promise<T> {
   const retries = { retries: 240, minTimeout: 10, maxTimeout: 250, randomize: true };
   const release = await lockfileFor(path).lock(path, { ...LOCK_OPTIONS, retries });
@@ -24,6 +38,37 @@ export function updateJsonFile(
 ): Promise<void> {
   return withFileLock(path, async () => {
     const before = readText(path) || "{}\n";
-    save(path, before, await decide(parseJsonObject(before, path)), mode);
+    saveChanges(path, before, await decide(parseJsonObject(before, path)), mode);
   });
+}
+
+/** For the few methods of pi's API that promise a finished write. */
+export function updateJsonFileSync(path: string, changes: JsonChange[]): void {
+  const release = lockSync(path);
+  try {
+    saveChanges(path, readText(path) || "{}\n", changes);
+  } finally {
+    release();
+  }
+}
+
+/** Waits two seconds for the lock. The library retries only in its asynchronous form. */
+function lockSync(path: string): () => void {
+  for (let attempt = 0; attempt < 100; attempt++) {
+    try {
+      return lockfileFor(path).lockSync(path, LOCK_OPTIONS);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "ELOCKED") throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
+    }
+  }
+  throw new Error(`${path} is locked by another program. Try again shortly.`);
+}
+
+function saveChanges(path: string, before: string, changes: JsonChange[], mode?: number): void {
+  const text = editJson(before, changes);
+  if (text === before) return;
+  // A file that was damaged already is left for its owner to mend.
+  parseJsonObject(text, path);
+  writeAtomically(path, text, mode);
 }

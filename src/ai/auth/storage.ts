@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { readJsonObject } from "../../disk/json-file.ts";
+import { updateJsonFile } from "../../disk/json-update.ts";
 import { getAgentDir, resolvePath } from "../../disk/paths.ts";
 import { messageOf } from "../../protocol/text.ts";
 import type { Credential, CredentialChange, CredentialInfo, CredentialStore } from "./types.ts";
@@ -101,7 +102,6 @@ export class AuthStorage implements CredentialStore {
         else if (next === null) delete this.#entries[provider];
         return;
       }
-      const { updateJsonFile } = await import("../../disk/json-update.ts");
       await updateJsonFile(
         this.path,
         async (entries) => {

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { canonical } from "../../disk/folders.ts";
 import { readJsonObject } from "../../disk/json-file.ts";
-import { updateJsonFileSync } from "../../disk/json-save.ts";
+import { updateJsonFileSync } from "../../disk/json-update.ts";
 import { CONFIG_DIR_NAME, dataDir } from "../../disk/paths.ts";
 import type { SettingsStore } from "../settings/store.ts";
 import { ProjectTrustStore, protectedPaths } from "./store.ts";

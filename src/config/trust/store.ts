@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { ancestors, canonical } from "../../disk/folders.ts";
 import { readJsonObject } from "../../disk/json-file.ts";
-import { updateJsonFileSync } from "../../disk/json-save.ts";
+import { updateJsonFileSync } from "../../disk/json-update.ts";
 import { CONFIG_DIR_NAME, resolvePath } from "../../disk/paths.ts";
 import { projectSkillFolders } from "../skill-folders.ts";
 

@@ -1,7 +1,8 @@
 // A grant is kept as a tool's name, a variable's name or an absolute path.
 import { existsSync, mkdirSync, realpathSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { readJsonObject } from "../../disk/json-file.ts";
+import { updateJsonFile } from "../../disk/json-update.ts";
 import { dataDir, resolvePath } from "../../disk/paths.ts";
 import { TOOL_GRANTS } from "../../env/sandbox/places.ts";
 
@@ -41,8 +42,6 @@ export function savedGrants(cwd: string): string[] {
 }
 
 export async function saveGrant(cwd: string, grant: string): Promise<void> {
-  const { updateJsonFile } = await import("../../disk/json-update.ts");
   const folder = realpathSync(cwd);
-  mkdirSync(dirname(grantsPath()), { recursive: true });
   await updateJsonFile(grantsPath(), (all) => [[[folder], [...new Set([...(all[folder] ?? []), grant])]]], 0o600);
 }
