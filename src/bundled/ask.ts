@@ -1,7 +1,7 @@
 // Made of the plain dialogs of `ctx.ui`, so it works in the terminal and over RPC alike.
 import { type ExtensionAPI, type ExtensionUIContext, Type } from "rein-agent";
 import { Text } from "rein-agent/tui";
-import { oneLine, textResult } from "./support.ts";
+import { callTitle, textResult } from "./support.ts";
 
 const OWN_WORDS = "Something else…";
 
@@ -19,8 +19,7 @@ export default function ask(rein: ExtensionAPI): void {
       const answer = await answerTo(question, choices, ctx.ui, signal);
       return textResult(answer ? `The user answered: ${answer}` : "The user gave no answer.", { answer });
     },
-    renderCall: ({ question }, theme) =>
-      new Text(`${theme.fg("toolTitle", theme.bold("ask"))} ${oneLine(question)}`, 0, 0),
+    renderCall: ({ question }, theme) => new Text(callTitle(theme, "ask", question), 0, 0),
   });
 }
 

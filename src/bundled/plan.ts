@@ -1,7 +1,8 @@
 // The sandbox keeps the workspace read-only. The prompt only tells the model why its writes fail.
+
 import { createWriteTool, type ExtensionAPI, type ExtensionContext, getMarkdownTheme, Type } from "rein-agent";
 import { Markdown } from "rein-agent/tui";
-import { lastStored, textResult, withoutControls } from "./support.ts";
+import { callTitle, lastStored, textResult, withoutControls } from "./support.ts";
 
 const ENTRY = "rein.plan";
 const FILE = "PLAN.md";
@@ -94,11 +95,6 @@ export default function plan(rein: ExtensionAPI): void {
       );
     },
     renderCall: ({ markdown }, theme) =>
-      new Markdown(
-        `${theme.fg("toolTitle", theme.bold("plan"))}\n\n${withoutControls(markdown)}`,
-        0,
-        0,
-        getMarkdownTheme(),
-      ),
+      new Markdown(`${callTitle(theme, "plan")}\n\n${withoutControls(markdown)}`, 0, 0, getMarkdownTheme()),
   });
 }

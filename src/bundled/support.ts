@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentToolResult, CustomEntry, ExtensionContext } from "rein-agent";
+import { oneLine, type Theme } from "rein-agent";
 
 /** What the last `rein.appendEntry(customType, data)` on the current branch stored. */
 export function lastStored<Data>({ sessionManager }: ExtensionContext, customType: string): Data | undefined {
@@ -14,14 +14,9 @@ export function textResult<Details = undefined>(text: string, details?: Details)
   return { content: [{ type: "text", text }], details: details as Details };
 }
 
-/** A model's or a program's text, made fit for one row of the screen. */
-export const oneLine = (text: string): string => text.replace(/[\p{Cc}\s]+/gu, " ").trim();
-
-/** Waits for `work`, for `ms` at most, or until `signal` aborts. In the last two cases it gives `undefined`. */
-export async function within<T>(ms: number, work: Promise<T>, signal?: AbortSignal): Promise<T | undefined> {
-  const settled = new AbortController();
-  const timeUp = sleep(ms, undefined, { signal: AbortSignal.any([settled.signal, ...(signal ? [signal] : [])]) });
-  return Promise.race([work, timeUp.catch(() => undefined)]).finally(() => settled.abort());
+/** A tool's name as it heads a call, and what the call is about on the same line. */
+export function callTitle(theme: Theme, name: string, subject = ""): string {
+  return `${theme.fg("toolTitle", theme.bold(name))} ${oneLine(subject, Infinity)}`.trimEnd();
 }
 
 /** Keeps line breaks and tabs. */

@@ -1,7 +1,9 @@
 // The list is stored in the session's own entries, so it follows the branch and outlives a reload or a restart.
+
 import {
   type ExtensionAPI,
   type ExtensionContext,
+  oneLine,
   type Static,
   StringEnum,
   type Theme,
@@ -9,7 +11,7 @@ import {
   textOf,
 } from "rein-agent";
 import { Text } from "rein-agent/tui";
-import { lastStored, oneLine, textResult } from "./support.ts";
+import { callTitle, lastStored, textResult } from "./support.ts";
 
 const Item = Type.Object({ text: Type.String(), status: StringEnum(["pending", "doing", "done"] as const) });
 type Item = Static<typeof Item>;
@@ -33,7 +35,7 @@ export default function todo(rein: ExtensionAPI): void {
       show(ctx, items);
       return textResult(progress(items), { items });
     },
-    renderCall: (_args, theme) => new Text(theme.fg("toolTitle", theme.bold("todo")), 0, 0),
+    renderCall: (_args, theme) => new Text(callTitle(theme, "todo"), 0, 0),
     renderResult({ details, content }, { expanded }, theme) {
       const summary = theme.fg("muted", textOf(content));
       const rows = expanded ? (details?.items ?? []).map((item) => row(item, theme)) : [];

@@ -2,21 +2,15 @@ import { noModelMessage } from "../ai/models/resolve.ts";
 import type { ModelRuntime } from "../ai/models/runtime.ts";
 import type { Model } from "../protocol/model.ts";
 import { printable } from "../protocol/text.ts";
+import { fuzzyMatch } from "../tui/text/fuzzy.ts";
 import { inColumns } from "./listing.ts";
 
 const HEADINGS = ["provider", "model", "context", "max-out", "thinking", "images"];
 
+/** Unlike `formatCount`, this writes the figures as pi's list does, since programs read that list. */
 function inUnits(tokens: number): string {
   const [divisor, unit] = tokens >= 1e6 ? [1e6, "M"] : tokens >= 1e3 ? [1e3, "K"] : [1, ""];
   return `${Number((tokens / divisor).toFixed(1))}${unit}`;
-}
-
-function inOrder(letters: string, text: string): boolean {
-  let at = 0;
-  return [...letters].every((letter) => {
-    at = text.indexOf(letter, at) + 1;
-    return at > 0;
-  });
 }
 
 /** The models with every word in their name; failing that, those with each word's letters in order. */
@@ -27,7 +21,7 @@ function matching(search: string, models: readonly Model[]): Model[] {
       words.every((word) => has(word, `${provider}/${id} ${label}`.toLowerCase())),
     );
   const whole = holding((word, text) => text.includes(word));
-  return whole.length > 0 ? whole : holding(inOrder);
+  return whole.length > 0 ? whole : holding((word, text) => fuzzyMatch(word, text).matches);
 }
 
 /** The text of `--list-models`, without a final line end. */

@@ -48,3 +48,8 @@ export function claimOutput(): Output {
 export function report(message: string): void {
   process.stderr.write(`rein: ${printable(message)}\n`);
 }
+
+/** A file or a pipe gets the text exactly. A terminal must not obey it. */
+export function forStdout(text: string): string {
+  return process.stdout.isTTY ? printable(text) : text;
+}

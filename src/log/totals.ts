@@ -1,4 +1,5 @@
 import type { SessionEntry } from "../protocol/entries.ts";
+import type { AgentMessage } from "../protocol/messages.ts";
 import { emptyUsage, type Usage } from "../protocol/messages.ts";
 
 const PARTS = ["input", "output", "cacheRead", "cacheWrite"] as const;
@@ -35,9 +36,13 @@ export interface SessionTotals {
   cost: number;
 }
 
+export function messagesOf(entries: readonly SessionEntry[]): AgentMessage[] {
+  return entries.flatMap((entry) => (entry.type === "message" ? entry.message : []));
+}
+
 /** What was said and paid for in these entries, whether or not it is still in the context. */
 export function sessionTotals(entries: readonly SessionEntry[]): SessionTotals {
-  const messages = entries.flatMap((entry) => (entry.type === "message" ? entry.message : []));
+  const messages = messagesOf(entries);
   const replies = messages.filter((message) => message.role === "assistant");
   const { cost, totalTokens, ...tokens } = sumUsage(entries.map(usageOf));
   return {

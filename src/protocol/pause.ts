@@ -1,3 +1,5 @@
+import { anySignal } from "./signals.ts";
+
 /** Resolves after `ms`, or as soon as `signal` aborts. */
 export function pause(ms: number, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve) => {
@@ -9,4 +11,11 @@ export function pause(ms: number, signal?: AbortSignal): Promise<void> {
       resolve();
     }
   });
+}
+
+/** Waits for `work`, for `ms` at most, or until `signal` aborts. In the last two cases it gives `undefined`. */
+export function within<Result>(ms: number, work: Promise<Result>, signal?: AbortSignal): Promise<Result | undefined> {
+  const settled = new AbortController();
+  const timeUp = pause(ms, anySignal(settled.signal, signal)).then(() => undefined);
+  return Promise.race([work, timeUp]).finally(() => settled.abort());
 }

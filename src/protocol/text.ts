@@ -20,6 +20,14 @@ export function printable(text: string): string {
   });
 }
 
+/** The start of someone's text, as one harmless line. It ends in `…` where it is cut. */
+export function oneLine(text: string, limit = 300): string {
+  // The text may be huge. Some more than the limit is looked at, since runs of spaces shrink.
+  const start = text.trimStart().slice(0, 4 * limit);
+  const line = printable(start.replace(/\s+/g, " ").trimEnd());
+  return line.length > limit ? `${line.slice(0, limit).replace(/[\ud800-\udbff]$/, "")}…` : line;
+}
+
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

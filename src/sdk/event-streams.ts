@@ -1,5 +1,6 @@
 import { EventStream } from "../ai/event-stream.ts";
 import type { AgentSessionEvent } from "../protocol/events.ts";
+import { anySignal } from "../protocol/signals.ts";
 import type { PromptResult } from "../session/run/run.ts";
 import type { AgentSession } from "./agent-session.ts";
 import type { PromptOptions } from "./prompting.ts";
@@ -40,8 +41,7 @@ export function allEvents(session: AgentSession): AsyncIterator<AgentSessionEven
 export function promptStream(session: AgentSession, text: string, options: PromptOptions = {}): PromptStream {
   const { events, stop } = collect(session);
   const left = new AbortController();
-  const signal = options.signal ? AbortSignal.any([options.signal, left.signal]) : left.signal;
-  const result = session.prompt(text, { ...options, signal });
+  const result = session.prompt(text, { ...options, signal: anySignal(options.signal, left.signal) });
   result.then(stop, stop);
   return {
     result,

@@ -34,7 +34,7 @@ describe.each([40, 80, 200])("at %i columns", (columns) => {
     expect(screen).toContain("The port is wrong.");
     expect(screen).toMatch(columns === 200 ? /const port = 80;.*const port = 8080;/ : /port = 80;.*\n.*port = 8080;/);
     expect(screen).toMatch(/│ port +│ 8080 +│/);
-    for (const fact of ["↑30k ↓3k", "$0.135", "5.5% of 200k", "scripted · medium"]) expect(screen).toContain(fact);
+    for (const fact of ["↑30k ↓3k", "$0.14", "5.5% of 200k", "scripted · medium"]) expect(screen).toContain(fact);
     expect(rein.cell("Done").isBold()).toBeTruthy();
 
     execFileSync("git", ["checkout", "-q", "-b", "other"], { cwd: place.cwd });

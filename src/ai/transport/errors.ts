@@ -1,11 +1,11 @@
 import { tryJson } from "../../protocol/json.ts";
 import type { Model } from "../../protocol/model.ts";
-import { printable } from "../../protocol/text.ts";
+import { oneLine } from "../../protocol/text.ts";
 import { ProviderFailure, soundsLikeOverflow, soundsOutOfCredit, soundsTransient } from "../failure.ts";
 
-export function oneLine(text: string, limit = 600): string {
-  const line = printable(text.slice(0, limit * 10).replace(/\s+/g, " ")).trim();
-  return line.length > limit ? `${line.slice(0, limit)}…` : line.replace(/\.$/, "");
+/** Someone else's words, fit to stand inside a sentence of Rein's. */
+export function asClause(text: string, limit = 600): string {
+  return oneLine(text, limit).replace(/\.$/, "");
 }
 
 /** The words in an error, in any of the shapes that providers and gateways use. */
@@ -28,7 +28,7 @@ function describe(value: any): string {
 export function describeBody(body: string): string {
   if (!/^\s*</.test(body)) return oneLine(describe(tryJson(body) ?? body)) || "an empty body";
   const title = /<title[^>]{0,200}>([^<]{1,200})</i.exec(body)?.[1];
-  return `an HTML page${title ? ` titled "${oneLine(title)}"` : ""}`;
+  return `an HTML page${title ? ` titled "${asClause(title)}"` : ""}`;
 }
 
 function remedy(model: Model, status: number, cause: string): string {
@@ -59,7 +59,7 @@ export function statusFailure(
   body: string,
   maxWaitMs = 60_000,
 ): ProviderFailure {
-  const cause = status < 400 && headers.location ? `a redirect to ${oneLine(headers.location)}` : describeBody(body);
+  const cause = status < 400 && headers.location ? `a redirect to ${asClause(headers.location)}` : describeBody(body);
   const heading = `${model.provider} answered ${status}: ${cause}.`;
   const transient = status === 408 || status === 409 || status === 429 || (status >= 500 && status !== 501);
   const retryable = transient && !soundsOutOfCredit(cause) && headers["x-should-retry"] !== "false";
@@ -75,7 +75,7 @@ export function statusFailure(
 
 /** An error that arrived as an event, after the response had begun with 200. */
 export function eventFailure(model: Model, error: any): ProviderFailure {
-  const cause = oneLine(describe(error));
+  const cause = asClause(describe(error));
   const code = Number(error?.code ?? error?.status_code);
   const status = code >= 400 && code < 600 ? code : 0;
   const retryable = (status >= 500 || status === 429 || soundsTransient(cause)) && !soundsOutOfCredit(cause);
@@ -85,7 +85,7 @@ export function eventFailure(model: Model, error: any): ProviderFailure {
 
 /** A failure of the connection itself. A certificate that is not trusted stays so, however often it is tried. */
 export function networkFailure(model: Model, url: URL, error: any): ProviderFailure {
-  const cause = oneLine(error?.cause?.message || error?.message || error?.code || String(error));
+  const cause = asClause(error?.cause?.message || error?.message || error?.code || String(error));
   const code = String(error?.code);
   if (/^ERR_INVALID_(CHAR|HTTP_TOKEN)$/.test(code)) {
     return new ProviderFailure(`The request to ${model.provider} was not sent: ${cause}. Check its key and headers.`);

@@ -4,7 +4,7 @@ import { ProviderFailure } from "../failure.ts";
 import type { Reply } from "../reply/reply.ts";
 import type { ModelRequest } from "../request/request.ts";
 import { DONE, END, type Wire } from "../wires/wire.ts";
-import { networkFailure, oneLine, statusFailure } from "./errors.ts";
+import { asClause, networkFailure, statusFailure } from "./errors.ts";
 import { type HttpRequest, type HttpResponse, send } from "./http.ts";
 import { sseFraming } from "./sse.ts";
 import { type Watch, watch } from "./watch.ts";
@@ -71,7 +71,7 @@ function strictly(decode: (event: unknown) => void, model: Model): (event: unkno
       decode(event);
     } catch (error) {
       if (error instanceof ProviderFailure) throw error;
-      const cause = `${model.provider} sent an event that does not fit ${model.api}: ${oneLine(JSON.stringify(event), 200)}`;
+      const cause = `${model.provider} sent an event that does not fit ${model.api}: ${asClause(JSON.stringify(event), 200)}`;
       throw new ProviderFailure(`${cause}. Check the provider's "api" setting.`);
     }
   };

@@ -3,7 +3,7 @@ import { tryJson } from "../../protocol/json.ts";
 import type { Model } from "../../protocol/model.ts";
 import { ProviderFailure } from "../failure.ts";
 import { DONE, type Framing } from "../wires/wire.ts";
-import { describeBody, oneLine } from "./errors.ts";
+import { asClause, describeBody } from "./errors.ts";
 
 /** Server-sent events with JSON in them. A body without any is taken as one JSON document, or reported. */
 export function sseFraming(model: Model): Framing {
@@ -20,7 +20,7 @@ export function sseFraming(model: Model): Framing {
       else if (typeof event === "object" && event) events.push(event);
       // Skipping a damaged event would silently drop part of the answer. Other text is some server's keep-alive.
       else if (data.startsWith("{") && !ended) {
-        const message = `${model.provider} sent an event that is not valid JSON: ${oneLine(data, 100)}. Try again.`;
+        const message = `${model.provider} sent an event that is not valid JSON: ${asClause(data, 100)}. Try again.`;
         events.push(new ProviderFailure(message, { retryable: true }));
       }
     },

@@ -1,12 +1,12 @@
 // What a script's calls do on Rein's side.
-
 import {
   type AgentToolUpdateCallback,
   type ExtensionAPI,
   type ExtensionToolContext,
-  pause,
+  messageOf,
   type ToolInfo,
   textOf,
+  within,
 } from "rein-agent";
 import type { Model } from "rein-agent/ai";
 import { textResult } from "../support.ts";
@@ -51,11 +51,9 @@ export function scriptFunctions(script: ScriptCall, calls: CodemodeNestedCall[],
   async function toolsFor(name = ""): Promise<ToolInfo[]> {
     for (const { namespace, ready } of api.getPendingNamespaces()) {
       if (!isCalled(namespace, name) && !plain(name).startsWith(plain(namespace.name))) continue;
-      const late = pause(NAMESPACE_WAIT_MS, signal).then(
-        () => `${namespace.name} is still connecting. Try again later.`,
-      );
-      const failed = ready.then(() => "").catch((error) => `${namespace.name} failed: ${error?.message ?? error}`);
-      const problem = await Promise.race([late, failed]);
+      const outcome = ready.then(() => "").catch((error) => `${namespace.name} failed: ${messageOf(error)}`);
+      const problem = await within(NAMESPACE_WAIT_MS, outcome, signal);
+      if (problem === undefined) throw new Error(`${namespace.name} is still connecting. Try again later.`);
       if (problem) throw new Error(problem);
     }
     return callableTools(script);

@@ -1,6 +1,7 @@
 import { type ExtensionAPI, type ExtensionFactory, highlightCode, printable } from "rein-agent";
 import { Text } from "rein-agent/tui";
 import type { TUnsafe } from "typebox";
+import { callTitle } from "../support.ts";
 import { isIndirect } from "../tool-search/rank.ts";
 import { codemodeSection, loadoutChanges, type Presentation } from "./prompt.ts";
 import { identifierOf } from "./signatures.ts";
@@ -51,7 +52,7 @@ export function createCodemodeExtension(options: CodemodeExtensionOptions = {}):
         const lines = printable(String(code)).trim().split("\n");
         const shown = expanded ? lines : lines.slice(0, SHOWN_LINES);
         const more = lines.length > shown.length ? [theme.fg("dim", `… ${lines.length} lines in all`)] : [];
-        const title = theme.fg("toolTitle", theme.bold("codemode"));
+        const title = callTitle(theme, "codemode");
         return new Text([title, ...highlightCode(shown.join("\n"), "javascript"), ...more].join("\n"), 0, 0);
       },
       async execute(callId, { code }, signal, onUpdate, ctx) {

@@ -1,5 +1,7 @@
 // Tools as TypeScript, which says in fewer tokens what a JSON Schema says.
+
 import type { ToolInfo } from "rein-agent";
+import { oneLine } from "rein-agent";
 import { firstSentence } from "../tool-search/rank.ts";
 
 type Schema = Record<string, any>;
@@ -16,12 +18,8 @@ function typeOf(schema: Schema | undefined, walk: { root: Schema; parts: number 
   const same = (part: Schema | undefined): string => typeOf(part, walk, depth - 0.5);
   const union = (types: string[]): string => [...new Set(types)].join(" | ");
   if (typeof schema.$ref === "string") {
-    return same(
-      schema.$ref
-        .split("/")
-        .slice(1)
-        .reduce((at: Schema | undefined, key: string) => at?.[key], walk.root),
-    );
+    const keys = schema.$ref.split("/").slice(1);
+    return same(keys.reduce((at: Schema | undefined, key) => at?.[key], walk.root));
   }
   if ("const" in schema) return JSON.stringify(schema.const);
   if (Array.isArray(schema.enum)) return union(schema.enum.map((value) => JSON.stringify(value)));
@@ -37,15 +35,10 @@ function typeOf(schema: Schema | undefined, walk: { root: Schema; parts: number 
   if (!schema.properties) return `Record<string, ${inner(schema.additionalProperties)}>`;
   const fields = Object.entries<Schema>(schema.properties).map(([key, field]) => {
     const name = key === identifierOf(key) ? key : JSON.stringify(key);
-    const note = typeof field?.description === "string" ? ` /* ${shorten(field.description, 120)} */` : "";
+    const note = typeof field?.description === "string" ? ` /* ${oneLine(field.description, 120)} */` : "";
     return `${name}${Array.isArray(schema.required) && schema.required.includes(key) ? "" : "?"}: ${inner(field)}${note}`;
   });
   return fields.length ? `{ ${fields.join("; ")} }` : "{}";
-}
-
-function shorten(text: string, length: number): string {
-  const line = text.replace(/\s+/g, " ").trim();
-  return line.length > length ? `${line.slice(0, length)}…` : line;
 }
 
 export function resultType({ outputSchema }: { outputSchema?: object }, depth = 3): string {

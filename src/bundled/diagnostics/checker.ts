@@ -1,5 +1,5 @@
 import type { ExtensionContext } from "rein-agent";
-import { oneLine, within } from "../support.ts";
+import { oneLine, within } from "rein-agent";
 import { type LanguageServer, type Problem, startServer } from "./client.ts";
 
 export interface Checker {
@@ -28,10 +28,10 @@ export function createChecker(name: string, command: string): Checker {
     if (!server) mayBeStale = false;
     server ??= startServer(command, ctx.environment, ctx.toolCwd);
     const { check, ended, watchesFiles, stop } = await server;
-    const comparing = (async () => added(before ? await check(path, before) : [], await check(path, after)))();
-    const problems = await within(STUCK_MS, Promise.race([comparing, ended.then(() => undefined)])).catch(
-      () => undefined,
-    );
+    const compared = async (): Promise<Problem[]> =>
+      added(before ? await check(path, before) : [], await check(path, after));
+    const answer = Promise.race([compared(), ended.then(() => undefined)]);
+    const problems = await within(STUCK_MS, answer).catch(() => undefined);
     if (problems?.length && mayBeStale && !(await watchesFiles())) {
       // A package that was just installed is no missing module, so a new server has the last word.
       stop();

@@ -1,8 +1,9 @@
 // A file is checked as it was and as it is, so that the model hears only of what its edit broke.
+
 import { extname, relative } from "node:path";
-import { type ExtensionAPI, type ExtensionContext, resolvePath } from "rein-agent";
-import { oneLine, within } from "../support.ts";
+import { type ExtensionAPI, type ExtensionContext, oneLine, resolvePath, within } from "rein-agent";
 import { type Checker, createChecker } from "./checker.ts";
+import type { Problem } from "./client.ts";
 import { SERVERS, type ServerConfig } from "./servers.ts";
 
 const LARGEST_FILE = 1 << 20;
@@ -52,12 +53,8 @@ export default function diagnostics(rein: ExtensionAPI): void {
       const problems = await within(limit, newProblems(path, old, text, ctx), ctx.signal);
       if (!problems) return [`${name} gave no answer within ${limit / 1000} s, so this edit is unchecked.`];
       if (problems.length === 0) return [];
-      const rows = problems
-        .slice(0, MOST_SHOWN)
-        .map(
-          ({ line, message, code }) =>
-            `${relative(ctx.toolCwd, path)}:${line}: ${oneLine(message).slice(0, 500)}${code ? ` (${code})` : ""}`,
-        );
+      const file = relative(ctx.toolCwd, path);
+      const rows = problems.slice(0, MOST_SHOWN).map((problem) => describe(file, problem));
       const more = problems.length > MOST_SHOWN ? [`…and ${problems.length - MOST_SHOWN} more`] : [];
       return [`New problems, from ${name}:`, ...rows, ...more];
     });
@@ -68,6 +65,10 @@ export default function diagnostics(rein: ExtensionAPI): void {
   });
 
   rein.on("session_shutdown", async () => void (await Promise.all([...checkers.values()].map(({ stop }) => stop()))));
+}
+
+function describe(file: string, { line, message, code }: Problem): string {
+  return `${file}:${line}: ${oneLine(message, 500)}${code ? ` (${code})` : ""}`;
 }
 
 function editedPath(

@@ -1,6 +1,14 @@
-import { type ExtensionAPI, type ExtensionContext, type ReadonlySessionManager, StringEnum, Type } from "rein-agent";
+import {
+  type ExtensionAPI,
+  type ExtensionContext,
+  oneLine,
+  type ReadonlySessionManager,
+  StringEnum,
+  Type,
+  within,
+} from "rein-agent";
 import { Text } from "rein-agent/tui";
-import { oneLine, textResult, within } from "../support.ts";
+import { callTitle, textResult } from "../support.ts";
 import { type Job, startJob } from "./job.ts";
 
 const MOST_RUNNING = 20;
@@ -58,7 +66,7 @@ export default function jobs(rein: ExtensionAPI): void {
       return textResult(`${headline(job)}\n${job.takeOutput()}`, { id: job.id, state: job.state });
     },
     renderCall: ({ action, command, id }, theme) =>
-      new Text(`${theme.fg("toolTitle", theme.bold("job"))} ${oneLine([action, command ?? id].join(" "))}`, 0, 0),
+      new Text(callTitle(theme, "job", [action, command ?? id].join(" ")), 0, 0),
   });
 
   rein.registerCommand("jobs", {
@@ -81,4 +89,4 @@ export default function jobs(rein: ExtensionAPI): void {
   });
 }
 
-const headline = ({ id, state, command }: Job): string => `Job ${id}, ${state}: ${oneLine(command).slice(0, 100)}`;
+const headline = ({ id, state, command }: Job): string => `Job ${id}, ${state}: ${oneLine(command, 100)}`;

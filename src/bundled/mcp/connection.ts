@@ -1,4 +1,5 @@
 // The official SDK loads with this file, when the first server starts.
+
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import {
@@ -8,7 +9,7 @@ import {
   type RequestOptions,
   StreamableHTTPClientTransport,
 } from "@modelcontextprotocol/client";
-import { pause, VERSION } from "rein-agent";
+import { pause, VERSION, within } from "rein-agent";
 import { asSignInNeeded, describeFailure, isTransient, statusOf, timeoutOf } from "./failure.ts";
 import { appendLog } from "./log.ts";
 import { SignInNeeded } from "./server.ts";
@@ -125,9 +126,7 @@ function connectionOf(
       return { error, text, outcome: isAlive ? "refused" : "lost" };
     },
     async close() {
-      const done = new AbortController();
-      if (http) await Promise.race([http.terminateSession().catch(() => {}), pause(PROBE_MS, done.signal)]);
-      done.abort();
+      if (http) await within(PROBE_MS, http.terminateSession()).catch(() => {});
       await client.close();
     },
   };

@@ -1,5 +1,5 @@
 // A server starts when something needs it: a call, or a need to know its tools while they are not in the cache.
-import { pause } from "rein-agent";
+import { within } from "rein-agent";
 import { mayExpose, namespaceOf } from "./entry.ts";
 import type { Server } from "./server.ts";
 import { namespaceFor } from "./tools.ts";
@@ -23,10 +23,7 @@ export function unknownTo(reach: "all" | readonly string[], servers: Server[]): 
 
 /** Starts the servers, and waits for them no longer than `ms`. They go on connecting after that. */
 export async function startAll(servers: Server[], ms: number, signal?: AbortSignal): Promise<void> {
-  const done = new AbortController();
-  const limit = pause(ms, signal ? AbortSignal.any([signal, done.signal]) : done.signal);
-  await Promise.race([Promise.all(servers.map((server) => server.start())), limit]);
-  done.abort();
+  await within(ms, Promise.all(servers.map((server) => server.start())), signal);
 }
 
 export const whyMissing = ({ name, problem }: Server): string => problem ?? `The MCP server ${name} is still starting.`;

@@ -10,18 +10,14 @@ const parameters = {
 } as unknown as TUnsafe<{ query: string; limit?: number }>;
 
 /** Registers `tool_search`, inactive. It declares to the model the undeclared tools that match a query. */
-export function createToolSearchExtension({
-  active: defaultActive = false,
-}: {
-  active?: boolean;
-} = {}): ExtensionFactory {
+export function createToolSearchExtension(options: { active?: boolean } = {}): ExtensionFactory {
   return (api) => {
     api.registerTool({
       name: "tool_search",
       label: "Search tools",
       description: "Find more tools by keywords and load them, so that you can call them.",
       parameters,
-      defaultActive,
+      defaultActive: options.active ?? false,
       exposure: "model-only",
       annotations: { readOnlyHint: true },
       reachesTools: () => "all",

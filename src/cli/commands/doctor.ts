@@ -10,6 +10,7 @@ import { createAgentSessionFromServices } from "../../sdk/create.ts";
 import { type ExtensionCost, measureExtensions } from "../../sdk/extensions/cost.ts";
 import type { DefaultResourceLoader } from "../../sdk/resources/loader.ts";
 import { createAgentSessionServices } from "../../sdk/services.ts";
+import { describeExtensionError } from "../../session/hooks/hooks.ts";
 
 type Findings = { facts: string[]; errors: string[]; warnings: string[] };
 
@@ -53,9 +54,7 @@ async function examine(
   });
   const runner = session.extensionRunner;
   const loaded = loader.getExtensions();
-  runner.bind({
-    onError: ({ extensionPath, event, error }) => warnings.push(`${extensionPath} failed in ${event}: ${error}`),
-  });
+  runner.bind({ onError: (error) => warnings.push(describeExtensionError(error)) });
   const costs = await measureExtensions(session, loaded.extensions);
   runner.getShortcuts(keybindings.getEffectiveConfig());
 

@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline/promises";
 import { parseArgs as parseFlags } from "node:util";
 import { describeLeftOut, describeRestore, listed } from "../../frontends/restore-report.ts";
-import { printable } from "../../protocol/text.ts";
+import { oneLine, printable } from "../../protocol/text.ts";
 import { createAgentSession } from "../../sdk/create.ts";
 import { noResources } from "../../sdk/no-resources.ts";
 import type { Checkpoints } from "../../session/checkpoints/checkpoints.ts";
@@ -72,9 +72,9 @@ async function takeBack(checkpoints: Checkpoints, flags: Flags): Promise<number>
     if (edited.length && (await confirmOverwrite(edited))) overwrite = "edited";
   }
   const result = await checkpoints[way]({ dryRun, overwrite });
-  const prompt = printable(result.editorText ?? "").replace(/\s+/g, " ");
+  const prompt = oneLine(result.editorText ?? "", 200);
   const lines = describeRestore(result, dryRun);
-  if (prompt) lines.unshift(`${dryRun ? "Would take" : "Took"} back: ${prompt.slice(0, 200)}`);
+  if (prompt) lines.unshift(`${dryRun ? "Would take" : "Took"} back: ${prompt}`);
   if (result.edited.length && !dryRun && !flags.redo) {
     lines.push('To put back the edited files too, run "rein undo --redo" and then "rein undo --force".');
   }

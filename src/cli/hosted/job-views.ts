@@ -1,6 +1,6 @@
 import { JOB_STATES, type Job } from "../../hosted/jobs/types.ts";
-import { formatCost } from "../../log/usage/table.ts";
-import { counted, printable } from "../../protocol/text.ts";
+import { formatCost } from "../../protocol/figures.ts";
+import { counted, oneLine, printable } from "../../protocol/text.ts";
 import { printColumns } from "../listing.ts";
 
 const LOG_EVERY_MS = 5000;
@@ -20,9 +20,8 @@ export function answerOf({ result }: Job): string {
 export function printJobs(jobs: Job[]): void {
   const rows = jobs.map((job) => {
     const cost = costOf(job);
-    const prompt = `${job.user ? `${job.user}: ` : ""}${job.prompt.slice(0, 200).replace(/\s+/g, " ")}`;
-    const short = prompt.length > 50 ? `${prompt.slice(0, 49)}…` : prompt;
-    return [job.id, status(job), `${job.createdAt.slice(0, 19)}Z`, cost === undefined ? "" : formatCost(cost), short];
+    const prompt = oneLine(job.user ? `${job.user}: ${job.prompt}` : job.prompt, 49);
+    return [job.id, status(job), `${job.createdAt.slice(0, 19)}Z`, cost === undefined ? "" : formatCost(cost), prompt];
   });
   printColumns([["ID", "STATE", "CREATED", "COST", "PROMPT"], ...rows]);
 }

@@ -10,7 +10,7 @@ export type {
   McpServerEntry,
   McpTransportFactory,
 } from "../../bundled/mcp/types.ts";
-export { createToolSearchExtension } from "../../bundled/tool-search/index.ts";
+
 export type { CodemodeExtensionOptions };
 
 /** Gives a session the tools of the servers in `mcp.json` and of those that extensions register, and `/mcp`. */
@@ -22,4 +22,9 @@ export function createMcpExtension(options: McpExtensionOptions = {}): Extension
 /** Registers `codemode`, inactive. */
 export function createCodemodeExtension(options?: CodemodeExtensionOptions): ExtensionFactory {
   return async (api) => (await import("../../bundled/codemode/index.ts")).createCodemodeExtension(options)(api);
+}
+
+/** Registers `tool_search`, inactive. */
+export function createToolSearchExtension(options?: { active?: boolean }): ExtensionFactory {
+  return async (api) => (await import("../../bundled/tool-search/index.ts")).createToolSearchExtension(options)(api);
 }

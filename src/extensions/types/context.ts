@@ -8,6 +8,7 @@ import type { CompactionResult } from "../../protocol/events.ts";
 import type { Content } from "../../protocol/messages.ts";
 import type { Model, ThinkingLevel } from "../../protocol/model.ts";
 import type { AgentTool, AgentToolUpdateCallback } from "../../protocol/tools.ts";
+import type { ContextUsage } from "../../session/compaction/compactor.ts";
 import type { CustomMessageDraft } from "../../session/hooks/run-events.ts";
 import type { BranchSummaryChoices } from "../../session/hooks/session-events.ts";
 import type { UiPort } from "../../session/hooks/ui.ts";
@@ -16,8 +17,7 @@ import type { ToolHost } from "../../tools/host.ts";
 
 export type ExtensionMode = "tui" | "rpc" | "json" | "print";
 
-/** `tokens` and `percent` are `null` between a compaction and the next reply. */
-export type ContextUsage = { tokens: number | null; contextWindow: number; percent: number | null };
+export type { ContextUsage };
 
 export interface CompactOptions {
   customInstructions?: string;

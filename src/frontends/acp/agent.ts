@@ -5,6 +5,7 @@ import * as acp from "@agentclientprotocol/sdk";
 import { asLiteral } from "../../ai/auth/values.ts";
 import { VERSION } from "../../disk/version.ts";
 import type { SessionInfo } from "../../protocol/entries.ts";
+import { inTurn } from "../../protocol/in-turn.ts";
 import { messageOf } from "../../protocol/text.ts";
 import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
 import type { McpServerConfig } from "../../session/hooks/mcp.ts";
@@ -36,7 +37,7 @@ const CAPABILITIES: acp.AgentCapabilities = {
 export async function serveAcp(host: AcpHost, output: Output): Promise<number> {
   const threads = new Map<string, Thread>();
   let capabilities: acp.ClientCapabilities = {};
-  let lastOpening: Promise<unknown> = Promise.resolve();
+  const opening = inTurn();
   const app = acp.agent({ name: "rein" });
 
   function threadOf({ sessionId }: { sessionId: string }): Thread {
@@ -47,9 +48,7 @@ export async function serveAcp(host: AcpHost, output: Output): Promise<number> {
 
   /** In turn, so that two requests for one saved session do not give it two writers. */
   function open(params: Opening, client: acp.AgentContext): Promise<string> {
-    const result = lastOpening.then(() => openNow(params, client));
-    lastOpening = result.catch(() => {});
-    return result;
+    return opening(() => openNow(params, client));
   }
 
   async function openNow({ cwd, mcpServers = [], sessionId: id }: Opening, client: acp.AgentContext): Promise<string> {

@@ -1,14 +1,17 @@
 import { type ContentBlock, RequestError, type StopReason } from "@agentclientprotocol/sdk";
+import { messagesOf } from "../../log/totals.ts";
 import { messageOf } from "../../protocol/text.ts";
 import type { AgentSession } from "../../sdk/agent-session.ts";
 import { commandsOf } from "../../sdk/extensions/actions.ts";
 import type { ExtensionBindings } from "../../sdk/extensions/context.ts";
 import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
+import { describeExtensionError } from "../../session/hooks/hooks.ts";
 import type { Budget } from "../../session/run/budget.ts";
 import { attach } from "../attach.ts";
 import { runCommand } from "../commands/table.ts";
 import type { Output } from "../output.ts";
 import { Questions } from "../rpc/questions.ts";
+import type { Dialog, DialogAnswer } from "../rpc/ui.ts";
 import { remoteUi } from "../rpc/ui.ts";
 import { fromEditor } from "./content.ts";
 import { askInEditor, type Editor } from "./dialogs.ts";
@@ -45,8 +48,7 @@ export class Thread {
 
   replay(): void {
     const { sessionManager, cwd } = this.runtime.session;
-    const messages = sessionManager.getBranch().flatMap((entry) => (entry.type === "message" ? entry.message : []));
-    replay(messages, cwd, this.#send);
+    replay(messagesOf(sessionManager.getBranch()), cwd, this.#send);
   }
 
   async prompt(blocks: ContentBlock[], budget: Budget, withdrawn: AbortSignal): Promise<StopReason> {
@@ -117,21 +119,22 @@ export class Thread {
     });
     return {
       mode: "rpc",
-      onError: ({ extensionPath, event, error }) =>
-        this.#notice(`${extensionPath} failed in ${event}: ${error}`, "error"),
+      onError: (error) => this.#notice(describeExtensionError(error), "error"),
       uiContext: remoteUi({
         show: (display) => display.method === "notify" && this.#notice(display.message, display.notifyType),
-        ask: (dialog, signal) => {
-          const pose = (id: string): void =>
-            void askInEditor(this.#editor, dialog, signal)
-              .catch((error) =>
-                this.#notice(`The editor could not ask "${dialog.title}": ${messageOf(error)}`, "error"),
-              )
-              .then((answer) => this.#questions.answer(id, answer));
-          return this.#questions.ask(pose, [signal, this.#turn?.signal]);
-        },
+        ask: (dialog, signal) => this.#ask(dialog, signal),
       }),
     };
+  }
+
+  #ask(dialog: Dialog, signal: AbortSignal): Promise<DialogAnswer | undefined> {
+    const pose = async (id: string): Promise<void> => {
+      const answer = await askInEditor(this.#editor, dialog, signal).catch((error) => {
+        this.#notice(`The editor could not ask "${dialog.title}": ${messageOf(error)}`, "error");
+      });
+      this.#questions.answer(id, answer);
+    };
+    return this.#questions.ask(pose, [signal, this.#turn?.signal]);
   }
 
   /** Commands and extensions can change any of these, so they are looked at after each turn. */

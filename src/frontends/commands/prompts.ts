@@ -59,23 +59,24 @@ export const promptCommands = {
   abort_bash: hostCommand("Stop the user's commands", {}, (_, { session }) => session.abortBash()),
 };
 
+/** Whether a prompt's response is to hold its result, and so comes when the run has settled. */
+export function waitsForResult({ wait, budget, output }: Record<string, unknown>): boolean {
+  return Boolean(wait ?? (budget || output));
+}
+
 async function prompt(
   values: ValuesOf<typeof promptFields>,
   { session, accepted }: CommandContext,
 ): Promise<PromptData> {
-  const { message, images, streamingBehavior, budget, output, wait = Boolean(budget || output) } = values;
+  const { message, images, streamingBehavior, budget, output } = values;
   const goal = output && (await import("../../session/run/output.ts")).outputGoal(output);
   let disposition: PromptDisposition = "started";
   const preflightResult: PromptOptions["preflightResult"] = (outcome) => {
     disposition = outcome;
-    if (!wait) accepted({ disposition });
+    if (!waitsForResult(values)) accepted({ disposition });
   };
-  const result = await submit(
-    session,
-    message,
-    { images, streamingBehavior, budget, source: "rpc", preflightResult },
-    goal,
-  );
+  const options: PromptOptions = { images, streamingBehavior, budget, source: "rpc", preflightResult };
+  const result = await submit(session, message, options, goal);
   return { disposition, ...result, ...goal?.reached };
 }
 

@@ -1,12 +1,13 @@
 import { hasFailed, type ImageContent } from "../../protocol/messages.ts";
-import { messageOf, printable } from "../../protocol/text.ts";
+import { messageOf } from "../../protocol/text.ts";
 import { PromptError, type PromptOptions } from "../../sdk/prompting.ts";
 import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
+import { describeExtensionError } from "../../session/hooks/hooks.ts";
 import type { Budget } from "../../session/run/budget.ts";
 import type { PromptResult } from "../../session/run/run.ts";
 import { attach } from "../attach.ts";
 import { eventLine } from "../json-events.ts";
-import { claimOutput, type Output, report } from "../output.ts";
+import { claimOutput, forStdout, type Output, report } from "../output.ts";
 import { onStopSignal } from "../signals.ts";
 import { budgetMeter } from "./budget-meter.ts";
 
@@ -51,13 +52,13 @@ export async function runPrintMode(runtime: AgentSessionRuntime, options: PrintM
       if (mode === "json") session.agent.subscribe(output.behind);
       return {
         mode: mode === "json" ? "json" : "print",
-        onError: ({ extensionPath, event, error }) => report(`${extensionPath} failed in ${event}: ${error}`),
+        onError: (error) => report(describeExtensionError(error)),
       };
     });
 
     const { ok, text, error, reason } = await sendAll(runtime, options, stop.signal);
-    // A file or a pipe gets the answer exactly; a terminal must not obey it.
-    if (mode === "text" && text) output.write(`${process.stdout.isTTY ? printable(text) : text}\n`);
+
+    if (mode === "text" && text) output.write(`${forStdout(text)}\n`);
     if (!ok && !signalled) report(error ?? "The run was stopped.");
     return signalled ?? (ok ? 0 : reason === "budget" ? BUDGET_EXIT_CODE : 1);
   } finally {

@@ -1,4 +1,5 @@
 import { deepJson } from "../../protocol/deep-json.ts";
+import { within } from "../../protocol/pause.ts";
 import { messageOf } from "../../protocol/text.ts";
 import { uuidv7 } from "../../protocol/uuid.ts";
 import type { AgentSession } from "../../sdk/agent-session.ts";
@@ -6,6 +7,7 @@ import type { ExtensionBindings } from "../../sdk/extensions/context.ts";
 import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
 import type { Budget } from "../../session/run/budget.ts";
 import { attach } from "../attach.ts";
+import { waitsForResult } from "../commands/prompts.ts";
 import { COMMANDS, respond } from "../commands/table.ts";
 import { eventLine } from "../json-events.ts";
 import { claimOutput, type Output, report } from "../output.ts";
@@ -44,11 +46,9 @@ export class RpcServer {
     this.#runtime = runtime;
     this.#output = output;
     const { prompt, bash } = COMMANDS;
+    // Only a budget of the prompt's own makes it wait.
     const run: typeof prompt.run = (values, context) =>
-      prompt.run(
-        { wait: Boolean(values.budget || values.output), ...values, budget: { ...budget, ...values.budget } },
-        context,
-      );
+      prompt.run({ ...values, wait: waitsForResult(values), budget: { ...budget, ...values.budget } }, context);
     this.#table = {
       ...COMMANDS,
       ...this.#supplied.commands,
@@ -71,11 +71,7 @@ export class RpcServer {
       this.#stopping = true;
       this.#questions.close();
       runtime.session.abortBash();
-      const aborted = Promise.all([runtime.session.abort(), ...this.#working]);
-      await new Promise((resolve) => {
-        const timer = setTimeout(resolve, PATIENCE_MS);
-        aborted.then(resolve, resolve).then(() => clearTimeout(timer));
-      });
+      await within(PATIENCE_MS, Promise.allSettled([runtime.session.abort(), ...this.#working]));
       await runtime.dispose();
       await this.#output.flush();
     }

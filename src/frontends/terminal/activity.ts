@@ -1,4 +1,5 @@
 import type { Progress } from "../../ai/local/model.ts";
+import { formatDuration } from "../../protocol/figures.ts";
 import { printable } from "../../protocol/text.ts";
 import type { WorkingIndicatorOptions } from "../../session/hooks/ui.ts";
 import { Loader } from "../../tui/components/loader.ts";
@@ -99,12 +100,9 @@ export class Activity implements Component {
   }
 
   #message(): string {
-    const seconds = Math.floor((performance.now() - this.#since) / 1000);
-    const clock = seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
+    const elapsed = performance.now() - this.#since;
+    const clock = elapsed >= 1000 ? ` · ${formatDuration(elapsed)}` : "";
     const stop = this.#app.session.isIdle ? "" : ` · ${keyText("app.interrupt")} stops`;
-    return (
-      fg("muted", this.#step?.() ?? this.#look.message ?? "Working") +
-      fg("dim", `${seconds ? ` · ${clock}` : ""}${stop}`)
-    );
+    return fg("muted", this.#step?.() ?? this.#look.message ?? "Working") + fg("dim", clock + stop);
   }
 }

@@ -4,6 +4,7 @@ import { setRegisteredThemes } from "../../config/theme/active.ts";
 import { messageOf } from "../../protocol/text.ts";
 import type { AgentSession } from "../../sdk/agent-session.ts";
 import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
+import { describeExtensionError } from "../../session/hooks/hooks.ts";
 import { type Budget, unpricedWarning } from "../../session/run/budget.ts";
 import { attach, type Connection } from "../attach.ts";
 import { Activity } from "./activity.ts";
@@ -147,9 +148,9 @@ export class App {
       uiContext: this.ui,
       abortHandler: () => this.outbox.stop(),
       shutdownHandler: () => void session.waitForIdle().then(() => this.quit()),
-      onError: ({ extensionPath, event, error }) => {
+      onError: (error) => {
         // A failed load is among the problems that a reload lists.
-        if (event !== "load") this.say(`${extensionPath} failed in ${event}: ${error}`, "error");
+        if (error.event !== "load") this.say(describeExtensionError(error), "error");
       },
       commandContextActions: {
         reload: () => this.reload(),

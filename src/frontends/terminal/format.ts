@@ -10,21 +10,6 @@ export function shortPath(path: string, cwd?: string): string {
   return printable((path + sep).startsWith(homeDir() + sep) ? `~${path.slice(homeDir().length)}` : path);
 }
 
-/** 950, 12.3k, 200k, 1M. */
-export function tokens(count: number): string {
-  const [size, unit] = count >= 999_500 ? [1e6, "M"] : count >= 1000 ? [1e3, "k"] : [1, ""];
-  return Number((count / size).toFixed(count / size < 100 ? 1 : 0)) + unit;
-}
-
-export function dollars(amount: number): string {
-  return `$${amount.toFixed(amount > 0 && amount < 1 ? 3 : 2)}`;
-}
-
-/** The start of someone's text, as one harmless line. */
-export function oneLine(text: string, most = 300): string {
-  return printable(text.trimStart().slice(0, most).replace(/\s+/g, " ").trimEnd());
-}
-
 /** Joins parts into as few lines as hold them, and never breaks one. */
 export function flow(parts: string[], separator: string, width: number): string[] {
   const lines: string[] = [];

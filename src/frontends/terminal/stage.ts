@@ -1,3 +1,4 @@
+import { anySignal } from "../../protocol/signals.ts";
 import type { DisposableComponent } from "../../session/hooks/ui.ts";
 import { Container } from "../../tui/components/container.ts";
 import type { Component, TUI } from "../../tui/contract.ts";
@@ -49,7 +50,7 @@ export class Stage extends Container {
     make: (done: (answer?: Answer) => void) => DisposableComponent,
     signal?: AbortSignal,
   ): Promise<Answer | undefined> {
-    const ended = signal ? AbortSignal.any([signal, this.dismissal]) : this.dismissal;
+    const ended = anySignal(signal, this.dismissal);
     if (ended.aborted) return Promise.resolve(undefined);
     return new Promise((resolve) => {
       const dismiss = (): void => done();

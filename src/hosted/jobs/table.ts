@@ -1,6 +1,6 @@
 // The statements that make, end and read the rows of `rein.jobs`.
 import { newHeader } from "../../log/ids.ts";
-import { sumUsage } from "../../log/totals.ts";
+import { emptyUsage } from "../../protocol/messages.ts";
 import type { Database, Query } from "../postgres/database.ts";
 import { createSessions } from "../postgres/sessions.ts";
 import { isGitUrl, type Job, type JobResult, type JobSpec, withoutPassword } from "./types.ts";
@@ -56,7 +56,7 @@ export async function insertJobs<New extends { id: string; spec: JobSpec }>(quer
 }
 
 export function failure(reason: "error" | "aborted", error: string): JobResult {
-  return { ok: false, reason, error, text: "", usage: sumUsage([]) };
+  return { ok: false, reason, error, text: "", usage: emptyUsage() };
 }
 
 export const cancelled = (): JobResult => failure("aborted", "The job was cancelled.");

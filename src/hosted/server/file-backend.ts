@@ -1,11 +1,12 @@
 import { join } from "node:path";
+import { waitsForResult } from "../../frontends/commands/prompts.ts";
 import type { CommandResponse } from "../../frontends/commands/table.ts";
 import { toJsonEvent } from "../../frontends/json-events.ts";
 import { readHeader } from "../../log/jsonl/paths.ts";
 import { jsonlStore } from "../../log/jsonl/store.ts";
 import { SessionManager } from "../../log/session-manager.ts";
 import type { Store } from "../../log/store.ts";
-import { pause } from "../../protocol/pause.ts";
+import { within } from "../../protocol/pause.ts";
 import { messageOf } from "../../protocol/text.ts";
 import * as commands from "../sessions/commands.ts";
 import { type Host, type OpenSession, openSession } from "../sessions/open.ts";
@@ -51,24 +52,21 @@ export function fileBackend(host: Host, limits: Limits): Backend {
     await closing.get(id);
     const log = await SessionManager.fromStore(storeOf(user), { id, cwd: workspaceOf(host, user) });
     const opened = await openSession(host, log, limits);
-    const { session } = opened.runtime;
-    session.subscribe((event) => {
-      publish(id, toJsonEvent(event));
-    });
+    opened.runtime.session.subscribe((event) => publish(id, toJsonEvent(event)));
     await opened.start();
     return opened;
   }
 
   function close(id: string): void {
     const entry = live.get(id);
+    if (!entry) return;
     live.delete(id);
-    clearTimeout(entry?.expiry);
-    const closed = entry?.opened.then(({ close }) => close()).catch((error) => host.log?.(messageOf(error)));
-    if (closed)
-      closing.set(
-        id,
-        closed.then(() => closing.delete(id)),
-      );
+    clearTimeout(entry.expiry);
+    const closed = entry.opened
+      .then((opened) => opened.close())
+      .catch((error) => host.log?.(messageOf(error)))
+      .then(() => closing.delete(id));
+    closing.set(id, closed);
   }
 
   function wake(session: Owned): Live {
@@ -88,7 +86,7 @@ export function fileBackend(host: Host, limits: Limits): Backend {
     entry: Live,
     command: commands.UserCommand,
     send: (response: CommandResponse) => void,
-  ) {
+  ): Promise<void> {
     const { runtime } = await entry.opened;
     const { session } = runtime;
     if (session.modelRuntime instanceof UserModels) await session.modelRuntime.loadKeys();
@@ -97,7 +95,7 @@ export function fileBackend(host: Host, limits: Limits): Backend {
     if (command.type !== "prompt" || isQueued) return commands.respondToUser(runtime, command, send);
 
     // The result is wanted for the followers, whether or not the sender waits for it.
-    const { wait = Boolean(command.budget || command.output) } = command;
+    const wait = waitsForResult(command);
     const stop = session.subscribe(({ type }) => {
       if (type === "agent_start" && !wait) send(commands.succeeded(command, { disposition: "started" }));
     });
@@ -133,9 +131,7 @@ export function fileBackend(host: Host, limits: Limits): Backend {
       });
     },
     async drain(ms) {
-      const drained = new AbortController();
-      void Promise.all([...live.values()].flatMap(({ work }) => [...work.keys()])).then(() => drained.abort());
-      await pause(ms, drained.signal);
+      await within(ms, Promise.all([...live.values()].flatMap(({ work }) => [...work.keys()])));
       for (const id of [...live.keys()]) close(id);
       await Promise.all(closing.values());
     },

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
+import { waitsForResult } from "../../frontends/commands/prompts.ts";
 import type { CommandResponse } from "../../frontends/commands/table.ts";
 import { newestFirst } from "../../log/memory-store.ts";
 import { SessionManager } from "../../log/session-manager.ts";
-import { sumUsage } from "../../log/totals.ts";
+import { withoutRun } from "../../session/run/run.ts";
 import { enqueue, openQueue } from "../jobs/queue.ts";
 import { cancelJob, readJobs } from "../jobs/table.ts";
 import type { Job, JobSpec } from "../jobs/types.ts";
@@ -61,15 +62,13 @@ export async function postgresBackend(host: Host, db: Database, limits: Limits):
   }
 
   async function prompt(session: Owned, command: commands.UserCommand, signal: AbortSignal): Promise<object> {
-    const { message, images, streamingBehavior, budget, output, wait = Boolean(budget || output) } = command;
+    const { message, images, streamingBehavior, budget, output } = command;
+    const wait = waitsForResult(command);
     const type = streamingBehavior === "steer" ? "steer" : "follow_up";
     const join = async (): Promise<unknown> =>
       streamingBehavior && !output && post(db, session.id, { type, message, images }, false);
     const spec = { prompt: message, images, budget, output, user: session.user, maxSpend: limits.maxSpend };
-    const queued = {
-      disposition: "queued",
-      ...(wait && { ok: true, reason: "queued", text: "", usage: sumUsage([]) }),
-    };
+    const queued = { disposition: "queued", ...(wait && withoutRun("queued")) };
     if (await join()) return queued;
     const jobId = await startJob(session, spec);
     if (!jobId && (await join())) return queued;
@@ -88,9 +87,13 @@ export async function postgresBackend(host: Host, db: Database, limits: Limits):
       throw new Refusal(503, "The abort is recorded, but no worker has carried it out yet.");
   }
 
-  async function answer({ runtime, close }: OpenSession, command: commands.UserCommand, after?: () => Promise<void>) {
+  async function answer(
+    { runtime, close }: OpenSession,
+    command: commands.UserCommand,
+    after?: () => Promise<void>,
+  ): Promise<CommandResponse> {
     try {
-      return await new Promise<CommandResponse>((resolve) => void commands.respondToUser(runtime, command, resolve));
+      return await commands.responseTo(runtime, command);
     } finally {
       await after?.();
       await close();

@@ -72,6 +72,11 @@ export function respondToUser(
   return respond(runtime, command, copy, USER_COMMANDS);
 }
 
+/** The response alone, which for a prompt comes before the work has settled. */
+export function responseTo(runtime: AgentSessionRuntime, command: UserCommand): Promise<CommandResponse> {
+  return new Promise((resolve) => void respondToUser(runtime, command, resolve));
+}
+
 export const succeeded = ({ type, id }: UserCommand, data?: unknown): CommandResponse => ({
   id,
   type: "response",

@@ -10,6 +10,7 @@ import type { SessionManager } from "../../log/session-manager.ts";
 import { type CreateAgentSessionOptions, createAgentSessionFromServices } from "../../sdk/create.ts";
 import { AgentSessionRuntime } from "../../sdk/runtime.ts";
 import type { AgentSessionServices } from "../../sdk/services.ts";
+import { describeExtensionError } from "../../session/hooks/hooks.ts";
 import type { JobSpec } from "../jobs/types.ts";
 import type { Storage } from "../storage.ts";
 import type { HostedHeader, HostOptions, Profile } from "../types.ts";
@@ -75,10 +76,7 @@ export async function openSession(
       runtime: new AgentSessionRuntime(session, services, () => {
         throw new Error("A hosted session cannot be replaced by another.");
       }),
-      start: () =>
-        session.bindExtensions({
-          onError: ({ extensionPath, event, error }) => host.log?.(`${extensionPath} failed in ${event}: ${error}`),
-        }),
+      start: () => session.bindExtensions({ onError: (error) => host.log?.(describeExtensionError(error)) }),
       close: () =>
         session.close().finally(() => {
           environment?.dispose();

@@ -1,9 +1,10 @@
+import { inTurn } from "../../protocol/in-turn.ts";
 import type { AgentMessage } from "../../protocol/messages.ts";
 import { toQueuedMessage } from "../../sdk/prompting.ts";
 import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
 import type { Database } from "../postgres/database.ts";
 import type { Hold } from "../postgres/sessions.ts";
-import { isMessage, respondToUser, type UserCommand } from "../sessions/commands.ts";
+import { isMessage, responseTo, type UserCommand } from "../sessions/commands.ts";
 
 const TAKE = `
   SELECT last_command, cancel_requested, c.id, c.command FROM rein.sessions s JOIN rein.jobs j ON j.id = $4
@@ -29,7 +30,7 @@ export class Mailbox {
   readonly #runtime: AgentSessionRuntime;
   readonly #rows: MessageRows;
   readonly #working: Promise<unknown>[] = [];
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = inTurn();
 
   constructor(db: Database, hold: Hold, jobId: string, runtime: AgentSessionRuntime, rows: MessageRows) {
     this.#db = db;
@@ -53,15 +54,16 @@ export class Mailbox {
   async #obey(id: string, command: UserCommand): Promise<void> {
     if (isMessage(command)) return this.#queue(id, command);
     // A compaction takes long, and an abort must get through meanwhile.
-    const answered = new Promise((resolve) => void respondToUser(this.#runtime, command, resolve)).then(
-      async (response) => {
-        if (command.type === "clear_queue") await this.#forgetTakenBack();
-        await this.#runtime.session.sessionManager.flush();
-        await this.#db.query(ANSWER, [id, JSON.stringify(response)]);
-      },
-    );
+    const answered = this.#answer(id, command);
     answered.catch(() => {});
     this.#working.push(answered);
+  }
+
+  async #answer(id: string, command: UserCommand): Promise<void> {
+    const response = await responseTo(this.#runtime, command);
+    if (command.type === "clear_queue") await this.#forgetTakenBack();
+    await this.#runtime.session.sessionManager.flush();
+    await this.#db.query(ANSWER, [id, JSON.stringify(response)]);
   }
 
   /** The server has answered already, so a message that cannot be sent is dropped like one that an extension took. */
@@ -87,11 +89,5 @@ export class Mailbox {
   async settle(): Promise<void> {
     await this.#inTurn(() => this.#forgetTakenBack());
     while (this.#working.length) await this.#working.shift();
-  }
-
-  #inTurn(work: () => Promise<void>): Promise<void> {
-    const done = this.#turn.then(work);
-    this.#turn = done.catch(() => {});
-    return done;
   }
 }

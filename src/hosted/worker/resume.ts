@@ -1,5 +1,5 @@
 // Takes a job's prompt to its end, from wherever the log says that earlier attempts left it.
-import { sumUsage, usageOf } from "../../log/totals.ts";
+import { messagesOf, sumUsage, usageOf } from "../../log/totals.ts";
 import type { SessionEntry } from "../../protocol/entries.ts";
 import {
   type AgentMessage,
@@ -46,7 +46,7 @@ export async function continueJob(session: AgentSession, job: JobRun): Promise<J
 async function proceed(session: AgentSession, job: JobRun, goal: OutputGoal | undefined): Promise<PromptResult> {
   const { spec, signal } = job;
   const entries = entriesOf(session, job);
-  const messages = entries.flatMap((entry) => (entry.type === "message" ? entry.message : []));
+  const messages = messagesOf(entries);
   const prompt = messages.find((message): message is UserMessage => message.role === "user");
   if (!prompt)
     return submit(session, spec.prompt, { images: spec.images, budget: spec.budget, signal, source: "rpc" }, goal);

@@ -1,4 +1,4 @@
-import { pause } from "../../protocol/pause.ts";
+import { within } from "../../protocol/pause.ts";
 import { messageOf } from "../../protocol/text.ts";
 import { assertQueueRuns, HEARTBEAT_SECONDS, openQueue, QUEUE, type Ticket } from "../jobs/queue.ts";
 import { pruneEvents } from "../postgres/events.ts";
@@ -79,9 +79,8 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   async function drain(drainMs: number): Promise<void> {
     stopping.abort();
     await fetching;
-    const drained = new AbortController();
-    const allDone = Promise.all(running.values()).then(() => drained.abort());
-    await pause(drainMs, drained.signal);
+    const allDone = Promise.all(running.values());
+    await within(drainMs, allDone);
     for (const claim of running.keys()) claim.lose("this worker is stopping");
     await allDone;
     for (const timer of timers) clearInterval(timer);

@@ -1,15 +1,7 @@
 import { homeDir } from "../../disk/paths.ts";
+import { formatCost, formatCount } from "../../protocol/figures.ts";
 import { printable } from "../../protocol/text.ts";
 import { GROUPINGS, type Grouping, type Spend, type UsageReport } from "./report.ts";
-
-export function formatCost(dollars: number): string {
-  return `$${dollars.toFixed(dollars > 0 && dollars < 0.1 ? 4 : 2)}`;
-}
-
-export function formatCount(count: number): string {
-  const [size, unit] = count >= 999_950_000 ? [1e9, "G"] : count >= 999_950 ? [1e6, "M"] : [1e3, "k"];
-  return count < 1_000 ? `${count}` : `${(count / size).toFixed(1)}${unit}`;
-}
 
 const promptTokens = (spend: Spend): number => spend.input + spend.cacheRead + spend.cacheWrite;
 

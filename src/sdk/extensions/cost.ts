@@ -1,4 +1,5 @@
 import type { Extension } from "../../extensions/types/loaded.ts";
+import { within } from "../../protocol/pause.ts";
 import { toToolDeclaration } from "../../protocol/system.ts";
 import { textOf } from "../../protocol/text.ts";
 import { CHARS_PER_TOKEN } from "../../session/compaction/tokens.ts";
@@ -67,12 +68,11 @@ async function emitTo<Event extends HookEvent>(
   for (const handler of handlers.get(event.type) ?? []) {
     hooks.on(event.type, (seen) => handler(seen, runner.createContext()), path);
   }
-  let timer: NodeJS.Timeout | undefined;
-  const impatience = new Promise<undefined>((resolve) => {
-    timer = setTimeout(() => {
-      runner.emitError({ extensionPath: path, event: event.type, error: `no end after ${PATIENCE_MS / 1000} s` });
-      resolve(undefined);
-    }, PATIENCE_MS);
-  });
-  return Promise.race([hooks.emit(event), impatience]).finally(() => clearTimeout(timer));
+  const ended = await within(
+    PATIENCE_MS,
+    hooks.emit(event).then((outcome) => ({ outcome })),
+  );
+  if (!ended)
+    runner.emitError({ extensionPath: path, event: event.type, error: `no end after ${PATIENCE_MS / 1000} s` });
+  return ended?.outcome;
 }

@@ -1,5 +1,6 @@
 import type { AsyncLocalStorage } from "node:async_hooks";
 import type { Environment } from "../../env/environment.ts";
+import { messagesOf } from "../../log/totals.ts";
 import type { Session } from "../../session/session.ts";
 import type { Conversation, ToolHost } from "../../tools/host.ts";
 
@@ -48,7 +49,7 @@ export function toolHost(session: Session, environment: Environment): ToolHost {
 /** The tools tie what the model has seen to this object, so a move in the tree needs a new one. */
 export function currentBranch({ log, tools }: Session): Conversation {
   return {
-    messages: () => log.getBranch().flatMap((entry) => (entry.type === "message" ? entry.message : [])),
+    messages: () => messagesOf(log.getBranch()),
     canRead: () => tools.activeNames.includes("read"),
   };
 }

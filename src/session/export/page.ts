@@ -6,7 +6,7 @@ import { writeAtomically } from "../../disk/text-file.ts";
 import { exportPath } from "../../log/jsonl/export.ts";
 import { type ReadonlySessionManager, SessionManager } from "../../log/session-manager.ts";
 import { sessionTotals } from "../../log/totals.ts";
-import { formatCost, formatCount } from "../../log/usage/table.ts";
+import { formatCost, formatCount } from "../../protocol/figures.ts";
 import type { ToolCall } from "../../protocol/messages.ts";
 import { type Calls, renderEntry } from "./entry.ts";
 import { Html, html } from "./html.ts";

@@ -59,3 +59,7 @@ export class Hooks {
 export function extensionError(extensionPath: string, event: string, error: unknown): ExtensionError {
   return { extensionPath, event, error: messageOf(error), stack: error instanceof Error ? error.stack : undefined };
 }
+
+export function describeExtensionError({ extensionPath, event, error }: ExtensionError): string {
+  return `${extensionPath} failed in ${event}: ${error}`;
+}

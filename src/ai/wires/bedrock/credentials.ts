@@ -7,7 +7,7 @@ import type { StreamOptions } from "../../../protocol/stream.ts";
 import { messageOf } from "../../../protocol/text.ts";
 import { ProviderFailure } from "../../failure.ts";
 import { environment, type ModelRequest } from "../../request/request.ts";
-import { oneLine } from "../../transport/errors.ts";
+import { asClause } from "../../transport/errors.ts";
 import type { HttpRequest } from "../../transport/http.ts";
 import { regionOf } from "./endpoint.ts";
 
@@ -51,7 +51,7 @@ async function credentialsOf(request: ModelRequest): Promise<Credentials> {
   } catch (error) {
     chains.delete(identity);
     const advice = "Set AWS_PROFILE, AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_BEARER_TOKEN_BEDROCK.";
-    throw new ProviderFailure(`Bedrock has no usable AWS credentials: ${oneLine(messageOf(error))}. ${advice}`);
+    throw new ProviderFailure(`Bedrock has no usable AWS credentials: ${asClause(messageOf(error))}. ${advice}`);
   }
 }
 

@@ -1,7 +1,7 @@
 import { GoogleAuth } from "google-auth-library";
 import { messageOf } from "../../../protocol/text.ts";
 import { ProviderFailure } from "../../failure.ts";
-import { oneLine } from "../../transport/errors.ts";
+import { asClause } from "../../transport/errors.ts";
 
 /** One client for each identity, since a client holds its token until that expires. */
 const clients = new Map<string, GoogleAuth>();
@@ -19,6 +19,6 @@ export async function cloudHeaders(projectId: string, keyFile: string | undefine
     clients.delete(identity);
     const advice =
       "Run `gcloud auth application-default login`, or set GOOGLE_APPLICATION_CREDENTIALS or GOOGLE_CLOUD_API_KEY.";
-    throw new ProviderFailure(`Vertex AI has no usable credentials: ${oneLine(messageOf(error))}. ${advice}`);
+    throw new ProviderFailure(`Vertex AI has no usable credentials: ${asClause(messageOf(error))}. ${advice}`);
   }
 }

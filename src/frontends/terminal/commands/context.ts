@@ -1,10 +1,11 @@
 import type { ThemeColor } from "../../../config/theme/tokens.ts";
+import { formatCount } from "../../../protocol/figures.ts";
+import { oneLine } from "../../../protocol/text.ts";
 import { fitSettings } from "../../../session/compaction/tokens.ts";
 import type { RequestPart } from "../../../session/request/inspect.ts";
 import { truncateToWidth } from "../../../tui/text/slice.ts";
 import { wrapTextWithAnsi } from "../../../tui/text/wrap.ts";
 import type { App } from "../app.ts";
-import { oneLine, tokens } from "../format.ts";
 import { bold, fg } from "../views/themes.ts";
 
 interface Share {
@@ -48,7 +49,7 @@ export async function showContext(app: App): Promise<void> {
     { name: "Kept for the reply", cell: "×", color: "dim", size: reserve },
   );
   const shown = shares.filter(({ size }) => size > 0);
-  const summary = `${tokens(used)} of ${tokens(window)} tokens (${percent(used, window)}) · ${oneLine(model.id)}`;
+  const summary = `${formatCount(used)} of ${formatCount(window)} tokens (${percent(used, window)}) · ${oneLine(model.id)}`;
   app.transcript.report((width) => [
     ...wrapTextWithAnsi(`${fg("accent", bold("Context"))} ${fg("muted", summary)}`, width),
     "",
@@ -72,8 +73,8 @@ function picture(shares: Share[], columns: number): string[] {
 
 function legend({ name, cell, color, size, parts = [] }: Share, window: number, width: number): string {
   const largest = parts.length > 1 && width >= 70 ? parts.toSorted((a, b) => b.tokens - a.tokens) : [];
-  const detail = largest.slice(0, NAMED_PARTS).map((part) => `${oneLine(part.name)} ${tokens(part.tokens)}`);
-  const figures = `${tokens(size).padStart(6)} ${percent(size, window).padStart(6)}`;
+  const detail = largest.slice(0, NAMED_PARTS).map((part) => `${oneLine(part.name)} ${formatCount(part.tokens)}`);
+  const figures = `${formatCount(size).padStart(6)} ${percent(size, window).padStart(6)}`;
   return truncateToWidth(
     `${fg(color, cell)} ${name.padEnd(19)}${fg("muted", figures)}  ${fg("dim", detail.join(", "))}`,
     width,

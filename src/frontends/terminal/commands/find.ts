@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
+import { oneLine } from "../../../protocol/text.ts";
 import type { SlashCommand } from "../../../tui/complete/provider.ts";
 import type { App } from "../app.ts";
-import { oneLine } from "../format.ts";
 import { COMMANDS, type Command, LEFT_OUT } from "./table.ts";
 
 /** The commands of extensions, templates and skills. The session runs them. */

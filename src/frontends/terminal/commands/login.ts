@@ -2,10 +2,10 @@ import { oauthClient, signInOverview } from "../../../ai/auth/oauth/clients.ts";
 import type { AuthType } from "../../../ai/auth/types.ts";
 import { providerDefault } from "../../../ai/models/resolve.ts";
 import type { Provider } from "../../../ai/models/types.ts";
+import { oneLine } from "../../../protocol/text.ts";
 import type { App } from "../app.ts";
 import { pick } from "../dialogs/picker.ts";
 import { signInDialog } from "../dialogs/sign-in.ts";
-import { oneLine } from "../format.ts";
 import { fg } from "../views/themes.ts";
 import { switchModel, tick } from "./models.ts";
 

@@ -1,12 +1,13 @@
 import { exactMatches, modelsAreEqual, partialMatches, referenceOf, splitThinking } from "../../../ai/models/match.ts";
 import { newestFirst } from "../../../ai/models/names.ts";
 import { resolveCliModel, type ScopedModel } from "../../../ai/models/resolve.ts";
+import { formatCount } from "../../../protocol/figures.ts";
 import type { Model, ThinkingLevel } from "../../../protocol/model.ts";
+import { oneLine } from "../../../protocol/text.ts";
 import type { AutocompleteItem } from "../../../tui/complete/provider.ts";
 import { fuzzyFilter } from "../../../tui/text/fuzzy.ts";
 import type { App } from "../app.ts";
 import { type PickerKey, pick } from "../dialogs/picker.ts";
-import { oneLine, tokens } from "../format.ts";
 import { warnOfExtraUsage } from "../start/steps.ts";
 
 export const tick = (isOn: boolean): string => (isOn ? "✓ " : "  ");
@@ -28,7 +29,7 @@ function price({ cost: { input, output } }: Model): string {
 export function modelCells(model: Model, isTicked: boolean): string[] {
   return [
     tick(isTicked) + oneLine(model.id),
-    tokens(model.contextWindow).padStart(4),
+    formatCount(model.contextWindow).padStart(4),
     price(model),
     oneLine(model.provider),
   ];

@@ -1,10 +1,12 @@
 // Commands that only show something.
+
 import { join } from "node:path";
 import { packageDir } from "../../../disk/paths.ts";
 import { readText } from "../../../disk/text-file.ts";
-import { counted, printable } from "../../../protocol/text.ts";
+import { formatCost, formatCount } from "../../../protocol/figures.ts";
+import { counted, oneLine, printable } from "../../../protocol/text.ts";
 import type { App } from "../app.ts";
-import { definitions, dollars, flow, oneLine, shortPath, tokens } from "../format.ts";
+import { definitions, flow, shortPath } from "../format.ts";
 import { keyText } from "../views/hints.ts";
 import { NoteView } from "../views/messages/notes.ts";
 import { bold, fg } from "../views/themes.ts";
@@ -96,9 +98,9 @@ export function sessionFacts(app: App): void {
     ["File", sessionFile ? shortPath(sessionFile) : "not saved"],
     ["Model", model ? oneLine(`${model.provider}/${model.id}`) : ""],
     ["Messages", messages],
-    ["Tokens", `${tokens(used.input)} in, ${tokens(used.output)} out`],
-    ["Cache", `${tokens(used.cacheRead)} read, ${tokens(used.cacheWrite)} written`],
-    ["Cost", dollars(cost)],
+    ["Tokens", `${formatCount(used.input)} in, ${formatCount(used.output)} out`],
+    ["Cache", `${formatCount(used.cacheRead)} read, ${formatCount(used.cacheWrite)} written`],
+    ["Cost", formatCost(cost)],
   ];
   showSections(app, { Session: rows.filter(([, value]) => value) });
 }

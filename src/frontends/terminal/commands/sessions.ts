@@ -1,11 +1,10 @@
 import { resolvePath } from "../../../disk/paths.ts";
-import { messageOf } from "../../../protocol/text.ts";
+import { messageOf, oneLine } from "../../../protocol/text.ts";
 import { MissingSessionCwdError } from "../../../sdk/siblings.ts";
 import { runCommand } from "../../commands/table.ts";
 import type { App } from "../app.ts";
 import { pick } from "../dialogs/picker.ts";
 import { chooseSavedSession, offerCopyHere } from "../dialogs/sessions.ts";
-import { oneLine } from "../format.ts";
 
 /** A path as it is typed or dropped on the terminal. */
 export function typedPath({ session }: App, typed: string): string {

@@ -1,10 +1,9 @@
 import type { Row } from "../../../config/settings/row.ts";
 import { SETTINGS, type SettingName } from "../../../config/settings/table.ts";
 import { getAvailableThemesWithPaths, setTheme } from "../../../config/theme/active.ts";
-import { messageOf } from "../../../protocol/text.ts";
+import { messageOf, oneLine } from "../../../protocol/text.ts";
 import type { App } from "../app.ts";
 import { pick } from "../dialogs/picker.ts";
-import { oneLine } from "../format.ts";
 import { tick } from "./models.ts";
 import { SETTING_ROWS } from "./setting-rows.ts";
 

@@ -1,8 +1,9 @@
+import { formatCost } from "../../../protocol/figures.ts";
+import { oneLine } from "../../../protocol/text.ts";
 import type { NavigateOptions } from "../../../session/compaction/navigate.ts";
 import type { App } from "../app.ts";
 import { type Picker, type PickerKey, pick } from "../dialogs/picker.ts";
 import { input, select } from "../dialogs/questions.ts";
-import { dollars, oneLine } from "../format.ts";
 import { copyToClipboard } from "../views/clipboard.ts";
 import { fg } from "../views/themes.ts";
 import { FILTERS, layOutTree, rowMaker, type TreeFilter, type TreeRow } from "./tree-rows.ts";
@@ -37,7 +38,7 @@ export async function navigate(app: App, query: string): Promise<void> {
   if (result.cancelled) return app.say("Stayed where you were.");
   app.composer.giveBack(result.editorText ? [result.editorText] : []);
   const cost = settings.get("notices.compactionCosts") && result.summaryEntry?.usage?.cost.total;
-  app.say(`Moved in the tree. Every branch is kept.${cost ? ` The summary cost ${dollars(cost)}.` : ""}`);
+  app.say(`Moved in the tree. Every branch is kept.${cost ? ` The summary cost ${formatCost(cost)}.` : ""}`);
 }
 
 async function askForSummary({ screen }: App): Promise<NavigateOptions | undefined> {

@@ -1,11 +1,10 @@
-import { counted } from "../../../protocol/text.ts";
+import { counted, oneLine } from "../../../protocol/text.ts";
 import type { RestoreOptions, RestoreReport, UndoResult } from "../../../session/checkpoints/types.ts";
 import type { NavigateOptions, NavigateResult } from "../../../session/compaction/navigate.ts";
 import { wrapTextWithAnsi } from "../../../tui/text/wrap.ts";
 import { describeLeftOut, describeRestore, listed } from "../../restore-report.ts";
 import type { App } from "../app.ts";
 import { select } from "../dialogs/questions.ts";
-import { oneLine } from "../format.ts";
 import { getLanguageFromPath } from "../views/code/grammars.ts";
 import { drawDiff } from "../views/diff/draw.ts";
 import { parsePatch } from "../views/diff/rows.ts";

@@ -1,5 +1,5 @@
 import { activeTheme } from "../../../config/theme/active.ts";
-import { messageOf, printable } from "../../../protocol/text.ts";
+import { messageOf, oneLine, printable } from "../../../protocol/text.ts";
 import { Input } from "../../../tui/components/input.ts";
 import { ListCursor } from "../../../tui/components/list-cursor.ts";
 import type { Component, TuiMouseEvent, TuiMouseEventResult } from "../../../tui/contract.ts";
@@ -9,7 +9,6 @@ import { fuzzyFilter } from "../../../tui/text/fuzzy.ts";
 import { truncateToWidth } from "../../../tui/text/slice.ts";
 import { visibleWidth } from "../../../tui/text/width.ts";
 import { wrapTextWithAnsi } from "../../../tui/text/wrap.ts";
-import { oneLine } from "../format.ts";
 import type { Screen } from "../screen.ts";
 import { bold, fg, painter } from "../views/themes.ts";
 import { alignColumns } from "./columns.ts";

@@ -1,4 +1,6 @@
 // The three plain questions: one of several, yes or no, and a line of text.
+
+import { anySignal } from "../../../protocol/signals.ts";
 import type { ExtensionUIDialogOptions } from "../../../session/hooks/ui.ts";
 import { Input } from "../../../tui/components/input.ts";
 import type { Screen } from "../screen.ts";
@@ -76,5 +78,5 @@ async function timed<Answer>(
     Math.min(100, timeout),
   );
   const counting = (): string => title.replace(/$/m, ` (${Math.ceil((due - performance.now()) / 1000)}s)`);
-  return ask(counting, AbortSignal.any([late.signal, ...(signal ? [signal] : [])])).finally(() => clearInterval(clock));
+  return ask(counting, anySignal(late.signal, signal)).finally(() => clearInterval(clock));
 }

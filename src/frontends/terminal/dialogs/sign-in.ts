@@ -1,10 +1,10 @@
 import type { AuthEvent, AuthInteraction, AuthPrompt } from "../../../ai/auth/types.ts";
 import { openBrowser } from "../../../env/open-browser.ts";
-import { printable } from "../../../protocol/text.ts";
+import { anySignal } from "../../../protocol/signals.ts";
+import { oneLine, printable } from "../../../protocol/text.ts";
 import { Input } from "../../../tui/components/input.ts";
 import type { Component } from "../../../tui/contract.ts";
 import { hyperlink } from "../../../tui/text/ansi.ts";
-import { oneLine } from "../format.ts";
 import type { Screen } from "../screen.ts";
 import { copyToClipboard } from "../views/clipboard.ts";
 import { bold, fg, painter } from "../views/themes.ts";
@@ -68,7 +68,7 @@ class SignInDialog implements Component, AuthInteraction {
   }
 
   async prompt(question: AuthPrompt): Promise<string> {
-    const signal = AbortSignal.any([this.signal, ...(question.signal ? [question.signal] : [])]);
+    const signal = anySignal(this.signal, question.signal);
     signal.throwIfAborted();
     if (question.type === "select") {
       const chosen = await pick(this.#screen, {

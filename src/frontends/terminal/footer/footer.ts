@@ -1,5 +1,6 @@
 import { sumUsage, usageOf } from "../../../log/totals.ts";
 import type { Usage } from "../../../protocol/messages.ts";
+import { emptyUsage } from "../../../protocol/messages.ts";
 import type { AgentSession } from "../../../sdk/agent-session.ts";
 import type { ReadonlyFooterDataProvider } from "../../../session/hooks/ui.ts";
 import { Cached } from "../../../tui/components/cached.ts";
@@ -35,7 +36,7 @@ export class Footer extends Cached implements ReadonlyFooterDataProvider {
     this.#branch.follow(session.cwd);
     session.subscribe(({ type }) => type === "agent_settled" && this.#branch.check());
     const count = (): void => {
-      this.#totals = { entries: 0, usage: sumUsage([]) };
+      this.#totals = { entries: 0, usage: emptyUsage() };
       this.#app.refresh();
     };
     this.#totals = undefined;
@@ -84,7 +85,7 @@ export class Footer extends Cached implements ReadonlyFooterDataProvider {
   }
 
   #usage(): Usage {
-    if (!this.#totals) return sumUsage([]);
+    if (!this.#totals) return emptyUsage();
     const entries = this.#app.session.sessionManager.getEntries();
     const usage = sumUsage([this.#totals.usage, ...entries.slice(this.#totals.entries).map(usageOf)]);
     this.#totals = { entries: entries.length, usage };

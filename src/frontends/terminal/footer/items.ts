@@ -1,6 +1,8 @@
+import { formatCost, formatCount } from "../../../protocol/figures.ts";
 import type { Usage } from "../../../protocol/messages.ts";
+import { oneLine } from "../../../protocol/text.ts";
 import type { AgentSession } from "../../../sdk/agent-session.ts";
-import { dollars, oneLine, shortPath, tokens } from "../format.ts";
+import { shortPath } from "../format.ts";
 import { sandboxItem } from "../sandbox/connect.ts";
 import { fg } from "../views/themes.ts";
 
@@ -36,12 +38,12 @@ function name({ session }: FooterFacts): string | undefined {
 function traffic({ usage }: FooterFacts): string | false {
   const sent = usage.input + usage.cacheRead + usage.cacheWrite;
   const cached = usage.cacheRead ? ` (${Math.round((100 * usage.cacheRead) / sent)}% cached)` : "";
-  return usage.totalTokens > 0 && fg("dim", `↑${tokens(sent)}${cached} ↓${tokens(usage.output)}`);
+  return usage.totalTokens > 0 && fg("dim", `↑${formatCount(sent)}${cached} ↓${formatCount(usage.output)}`);
 }
 
 function cost({ usage, session: { model, modelRuntime } }: FooterFacts): string | false {
   const plan = model && modelRuntime.isUsingSubscription(model.provider) ? " (sub)" : "";
-  return usage.totalTokens > 0 && fg("dim", dollars(usage.cost.total) + plan);
+  return usage.totalTokens > 0 && fg("dim", formatCost(usage.cost.total) + plan);
 }
 
 function context({ session }: FooterFacts): string | undefined {
@@ -49,7 +51,8 @@ function context({ session }: FooterFacts): string | undefined {
   if (!used) return undefined;
   const percent = used.percent ?? 0;
   const share = used.percent === null ? "?" : `${percent.toFixed(percent < 10 ? 1 : 0)}%`;
-  return fg(percent > 90 ? "error" : percent > 70 ? "warning" : "dim", `${share} of ${tokens(used.contextWindow)}`);
+  const color = percent > 90 ? "error" : percent > 70 ? "warning" : "dim";
+  return fg(color, `${share} of ${formatCount(used.contextWindow)}`);
 }
 
 function model({ session: { model, routedModel } }: FooterFacts): string {

@@ -1,12 +1,11 @@
 import type { ImageContent } from "../../../protocol/messages.ts";
-import { messageOf } from "../../../protocol/text.ts";
+import { messageOf, oneLine } from "../../../protocol/text.ts";
 import type { Delivery } from "../../../session/queues.ts";
 import type { PromptResult } from "../../../session/run/run.ts";
 import type { Component } from "../../../tui/contract.ts";
 import { truncateToWidth } from "../../../tui/text/slice.ts";
 import type { App } from "../app.ts";
 import { findCommand } from "../commands/find.ts";
-import { oneLine } from "../format.ts";
 import { attachMentions } from "../sandbox/connect.ts";
 import { keyHint } from "../views/hints.ts";
 import { fg } from "../views/themes.ts";

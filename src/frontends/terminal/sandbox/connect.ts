@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { resolvePath } from "../../../disk/paths.ts";
+import { oneLine } from "../../../protocol/text.ts";
 import { pastedText } from "../../../tui/input/keys.ts";
 import type { App } from "../app.ts";
 import type { FooterFacts } from "../footer/items.ts";
-import { oneLine } from "../format.ts";
 import { fg } from "../views/themes.ts";
 
 const MENTION = /(?<=^|\s)@(?:"([^"\n]+)"|(\S+))/g;

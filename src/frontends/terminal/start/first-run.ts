@@ -1,11 +1,10 @@
 import { addLocalServer, findLocalServers, type LocalServer } from "../../../ai/local/servers.ts";
 import { providerDefault, resolveCliModel } from "../../../ai/models/resolve.ts";
-import { counted } from "../../../protocol/text.ts";
+import { counted, oneLine } from "../../../protocol/text.ts";
 import type { App } from "../app.ts";
 import { loginWith } from "../commands/login.ts";
 import { switchModel } from "../commands/models.ts";
 import { pick } from "../dialogs/picker.ts";
-import { oneLine } from "../format.ts";
 import { fg } from "../views/themes.ts";
 
 interface Way {

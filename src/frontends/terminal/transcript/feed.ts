@@ -1,7 +1,7 @@
 import type { AgentSessionEvent, AgentSessionEventListener } from "../../../protocol/events.ts";
+import { formatCost, formatCount } from "../../../protocol/figures.ts";
 import { type AssistantMessage, hasFailed } from "../../../protocol/messages.ts";
 import type { App } from "../app.ts";
-import { dollars, tokens } from "../format.ts";
 import { LiveReply } from "./reply.ts";
 
 type Handlers = { [Event in AgentSessionEvent as Event["type"]]?: (event: Event) => void };
@@ -19,7 +19,8 @@ export function feed(app: App): AgentSessionEventListener {
     if (!settings.get("notices.cacheMisses") || hasFailed(reply)) return;
     const { usage } = reply;
     const missed = Math.min(cached - usage.cacheRead, usage.input + usage.cacheWrite);
-    if (missed >= NOTABLE_CACHE_MISS) app.say(`Cache miss: ${tokens(missed)} tokens were billed again.`, "warning");
+    if (missed >= NOTABLE_CACHE_MISS)
+      app.say(`Cache miss: ${formatCount(missed)} tokens were billed again.`, "warning");
     cached = usage.cacheRead + usage.cacheWrite;
   }
 
@@ -60,7 +61,7 @@ export function feed(app: App): AgentSessionEventListener {
       if (!result) return;
       transcript.addMessage({ ...result, role: "compactionSummary", timestamp: Date.now() });
       if (result.usage && settings.get("notices.compactionCosts"))
-        app.say(`The summary cost ${dollars(result.usage.cost.total)}.`);
+        app.say(`The summary cost ${formatCost(result.usage.cost.total)}.`);
     },
     session_info_changed: () => app.showTitle(),
   };

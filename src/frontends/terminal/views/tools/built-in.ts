@@ -1,7 +1,9 @@
 // How a call looks when no extension draws it: a heading, and what it gave.
+
 import { isAbsolute, relative } from "node:path";
 import { homeDir } from "../../../../disk/paths.ts";
-import { counted, printable } from "../../../../protocol/text.ts";
+import { formatDuration } from "../../../../protocol/figures.ts";
+import { counted, oneLine, printable } from "../../../../protocol/text.ts";
 import { truncateToWidth } from "../../../../tui/text/slice.ts";
 import { wrapTextWithAnsi } from "../../../../tui/text/wrap.ts";
 import { getLanguageFromPath } from "../code/grammars.ts";
@@ -46,22 +48,15 @@ function subject({ name, args, cwd }: ShownCall, expanded: boolean): string {
   }
   const pairs = Object.entries(args).map(([key, value]) => {
     const text = typeof value === "string" ? value : (JSON.stringify(value) ?? "");
-    return (
-      fg("dim", `${printable(key)}: `) +
-      fg("muted", printable(expanded ? text : text.slice(0, 300).replace(/\s+/g, " ")))
-    );
+    return fg("dim", `${printable(key)}: `) + fg("muted", expanded ? printable(text) : oneLine(text));
   });
   return pairs.map((pair) => (expanded ? "\n" : " ") + pair).join("");
 }
 
-export function duration(ms: number): string {
-  const seconds = Math.floor(ms / 1000);
-  return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
-}
-
 export function heading(call: ShownCall, width: number, expanded: boolean, change?: FileChange): string[] {
   const { name, args, result, done } = call;
-  const took = done && (result?.durationMs ?? 0) >= 1000 ? `  ${fg("dim", duration(result?.durationMs ?? 0))}` : "";
+  const ms = (done && result?.durationMs) || 0;
+  const took = ms >= 1000 ? `  ${fg("dim", formatDuration(ms))}` : "";
   if (name === "bash") {
     const lines = excerpt(
       safeLines(textArgument(args.command).trim()),

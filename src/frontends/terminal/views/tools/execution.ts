@@ -1,6 +1,7 @@
 import { theme } from "../../../../config/theme/active.ts";
 import type { ToolRenderContext } from "../../../../extensions/types/render.ts";
 import type { ToolRenderers } from "../../../../extensions/types/tool.ts";
+import { formatDuration } from "../../../../protocol/figures.ts";
 import { Image } from "../../../../tui/components/image.ts";
 import type { Component, TUI, TuiMouseEvent, TuiMouseEventResult } from "../../../../tui/contract.ts";
 import { sendMouse } from "../../../../tui/input/mouse.ts";
@@ -10,7 +11,7 @@ import { readForDiff } from "../diff/preview.ts";
 import { keyHint, keyText } from "../hints.ts";
 import { fg, painter } from "../themes.ts";
 import { guarded, hang, View } from "../view.ts";
-import { body, duration, heading } from "./built-in.ts";
+import { body, heading } from "./built-in.ts";
 import { BuiltInPart } from "./built-in-view.ts";
 import type { ShownCall, ShownResult } from "./call.ts";
 import { FileChange } from "./file-change.ts";
@@ -107,7 +108,7 @@ export class ToolExecutionComponent extends View {
     if (this.#stale) this.#prepare();
     const { startedAt, done } = this.#call;
     const running = done || startedAt === undefined ? 0 : performance.now() - startedAt;
-    const elapsed = running >= 2000 ? duration(running) : "";
+    const elapsed = running >= 2000 ? formatDuration(running) : "";
     // An extension's components may change by themselves.
     const inner = Math.max(1, width - this.#indent - (this.#indent && this.pad));
     const drawn = { call: this.#custom.call?.render(inner), result: this.#custom.result?.render(inner) };

@@ -1,0 +1,11 @@
+export type InTurn = <Result>(work: () => Result | Promise<Result>) => Promise<Result>;
+
+/** Makes a queue: each piece of work starts when the one before has ended, however that went. */
+export function inTurn(): InTurn {
+  let last: Promise<unknown> = Promise.resolve();
+  return (work) => {
+    const result = last.then(work);
+    last = result.catch(() => {});
+    return result;
+  };
+}
