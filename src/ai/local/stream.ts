@@ -5,7 +5,7 @@ import { messageOf } from "../../protocol/text.ts";
 import type { Tool } from "../../protocol/tools.ts";
 import { AssistantMessageEventStream } from "../event-stream.ts";
 import { PartialJson } from "../reply/partial-json.ts";
-import { Reply } from "../reply/reply.ts";
+import { type OpenCall, Reply } from "../reply/reply.ts";
 import { type ModelRequest, prepareRequest } from "../request/request.ts";
 import { type Engine, withEngine } from "./engine.ts";
 import { type HistoryItem, jsonHistory, nativeHistory } from "./history.ts";
@@ -14,6 +14,8 @@ import { grammarSchema, requiredPart, withoutNulls } from "./schema.ts";
 
 /** The least room for an answer that is worth starting with. */
 const MIN_ROOM = 64;
+/** What the grammar puts before the arguments of a call in a JSON reply. */
+const CALL_HEAD = /^\s*\{\s*"tool":\s*"([^"]+)",\s*"arguments":/;
 
 export function streamLocal(
   model: Model,
@@ -53,6 +55,8 @@ interface Turn {
   request: ModelRequest;
   reply: Reply;
   tools: Tool[];
+  /** The call that the model is writing. */
+  call?: OpenCall;
 }
 
 /** Once the model begins a call, node-llama-cpp holds it to the tool's schema. */
@@ -60,12 +64,14 @@ async function nativeTurn(turn: Turn): Promise<boolean> {
   const functions = Object.fromEntries(
     turn.tools.map(({ name, description, parameters }) => [name, { description, params: grammarSchema(parameters) }]),
   );
+  const onFunctionCallParamsChunk = (chunk: { functionName: string; paramsChunk: string }): void =>
+    growCall(turn, chunk.functionName, chunk.paramsChunk);
   // Left to go on, a small model repeats its call until the output limit.
-  const constraint = turn.tools.length > 0 ? { functions, maxParallelFunctionCalls: 1 } : {};
+  const constraint = turn.tools.length > 0 ? { functions, maxParallelFunctionCalls: 1, onFunctionCallParamsChunk } : {};
   const { isCut, functionCalls = [] } = await run(turn, nativeHistory(turn.request), constraint, (text) =>
     turn.reply.text(text),
   );
-  for (const { functionName, params } of functionCalls) addCall(turn, functionName, params);
+  for (const { functionName, params } of functionCalls) finishCall(turn, functionName, params);
   return isCut;
 }
 
@@ -80,15 +86,22 @@ async function jsonTurn(turn: Turn, mustCall: boolean): Promise<boolean> {
   const answer = { type: "object", properties: { answer: { type: "string" } } };
   const grammar = await turn.engine.llama.createGrammarForJsonSchema({ oneOf: mustCall ? calls : [answer, ...calls] });
   const parser = new PartialJson();
-  let shown = 0;
+  let [json, shown] = ["", 0];
   const { isCut, response } = await run(turn, jsonHistory(turn.request, turn.tools), { grammar }, (text) => {
+    json += text;
+    const [head, name] = CALL_HEAD.exec(json) ?? [];
+    if (head && name) {
+      // The last brace may be the one that closes the whole reply.
+      const soFar = json.slice(head.length).trimEnd().replace(/\}$/, "");
+      return growCall(turn, name, soFar.slice(turn.call?.json.length));
+    }
     parser.append(text);
     const soFar = isRecord(parser.value) && typeof parser.value.answer === "string" ? parser.value.answer : "";
     turn.reply.text(soFar.slice(shown));
     shown = soFar.length;
   });
   const written = isCut ? {} : JSON.parse(response);
-  if (written.tool) addCall(turn, written.tool, written.arguments);
+  if (written.tool) finishCall(turn, written.tool, written.arguments);
   return isCut;
 }
 
@@ -99,9 +112,17 @@ async function shapedTurn(turn: Turn, schema: object): Promise<boolean> {
   return isCut;
 }
 
-function addCall({ reply, tools }: Turn, name: string, values: unknown): void {
-  const schema = tools.find((tool) => tool.name === name)?.parameters;
-  reply.callArguments(reply.startCall(undefined, name), withoutNulls(values, schema));
+/** Writing a file can take a local model minutes, so a call shows as it grows. */
+function growCall(turn: Turn, name: string, json: string): void {
+  turn.call ??= turn.reply.startCall(undefined, name);
+  turn.reply.callArguments(turn.call, json);
+}
+
+function finishCall(turn: Turn, name: string, values: unknown): void {
+  const schema = turn.tools.find((tool) => tool.name === name)?.parameters;
+  const call = turn.call ?? turn.reply.startCall(undefined, name);
+  call.json = JSON.stringify(withoutNulls(values, schema) ?? {});
+  turn.call = undefined;
 }
 
 async function run(

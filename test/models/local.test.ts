@@ -1,0 +1,54 @@
+// A model in Rein's own process, with a script in the place of node-llama-cpp.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { binaryFor } from "../../src/ai/local/install.ts";
+import { scratch } from "../support/scratch.ts";
+import { jsonLines, world } from "../support/world.ts";
+
+/** Writes each reply three characters at a time. One with a `name` is a call in the template's own notation. */
+const runtime = (template, replies) => `
+const replies = ${JSON.stringify(replies)};
+export const getLlama = async () => ({
+  cpuMathCores: 1,
+  createGrammarForJsonSchema: async () => ({}),
+  loadModel: async () => ({ createContext: async () => ({ getSequence() {} }) }),
+});
+export class LlamaChat {
+  model = { fileInfo: { metadata: { tokenizer: { chat_template: "${template}" } } } };
+  context = { contextSize: 8192 };
+  sequence = { tokenMeter: { getState() {}, diff: () => ({ usedInputTokens: 9, usedOutputTokens: 9 }) } };
+  chatWrapper = { generateContextState: () => ({ contextText: { tokenize: () => Array(10) } }) };
+  async generateResponse(history, options) {
+    const { name: functionName, text } = replies.shift();
+    for (const piece of text.match(/.{1,3}/gs)) {
+      if (functionName) options.onFunctionCallParamsChunk({ functionName, paramsChunk: piece });
+      else options.onResponseChunk({ text: piece });
+    }
+    return { response: text, metadata: {}, functionCalls: functionName && [{ functionName, params: JSON.parse(text) }] };
+  }
+}`;
+
+async function runLocal(template, replies) {
+  const [binary] = binaryFor(process.platform, process.arch).packages;
+  const cache = scratch({ [`runtimes/node-llama-cpp-3.21.1-${binary}/index.mjs`]: runtime(template, replies) });
+  const { rein, cwd } = await world([], { files: { "model.gguf": "GGUF" } });
+  const args = ["--model", "local/model.gguf", "--mode", "json", "Go"];
+  const { code, stdout, stderr } = await rein(args, { env: { REIN_CACHE_DIR: cache } });
+  expect(code, stderr).toBe(0);
+  return { cwd, events: jsonLines(stdout) };
+}
+
+const ARGUMENTS = '{"command": "echo {a} > out", "timeout": null}';
+
+test.each([
+  ["tools", [{ name: "bash", text: ARGUMENTS }, { text: "Done" }]],
+  ["plain", [{ text: `{\n "tool": "bash",\n "arguments":${ARGUMENTS}\n}\n` }, { text: '{"answer": "Done"}' }]],
+])("with a %s template, a call streams as it is written and runs without its nulls", async (template, replies) => {
+  const { cwd, events } = await runLocal(template, replies);
+  const pieces = events.flatMap(({ assistantMessageEvent: e }) => (e?.type === "toolcall_delta" ? e.delta : []));
+  expect(pieces.length).toBeGreaterThan(5);
+  expect(pieces.join("").trim()).toBe(ARGUMENTS);
+  expect(events.find(({ type }) => type === "tool_execution_start").args).toEqual({ command: "echo {a} > out" });
+  expect(readFileSync(join(cwd, "out"), "utf8")).toBe("{a}\n");
+});
