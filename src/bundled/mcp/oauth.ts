@@ -10,24 +10,22 @@ import { type Account, type Credentials, credentialsPath, readCredentials, saveC
 import { type Challenge, SignInNeeded } from "./server.ts";
 
 const REQUEST_MS = 20_000;
+const MOST_REDIRECTS = 5;
 const RENEW_EARLY_MS = 30_000;
 
 /** Follows redirects of documents, which are public, but sends a code or a token only where it was meant to go. */
-export function authFetch(signal?: AbortSignal): typeof proxiedFetch {
+export function authFetch(signal?: AbortSignal, limitMs = REQUEST_MS): typeof proxiedFetch {
   return async (address, init) => {
-    const limited = AbortSignal.any([AbortSignal.timeout(REQUEST_MS), ...(signal ? [signal] : [])]);
+    // Not `AbortSignal.timeout`: Node 20 collects one that only `AbortSignal.any` holds, and it never fires.
+    const late = new AbortController();
+    setTimeout(() => late.abort(new Error(`No answer came within ${limitMs / 1000} s.`)), limitMs).unref();
+    const limited = signal ? AbortSignal.any([late.signal, signal]) : late.signal;
     let url = new URL(address);
     for (let hops = 0; ; hops++) {
       const response = await proxiedFetch(url, { ...init, signal: limited });
       const location = response.headers.get("location");
-      if (
-        !location ||
-        init?.body ||
-        init?.redirect === "manual" ||
-        Math.floor(response.status / 100) !== 3 ||
-        hops === 5
-      )
-        return response;
+      const mayFollow = !init?.body && init?.redirect !== "manual" && hops < MOST_REDIRECTS;
+      if (!mayFollow || !location || Math.floor(response.status / 100) !== 3) return response;
       await response.body?.cancel();
       url = new URL(location, url);
     }
