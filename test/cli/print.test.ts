@@ -1,7 +1,8 @@
-import { existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { SUBCOMMANDS } from "../../src/cli/subcommands.ts";
+import { emptyUsage } from "../../src/protocol/messages.ts";
 import { BROKEN_PROJECT } from "../support/projects.ts";
 import { call, jsonLines, REIN, ROOT, world } from "../support/world.ts";
 
@@ -151,6 +152,18 @@ describe("budgets", () => {
   test("--max-time ends a command that is running", async () => {
     const { rein } = await world(call("bash", { command: "sleep 600" }));
     expect((await rein(["-p", "work", "--max-time", "500ms"])).code).toBe(3);
+  });
+
+  test("what an extension spends on one prompt is gone for the next", async () => {
+    const { rein, requests, cwd } = await world("ok");
+    const usage = { ...emptyUsage(), cost: { ...emptyUsage().cost, total: 0.6 } };
+    const record = JSON.stringify({ kind: "subagent", provider: "p", model: "m", usage });
+    writeFileSync(
+      join(cwd, "spend.ts"),
+      `export default (rein) => rein.on("turn_end", () => rein.appendUsage(${record}));`,
+    );
+    expect((await rein(["-p", "a", "b", "c", "-e", "spend.ts", "--max-cost", "1"])).code).toBe(3);
+    expect(requests).toHaveLength(2);
   });
 
   test("several prompts share one budget", async () => {

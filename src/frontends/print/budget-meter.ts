@@ -8,8 +8,10 @@ export function budgetMeter(runtime: AgentSessionRuntime, budget: Budget): () =>
   let cost = 0;
   runtime.subscribe((event) => {
     if (event.type === "turn_end") turns++;
-    if (event.type === "message_end" && "usage" in event.message) cost += event.message.usage?.cost.total ?? 0;
-    if (event.type === "compaction_end") cost += event.result?.usage?.cost.total ?? 0;
+    const { core, isStreaming } = runtime.session;
+    // A run's total holds what subagents, extensions and its own compactions have used.
+    if (event.type === "agent_settled") cost += core.lastResult?.usage.cost.total ?? 0;
+    if (event.type === "compaction_end" && !isStreaming) cost += event.result?.usage?.cost.total ?? 0;
   });
   const less = (limit: number | undefined, used: number) => (limit === undefined ? undefined : limit - used);
   return () => {
