@@ -30,7 +30,8 @@ export async function tryLocate(typed: string, { cwd, environment }: ToolHost): 
 export async function locate(typed: string, host: ToolHost): Promise<Located> {
   const found = await tryLocate(typed, host);
   if (found) return found;
-  const message = `${typed} does not exist (ENOENT: ${resolvePath(typed, host.cwd)}).`;
+  const path = resolvePath(typed, host.cwd);
+  const message = `${typed} does not exist (ENOENT${path === typed ? "" : `: ${path}`}).`;
   throw Object.assign(new Error(message), { code: "ENOENT" });
 }
 
