@@ -7,7 +7,8 @@ const WIDTH = 30;
 export function progressReporter(): (progress: Progress) => void {
   const { stderr } = process;
   let [lastMessage, lastStep] = ["", -1];
-  return ({ message, done = 0, total }) => {
+  return ({ message, done = 0, total, routine }) => {
+    if (routine) return;
     if (message !== lastMessage) report(message);
     lastMessage = message;
     if (!total) return;

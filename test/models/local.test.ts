@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { readAhead } from "../../src/ai/local/engine.ts";
 import { binaryFor } from "../../src/ai/local/install.ts";
 import { scratch } from "../support/scratch.ts";
 import { jsonLines, world } from "../support/world.ts";
@@ -17,7 +18,10 @@ export const getLlama = async () => ({
 export class LlamaChat {
   model = { fileInfo: { metadata: { tokenizer: { chat_template: "${template}" } } } };
   context = { contextSize: 8192 };
-  sequence = { tokenMeter: { getState() {}, diff: () => ({ usedInputTokens: 9, usedOutputTokens: 9 }) } };
+  sequence = {
+    tokenMeter: { getState() {}, diff: () => ({ usedInputTokens: 9, usedOutputTokens: 9 }) },
+    compareContextTokens: () => ({ firstDifferentIndex: 0 }),
+  };
   chatWrapper = { generateContextState: () => ({ contextText: { tokenize: () => Array(10) } }) };
   async generateResponse(history, options) {
     const { name: functionName, text } = replies.shift();
@@ -35,7 +39,7 @@ async function runLocal(template, replies) {
   const { rein, cwd } = await world([], { files: { "model.gguf": "GGUF" } });
   const args = ["--model", "local/model.gguf", "--mode", "json", "Go"];
   const { code, stdout, stderr } = await rein(args, { env: { REIN_CACHE_DIR: cache } });
-  expect(code, stderr).toBe(0);
+  expect([code, stderr]).toEqual([0, ""]);
   return { cwd, events: jsonLines(stdout) };
 }
 
@@ -51,4 +55,19 @@ test.each([
   expect(pieces.join("").trim()).toBe(ARGUMENTS);
   expect(events.find(({ type }) => type === "tool_execution_start").args).toEqual({ command: "echo {a} > out" });
   expect(readFileSync(join(cwd, "out"), "utf8")).toBe("{a}\n");
+});
+
+test("a long prompt is read from where it is new, with progress, and can be stopped on the way", async () => {
+  const prompt = Array.from({ length: 1000 }, (_, token) => token);
+  const [read, shown, stop] = [[], [], new AbortController()];
+  const sequence = {
+    nextTokenIndex: 300,
+    compareContextTokens: () => ({ firstDifferentIndex: 100 }),
+    adaptStateToTokens: () => Object.assign(sequence, { nextTokenIndex: 100 }),
+    evaluateWithoutGeneratingNewTokens: (tokens) => read.push(...tokens) > 100 && stop.abort(),
+  };
+  const reading = readAhead({ llama: {}, chat: { sequence } }, prompt, ({ done }) => shown.push(done), stop.signal);
+  await expect(reading).rejects.toThrow("aborted");
+  expect(read).toEqual(prompt.slice(100, 228));
+  expect(shown).toEqual([100, 164]);
 });

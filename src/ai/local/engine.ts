@@ -13,6 +13,9 @@ export interface Engine {
   chat: any;
 }
 
+/** A few seconds' work for a slow processor. A GPU takes whole batches. */
+const CPU_SLICE = 64;
+
 let loaded: Engine | undefined;
 let queue: Promise<unknown> = Promise.resolve();
 
@@ -31,6 +34,7 @@ export function withEngine<Result>(
       const previous = loaded;
       loaded = undefined;
       await previous?.llama.dispose();
+      onProgress({ message: "Loading the model", routine: true });
       loaded = await load(entry, binary.gpu, file, model.contextWindow, signal);
     }
     return work(loaded);
@@ -53,4 +57,28 @@ async function load(entry: string, gpu: unknown, file: string, max: number, sign
     await llama?.dispose();
     throw new Error(`${file} could not be loaded: ${messageOf(error)}`);
   }
+}
+
+/**
+ * Evaluates all but the end of what is new in a prompt. Left to node-llama-cpp, that is one step, which can take
+ * minutes, says nothing, and cannot be stopped.
+ */
+export async function readAhead(
+  { llama, chat: { sequence, context } }: Engine,
+  prompt: number[],
+  onProgress: (progress: Progress) => void,
+  signal?: AbortSignal,
+): Promise<void> {
+  const slice = llama.gpu ? context.batchSize : CPU_SLICE;
+  const report = (done: number): void =>
+    onProgress({ message: "Reading the conversation", done, total: prompt.length, routine: true });
+  if (prompt.length - sequence.compareContextTokens(prompt).firstDifferentIndex > slice) {
+    await sequence.adaptStateToTokens(prompt, false);
+    for (let at = sequence.nextTokenIndex; at + slice < prompt.length; at += slice) {
+      signal?.throwIfAborted();
+      report(at);
+      await sequence.evaluateWithoutGeneratingNewTokens(prompt.slice(at, at + slice));
+    }
+  }
+  report(prompt.length);
 }

@@ -12,11 +12,13 @@ export const DEFAULT_LOCAL_MODEL = "hf:unsloth/Qwen3-4B-Instruct-2507-GGUF:Q4_K_
 /** More would cost more memory than the model's weights do. */
 const MAX_CONTEXT = 32_768;
 
-/** A step of setting up a local model. A download also has its bytes, `done` of `total`. */
+/** A step of setting up a local model. A download or a long prompt also has its size, `done` of `total`. */
 export interface Progress {
   message: string;
   done?: number;
   total?: number;
+  /** It comes with every start or request, so it is for a status line, and not for a log. */
+  routine?: boolean;
 }
 
 const isRemote = (id: string): boolean => id.startsWith("hf:");

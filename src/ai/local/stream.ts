@@ -7,7 +7,7 @@ import { AssistantMessageEventStream } from "../event-stream.ts";
 import { PartialJson } from "../reply/partial-json.ts";
 import { type OpenCall, Reply } from "../reply/reply.ts";
 import { type ModelRequest, prepareRequest } from "../request/request.ts";
-import { type Engine, withEngine } from "./engine.ts";
+import { type Engine, readAhead, withEngine } from "./engine.ts";
 import { type HistoryItem, jsonHistory, nativeHistory } from "./history.ts";
 import type { Progress } from "./model.ts";
 import { grammarSchema, requiredPart, withoutNulls } from "./schema.ts";
@@ -26,14 +26,21 @@ export function streamLocal(
   const stream = new AssistantMessageEventStream();
   const reply = new Reply(model, (event) => stream.push(event));
   const request = prepareRequest(model, context, options);
-  withEngine(model, onProgress, options.signal, (engine) => generate(engine, request, reply)).catch((error) => {
-    if (options.signal?.aborted) reply.fail("aborted", "Request was aborted");
-    else reply.fail("error", messageOf(error), { retryable: false });
-  });
+  withEngine(model, onProgress, options.signal, (engine) => generate(engine, request, reply, onProgress)).catch(
+    (error) => {
+      if (options.signal?.aborted) reply.fail("aborted", "Request was aborted");
+      else reply.fail("error", messageOf(error), { retryable: false });
+    },
+  );
   return stream;
 }
 
-async function generate(engine: Engine, request: ModelRequest, reply: Reply): Promise<void> {
+async function generate(
+  engine: Engine,
+  request: ModelRequest,
+  reply: Reply,
+  onProgress: Turn["onProgress"],
+): Promise<void> {
   const { toolChoice, outputSchema } = request.options;
   const tools = request.tools.filter(({ name }) =>
     typeof toolChoice === "object" ? name === toolChoice.name : toolChoice !== "none" && !outputSchema,
@@ -41,7 +48,7 @@ async function generate(engine: Engine, request: ModelRequest, reply: Reply): Pr
   const mustCall = toolChoice === "required" || typeof toolChoice === "object";
   const knowsTools = /tool/.test(engine.chat.model.fileInfo.metadata.tokenizer?.chat_template ?? "");
   const asJson = tools.length > 0 && (mustCall || !knowsTools);
-  const turn = { engine, request, reply, tools };
+  const turn = { engine, request, reply, tools, onProgress };
   const isCut = await (asJson
     ? jsonTurn(turn, mustCall)
     : outputSchema
@@ -55,6 +62,7 @@ interface Turn {
   request: ModelRequest;
   reply: Reply;
   tools: Tool[];
+  onProgress: (progress: Progress) => void;
   /** The call that the model is writing. */
   call?: OpenCall;
 }
@@ -126,13 +134,15 @@ function finishCall(turn: Turn, name: string, values: unknown): void {
 }
 
 async function run(
-  { engine: { chat }, request, reply }: Turn,
+  { engine, request, reply, onProgress }: Turn,
   chatHistory: HistoryItem[],
   constraint: { functions?: object; grammar?: unknown },
   onText: (text: string) => void,
 ): Promise<{ isCut: boolean; response: string; functionCalls?: { functionName: string; params: unknown }[] }> {
+  const { chat } = engine;
   const state = chat.chatWrapper.generateContextState({ chatHistory, availableFunctions: constraint.functions });
-  const promptTokens = state.contextText.tokenize(chat.model.tokenizer).length;
+  const prompt: number[] = state.contextText.tokenize(chat.model.tokenizer);
+  const promptTokens = prompt.length;
   const room = chat.context.contextSize - promptTokens - MIN_ROOM;
   // node-llama-cpp would silently drop the oldest messages. The session compacts instead.
   if (room < MIN_ROOM) {
@@ -141,6 +151,7 @@ async function run(
   const { tokenMeter } = chat.sequence;
   const before = tokenMeter.getState();
   reply.start();
+  await readAhead(engine, prompt, onProgress, request.options.signal);
   const result = await chat.generateResponse(chatHistory, {
     ...constraint,
     signal: request.options.signal,

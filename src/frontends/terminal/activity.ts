@@ -24,6 +24,8 @@ export class Activity implements Component {
   #spinner?: Loader;
   #since = 0;
   #step?: () => string;
+  /** What a local model is busy with, until it is done. */
+  #progress?: string;
 
   constructor(app: App) {
     this.#app = app;
@@ -33,6 +35,7 @@ export class Activity implements Component {
   begin(step?: () => string): void {
     const { screen, settings } = this.#app;
     this.#step = step;
+    this.#progress = undefined;
     if (this.#spinner) return;
     this.#since = performance.now();
     this.#spinner = new Loader(screen.tui, painter("accent"), () => this.#message(), "", this.#look.indicator);
@@ -42,6 +45,7 @@ export class Activity implements Component {
 
   /** Goes back to plain work within a run, and to nothing outside one. */
   endStep(): void {
+    this.#progress = undefined;
     if (this.#app.session.isStreaming) this.#step = undefined;
     else this.end();
   }
@@ -64,9 +68,9 @@ export class Activity implements Component {
     this.begin(() => fg("warning", `Retrying in ${seconds()}s (${attempt}/${maxAttempts})`));
   }
 
-  showDownload({ message, done = 0, total }: Progress): void {
+  showProgress({ message, done = 0, total }: Progress): void {
     const share = total ? `${Math.floor((100 * done) / total)}% ` : "";
-    if (this.#spinner) this.#step = () => share + printable(message);
+    this.#progress = done === total ? undefined : share + printable(message);
   }
 
   /** Without changes, the look goes back to Rein's own. */
@@ -91,7 +95,7 @@ export class Activity implements Component {
   }
 
   get #shown(): Loader | undefined {
-    return this.#look.hidden && !this.#step ? undefined : this.#spinner;
+    return this.#look.hidden && !this.#step && !this.#progress ? undefined : this.#spinner;
   }
 
   get #embedding(): CustomEditor | undefined {
@@ -103,6 +107,6 @@ export class Activity implements Component {
     const elapsed = performance.now() - this.#since;
     const clock = elapsed >= 1000 ? ` · ${formatDuration(elapsed)}` : "";
     const stop = this.#app.session.isIdle ? "" : ` · ${keyText("app.interrupt")} stops`;
-    return fg("muted", this.#step?.() ?? this.#look.message ?? "Working") + fg("dim", clock + stop);
+    return fg("muted", this.#progress ?? this.#step?.() ?? this.#look.message ?? "Working") + fg("dim", clock + stop);
   }
 }

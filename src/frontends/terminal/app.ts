@@ -136,7 +136,7 @@ export class App {
 
     session.subscribe(feed(this));
     session.sessionManager.onWarning((message) => this.say(message, "warning"));
-    session.modelRuntime.onProgress = (progress) => this.activity.showDownload(progress);
+    session.modelRuntime.onProgress = (progress) => this.activity.showProgress(progress);
     session.hooks.on("session_tree", () => this.transcript.redraw());
     session.hooks.on("model_select", ({ model }) => {
       const unpriced = unpricedWarning(this.options.budget ?? {}, model);
