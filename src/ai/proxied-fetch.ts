@@ -13,7 +13,7 @@ export async function proxiedFetch(address: string | URL, init: RequestInit = {}
     method,
     url: new URL(address),
     headers: { "user-agent": "rein", ...Object.fromEntries(new Headers(init.headers)) },
-    body: Buffer.from(String(init.body ?? "")),
+    body: [Buffer.from(String(init.body ?? ""))],
   };
   const onCancel = (next: () => void): void => {
     cancel = next;

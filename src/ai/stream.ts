@@ -129,7 +129,7 @@ async function buildHttpRequest(wire: Wire, request: ModelRequest): Promise<Http
   let body = serialise(encoded.body);
   if (options.onPayload) {
     // A copy, so that a hook which edits it in place cannot reach what later requests reuse.
-    const payload = JSON.parse(body.toString());
+    const payload = JSON.parse(Buffer.concat(body).toString());
     body = serialise((await options.onPayload(payload, model)) ?? payload);
   }
   return { url: new URL(encoded.url), headers, body };

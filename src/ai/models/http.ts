@@ -33,7 +33,7 @@ export async function open(address: string, request: PlainRequest, redirects = 0
   const headers = { "user-agent": `rein/${VERSION}`, ...request.headers };
   signal?.throwIfAborted();
   const response = await send(
-    { method, url, headers, body: Buffer.from(body) },
+    { method, url, headers, body: [Buffer.from(body)] },
     { env: direct ? { no_proxy: "*" } : configuredProxy() },
     (cancel) => signal?.addEventListener("abort", cancel),
   ).catch((error) => {

@@ -1,5 +1,12 @@
-/** Values that never change, with their JSON once it has been needed. */
-const kept = new WeakMap<object, Buffer | null>();
+/** Neighbours in a list, with their JSON in the first `size` bytes. It only grows, so a request may hold a part of it. */
+interface Run {
+  values: object[];
+  bytes: Buffer;
+  size: number;
+}
+
+/** Values that never change, each with the run that starts at it, if one does. */
+const kept = new WeakMap<object, Run | null>();
 
 /** Promises that `value` will not change, so that it is serialised once for all the requests that hold it. */
 export function keep<Value extends object>(value: Value): Value {
@@ -14,26 +21,60 @@ export function wellFormedJson(value: unknown): string {
   return JSON.stringify(value, (_key, item) => (typeof item === "string" ? item.toWellFormed() : item));
 }
 
-/** A body's JSON. Kept values are copied in as bytes; only the few containers around them are walked. */
-export function serialise(body: object): Buffer {
-  const parts: (string | Buffer)[] = [];
+/** The JSON of kept values, between commas. Only what the last request did not hold is serialised. */
+function bytesOf(values: [object, ...object[]]): Buffer {
+  let run = kept.get(values[0]);
+  if (!run?.values.every((value, index) => value === values[index])) {
+    run = { values: [], bytes: Buffer.alloc(0), size: 0 };
+    kept.set(values[0], run);
+  }
+  for (const value of values.slice(run.values.length)) {
+    const json = (run.size ? "," : "") + wellFormedJson(value);
+    const size = run.size + Buffer.byteLength(json);
+    if (size > run.bytes.length) {
+      const larger = Buffer.allocUnsafe(size + run.size);
+      run.bytes.copy(larger, 0, 0, run.size);
+      run.bytes = larger;
+    }
+    run.bytes.write(json, run.size);
+    run.size = size;
+    run.values.push(value);
+  }
+  return run.bytes.subarray(0, run.size);
+}
+
+/** From this size, writing a piece by itself costs less than copying it. */
+const LARGE = 32 * 2 ** 10;
+
+/** A body's JSON, in pieces. Kept values come as bytes; only the few containers around them are walked. */
+export function serialise(body: object): Buffer[] {
+  const pieces: Buffer[] = [];
+  const small: Buffer[] = [];
   let text = "";
 
+  function writeKept(values: [object, ...object[]]): void {
+    const bytes = bytesOf(values);
+    small.push(Buffer.from(text));
+    text = "";
+    if (bytes.length < LARGE) small.push(bytes);
+    else pieces.push(Buffer.concat(small.splice(0)), bytes);
+  }
+
+  function writeList(list: any[]): void {
+    text += "[";
+    for (let start = 0, end = 0; start < list.length; start = end) {
+      if (start) text += ",";
+      while (kept.has(list[end])) end++;
+      if (end > start) writeKept(list.slice(start, end) as [object]);
+      else write(list[end++]);
+    }
+    text += "]";
+  }
+
   function write(value: any): void {
-    const bytes = typeof value === "object" ? kept.get(value) : undefined;
-    if (bytes !== undefined) {
-      const json = bytes ?? Buffer.from(wellFormedJson(value));
-      if (!bytes) kept.set(value, json);
-      parts.push(text, json);
-      text = "";
-    } else if (Array.isArray(value)) {
-      text += "[";
-      for (let index = 0; index < value.length; index++) {
-        if (index) text += ",";
-        write(value[index]);
-      }
-      text += "]";
-    } else if (value?.constructor === Object) {
+    if (kept.has(value)) writeKept([value]);
+    else if (Array.isArray(value)) writeList(value);
+    else if (value?.constructor === Object) {
       let separator = "";
       text += "{";
       for (const key in value) {
@@ -47,27 +88,7 @@ export function serialise(body: object): Buffer {
   }
 
   write(body);
-  parts.push(text);
-  return join(parts);
-}
-
-const COMMA = 0x2c;
-
-/** Every other part of a long conversation is a comma, which is not worth a call into native code. */
-function join(parts: (string | Buffer)[]): Buffer {
-  let size = 0;
-  for (const part of parts) size += typeof part !== "string" || part === "," ? part.length : Buffer.byteLength(part);
-  const bytes = Buffer.allocUnsafe(size);
-  let at = 0;
-  for (const part of parts) {
-    if (part === ",") bytes[at++] = COMMA;
-    else if (typeof part === "string") at += bytes.write(part, at);
-    else {
-      bytes.set(part, at);
-      at += part.length;
-    }
-  }
-  return bytes;
+  return [...pieces, Buffer.concat([...small, Buffer.from(text)])];
 }
 
 /** Joins neighbours of one kind, for wires whose turns must alternate. */

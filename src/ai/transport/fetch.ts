@@ -9,7 +9,8 @@ export async function postWithFetch(
 ): Promise<HttpResponse> {
   const controller = new AbortController();
   onCancel(() => controller.abort());
-  const init = { method: "POST", headers: request.headers, body: request.body.toString(), signal: controller.signal };
+  const text = Buffer.concat(request.body).toString();
+  const init = { method: "POST", headers: request.headers, body: text, signal: controller.signal };
   const response = await send(request.url.href, init);
   const body = response.body ? Readable.fromWeb(response.body) : Readable.from([]);
   // The reader finds a failure in `errored`.

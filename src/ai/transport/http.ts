@@ -8,7 +8,7 @@ export interface HttpRequest {
   method?: string;
   url: URL;
   headers: Record<string, string>;
-  body: Buffer;
+  body: Buffer[];
 }
 
 export interface HttpResponse {
@@ -42,7 +42,8 @@ export async function send(request: HttpRequest, options: StreamOptions, onCance
     proxy && !bypassesProxy(url, variable("no_proxy"))
       ? (await import("./proxy.ts")).proxyAgent(url, proxy)
       : agents[url.protocol];
-  const headers = { "accept-encoding": "gzip, deflate, br", ...request.headers, "content-length": body.length };
+  const size = body.reduce((sum, { length }) => sum + length, 0);
+  const headers = { "accept-encoding": "gzip, deflate, br", ...request.headers, "content-length": size };
 
   const host = url.hostname.replace(/^\[|\]$/g, "");
   const auth = url.username && decodeURIComponent(`${url.username}:${url.password}`);
@@ -74,7 +75,8 @@ export async function send(request: HttpRequest, options: StreamOptions, onCance
         else reject(error);
         settled = true;
       });
-      outgoing.end(body);
+      for (const piece of body.slice(0, -1)) outgoing.write(piece);
+      outgoing.end(body.at(-1));
     });
 
   const incoming = await attempt();

@@ -68,7 +68,7 @@ export async function signedHeaders(
     path: url.pathname,
     query: Object.fromEntries(url.searchParams),
     headers: { ...headers, host: url.host },
-    body,
+    body: Buffer.concat(body),
   });
   return signed.headers;
 }
