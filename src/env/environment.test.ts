@@ -127,6 +127,43 @@ describe.each(Object.entries(kinds))("%s", (_name, create) => {
     expect(Buffer.from(output, "latin1").toString()).toBe(word);
   });
 
+  test("a command without shell syntax does what it does in bash -c", async () => {
+    const { run, cwd } = using(create(), {
+      "a b": "text\n",
+      "start.sh": "export FROM=start\n",
+      "bin/own": "echo own\n",
+    });
+    chmodSync(join(cwd, "bin/own"), 0o755);
+    const env = { PATH: `${join(cwd, "bin")}:${process.env.PATH}` };
+    const commands = [
+      "cat 'a b'",
+      `basename "a"'/b c'  c`,
+      "cat absent",
+      "own",
+      "absent x",
+      "kill -l 9",
+      "exit 3",
+      "if",
+    ];
+    commands.push("echo --version", "printenv PWD", "printenv FROM", "sh -c 'kill -INT $$'", "A=1 printenv A");
+    for (const more of [{}, { BASH_ENV: "start.sh" }, {}]) {
+      for (const command of commands) {
+        const variables = { ...env, ...more };
+        const bash = spawnSync("bash", ["-c", 'bash -c "$0" 2>&1; exit', command], {
+          cwd,
+          env: { ...process.env, ...variables },
+          stdio: ["ignore", "pipe", "ignore"],
+        });
+        const { code, output } = await run(command, { env: variables });
+        expect([command, code, output.replaceAll("/bin/bash", "bash")]).toEqual([
+          command,
+          bash.status,
+          `${bash.stdout}`,
+        ]);
+      }
+    }
+  });
+
   test("commands run side by side", async () => {
     const { run } = using(create());
     const results = await Promise.all([run("until [ -e b ]; do sleep 0.01; done; echo a"), run("touch b; echo b")]);

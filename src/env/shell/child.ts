@@ -1,4 +1,4 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import type { Socket } from "node:net";
 import type { ExecOptions, RunningProcess, Variables } from "../environment.ts";
 
@@ -9,6 +9,7 @@ export interface Child extends RunningProcess {
 
 /** Starts a program in a session of its own, where the user's terminal and its Ctrl+C do not reach. */
 export function startChild([program = "", ...args]: string[], env: Variables, cwd?: string): Promise<Child> {
+  const { spawn } = process.getBuiltinModule("node:child_process");
   const child = spawn(program, args, { cwd, env, detached: process.platform !== "win32", windowsHide: true });
   return new Promise((resolve, reject) => {
     child.on("error", (cause) => reject(new Error(`Could not start ${program}: ${cause.message}`, { cause })));
@@ -32,6 +33,7 @@ function describe(child: ChildProcessWithoutNullStreams): Child {
     kill() {
       if (child.exitCode !== null || child.signalCode) return;
       if (process.platform === "win32") {
+        const { spawn } = process.getBuiltinModule("node:child_process");
         spawn("taskkill", ["/F", "/T", "/PID", String(pid)], { stdio: "ignore", windowsHide: true }).on(
           "error",
           () => {},

@@ -2,8 +2,8 @@ import type { ExecOptions, Launcher, Processes, Variables } from "../environment
 import { type Child, runToEnd, startChild } from "./child.ts";
 import { findBash, getShellConfig } from "./locate.ts";
 import { type ResidentShell, residentShell } from "./resident.ts";
-import { SUPERVISOR_ARGS } from "./supervisor.ts";
-import { changedVariables, enter, quote } from "./words.ts";
+import { invocation, SUPERVISOR_ARGS } from "./supervisor.ts";
+import { changedVariables, enter } from "./words.ts";
 
 interface Slot {
   shell: Promise<ResidentShell>;
@@ -14,8 +14,6 @@ interface Slot {
 }
 
 const IDLE_MS = 30_000;
-/** Linux refuses a single argument of 128 KB. */
-const ARGUMENT_LIMIT = 100_000;
 
 /** Runs processes through a launcher. Remote ones keep the variables of their own machine. */
 export function createProcesses(launcher: Launcher, place: "local" | "remote"): Processes {
@@ -62,10 +60,7 @@ export function createProcesses(launcher: Launcher, place: "local" | "remote"): 
     if (!bash || (place === "local" && process.platform === "win32")) {
       return runToEnd(await spawn([shell, "-c", command], options), options);
     }
-    const invocation =
-      Buffer.byteLength(command) < ARGUMENT_LIMIT
-        ? `exec ${quote(shell)} -c ${quote(command)}`
-        : `exec ${quote(shell)} -c 'eval "$(cat <&3)"' 3< <(printf %s ${quote(command)})`;
+    const script = invocation(shell, command, shell === bash);
     const now = variables();
     // The oldest free shell, because a sandbox's background jobs are visible only from the shell that started them.
     const slot = [...slots].find(({ busy }) => !busy) ?? openSlot(bash, now);
@@ -76,7 +71,7 @@ export function createProcesses(launcher: Launcher, place: "local" | "remote"): 
       resident = await slot.shell;
       if (options.signal?.aborted) return 143;
       const drift = place === "local" ? changedVariables(slot.variables, now) : {};
-      return await resident.run(enter(options.cwd, { ...drift, ...options.env }) + invocation, options);
+      return await resident.run(enter(options.cwd, { ...drift, ...options.env }), script, options);
     } finally {
       slot.busy = false;
       if (!resident?.alive) slots.delete(slot);

@@ -5,7 +5,8 @@ import { SUPERVISOR } from "./supervisor.ts";
 /** A long-lived bash that runs one command at a time. Forking it costs a fraction of forking Node. */
 export interface ResidentShell {
   readonly alive: boolean;
-  run(script: string, options: Pick<ExecOptions, "onData" | "behind" | "signal">): Promise<number>;
+  /** Runs `setUp`, which is mostly that of the command before, and then `script`, both in a subshell. */
+  run(setUp: string, script: string, options: Pick<ExecOptions, "onData" | "behind" | "signal">): Promise<number>;
   close(): void;
 }
 
@@ -16,6 +17,7 @@ const CODE_DIGITS = 3;
 export function residentShell(child: Child): ResidentShell {
   let alive = true;
   let complaints = "";
+  let lastSetUp: string | undefined;
   let current: { receive(chunk: Buffer): void; fail(error: Error): void } | undefined;
 
   child.stdout.on("data", (chunk: Buffer) => current?.receive(chunk));
@@ -36,7 +38,7 @@ export function residentShell(child: Child): ResidentShell {
     child.stdin.end();
   }
 
-  const run: ResidentShell["run"] = (script, { onData, behind, signal }) =>
+  const run: ResidentShell["run"] = (setUp, script, { onData, behind, signal }) =>
     new Promise((resolve, reject) => {
       const mark = `rein-${Math.random().toString(36).slice(2)}${Date.now().toString(36)}`;
       let begun = false;
@@ -81,7 +83,10 @@ export function residentShell(child: Child): ResidentShell {
       complaints = "";
       signal?.addEventListener("abort", stop);
       child.hold(true);
-      child.stdin.write(`rein_command() { ${script}\n}; rein_run ${mark}\0`);
+      // bash reads its input one byte at a time, so it is not told again what it knows.
+      const news = setUp === lastSetUp ? "" : `rein_set_up() { ${setUp}\n}; `;
+      lastSetUp = setUp;
+      child.stdin.write(`${news}rein_command() { ${script}\n}; rein_run ${mark}\0`);
     });
 
   return {

@@ -1,4 +1,5 @@
 // The program of a resident shell. Keep it to the features of bash 3.2, which macOS ships.
+import { quote } from "./words.ts";
 
 /**
  * Commands write to a pipe (3) that `cat` relays to Rein. Whatever outlives its command keeps that pipe, so the relay is
@@ -44,6 +45,18 @@ trap 'rein_closed=1; rein_stop' HUP
 `;
 
 /**
+ * Given a program and its arguments, a new bash would only replace itself with that program. As in make, it is then left
+ * out, unless it has a script to read first, or the name is a builtin, a keyword, a function or unknown.
+ */
+const PLAIN = `
+rein_plain() {
+  if [ -z "$BASH_ENV" ] && ! PATH=/dev/null type "\${2%% *}" && type -P "\${2%% *}"; then set -- "$1" "$2" program; fi &>/dev/null
+  [ -z "$3" ] || eval "exec $2"
+  exec "$1" -c "$2"
+}
+`;
+
+/**
  * Messages end with a NUL. One is shell code; an empty one stops the running command. A listener passes them on, so that
  * a stop is heard while the shell waits, and so is the end of the input, however Rein ended.
  */
@@ -53,7 +66,7 @@ rein_run() {
   kill -0 $rein_relay 2>/dev/null || rein_new_relay
   printf '%s<' $rein_mark >&3
   set -m
-  (export REIN_COMMAND_ID=$rein_mark; rein_command) </dev/null >&3 2>&3 3>&- &
+  (export REIN_COMMAND_ID=$rein_mark; rein_set_up; rein_command) </dev/null >&3 2>&3 3>&- &
   rein_job=$! rein_last=$!
   set +m
   [ -z "$rein_stopped$rein_closed" ] || rein_stop
@@ -72,5 +85,18 @@ while IFS= read -r -d '' rein_message; do eval "$rein_message"; done < <(rein_li
 `;
 
 /** The first message. It is not an argument, where a `pkill -f` for any of its words would find it. */
-export const SUPERVISOR = `${OUTPUT}${STOPPING}${MESSAGES}\0`;
+export const SUPERVISOR = `${OUTPUT}${STOPPING}${PLAIN}${MESSAGES}\0`;
 export const SUPERVISOR_ARGS = ["--norc", "-c", `read -r -d '' rein_shell; eval "$rein_shell"`];
+
+/** Linux refuses a single argument of 128 KB. */
+const ARGUMENT_LIMIT = 100_000;
+/** A name and words, in which a shell has nothing to expand or interpret. */
+const IS_PLAIN = /^\w[\w.+-]*( ([\w ./=:,+@%-]|'[^']*'|"[^"$`\\]*")*)?$/;
+
+/** What a resident shell runs to the effect of `shell -c command`. */
+export function invocation(shell: string, command: string, isResident: boolean): string {
+  if (Buffer.byteLength(command) >= ARGUMENT_LIMIT)
+    return `exec ${quote(shell)} -c 'eval "$(cat <&3)"' 3< <(printf %s ${quote(command)})`;
+  if (isResident && IS_PLAIN.test(command)) return `rein_plain ${quote(shell)} ${quote(command)}`;
+  return `exec ${quote(shell)} -c ${quote(command)}`;
+}
