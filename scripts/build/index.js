@@ -16,8 +16,10 @@ const facades = readFacades(join(root, "src/entry"));
 const source = (path) => join(root, "src", path);
 const whole = wholeChunks({
   core: [source("cli/main.ts"), groupEntry(source("entry/groups/core.ts"))],
+  tools: ["files/read", "files/write", "files/edit", "command/bash"].map((name) => source(`tools/${name}.ts`)),
   screen: [source("tui/screen/alt-screen.ts"), source("tui/editor/editor.ts"), source("tui/markdown/markdown.ts")],
   terminal: [source("cli/modes/terminal.ts")],
+  sandbox: [source("sdk/sandbox/enforce.ts")],
 });
 
 const bundle = await rolldown({

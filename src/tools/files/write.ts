@@ -5,6 +5,7 @@ import type { ToolHost } from "../host.ts";
 import { textResult } from "../result.ts";
 import { countNewlines } from "../truncate.ts";
 import type { ToolCallContext, WriteToolDetails, WriteToolInput } from "../types.ts";
+import { generateDiffString } from "./diff.ts";
 import { decode, encode, encodingOf, forDiff, looksBinary, unstorable, withControlsOf } from "./encoding.ts";
 import { type Located, requireRegularFile, tryLocate } from "./locate.ts";
 import { withFileMutationQueue } from "./queue.ts";
@@ -23,16 +24,16 @@ export async function write(
     signal?.throwIfAborted();
     await host.environment.writeFile(target, bytes);
     markSeen(host, await host.environment.stat(target), bytes);
-    const details = old?.length && old.length === info?.size ? await describe(old, content) : undefined;
+    const details = old?.length && old.length === info?.size ? describe(old, content) : undefined;
     return textResult(`Wrote ${counted(bytes.length, "byte")} to ${typed}.`, details, notes);
   });
 }
 
 /** What was overwritten is gone afterwards, so the result keeps the diff for whoever shows the session later. */
-async function describe(old: Buffer, content: string): Promise<WriteToolDetails> {
+function describe(old: Buffer, content: string): WriteToolDetails {
   const before = decode(old, encodingOf(old));
   if (looksBinary(before) || content.length > SMALL_FILE_BYTES) return undefined;
-  return (await import("./diff.ts")).generateDiffString(forDiff(before), forDiff(content));
+  return generateDiffString(forDiff(before), forDiff(content));
 }
 
 /** A leading @ is how users mention a file, unless a folder of that name exists, as `@types` may. */
