@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { packageDir } from "../disk/paths.ts";
 import { provideHostModules } from "../extensions/modules/host.ts";
 import { piEntryOf } from "../extensions/modules/pi-names.ts";
+import type { Model } from "../protocol/model.ts";
 import { SESSION_OPTIONS } from "../sdk/options.ts";
 
 /** A facade's exports are getters, so an extension loads only the groups that it uses. */
@@ -25,10 +26,25 @@ const LIBRARIES: Record<string, () => Record<string, unknown>> = {
   "@oxc-project/runtime/helpers/decorateParam": () => require("@oxc-project/runtime/helpers/decorateParam"),
 };
 
+/** Two things differ under pi's name: an unknown model is `undefined`, and `api/WIRE` speaks that wire to any model. */
+function piAi(specifier: string): Record<string, any> {
+  const ai = facade("ai");
+  const api = /\/api\/([\w-]+)$/.exec(specifier)?.[1];
+  const stream = (model: Model, ...request: unknown[]): unknown => ai.stream({ ...model, api }, ...request);
+  const own = {
+    getModel: (provider: string, id: string): Model | undefined => ai.getBuiltinModel(provider, id),
+    ...(api && { stream, streamSimple: stream }),
+  };
+  // The facade's getters are copied unread. Without its `default`, a default import gives this object.
+  const { default: _, ...getters } = Object.getOwnPropertyDescriptors(ai);
+  return Object.create(null, { ...getters, ...Object.getOwnPropertyDescriptors(own) });
+}
+
 provideHostModules((specifier) => {
   const own = /^rein-agent(?:\/(ai|agent|tui|testing|hosted))?$/.exec(specifier);
   const entry = own ? (own[1] ?? "index") : piEntryOf(specifier);
   if (entry === "index" && !own) return () => asForgivingAsPi(facade(entry));
+  if (entry === "ai" && !own) return () => piAi(specifier);
   if (entry) return () => facade(entry);
   const name = specifier.replace(/^@sinclair\//, "");
   return Object.hasOwn(LIBRARIES, name) ? LIBRARIES[name] : undefined;

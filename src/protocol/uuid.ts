@@ -5,9 +5,11 @@ export function randomHex(length: number): string {
   return hex;
 }
 
-/** A UUID that sorts by the millisecond of its making. */
+let made = Math.floor(Math.random() * 2 ** 23);
+
+/** A UUID that sorts by the millisecond of its making, and within that by a counter. */
 export function uuidv7(now = Date.now()): string {
   const time = now.toString(16).padStart(12, "0");
-  const variant = "89ab"[Math.floor(Math.random() * 4)];
-  return `${time.slice(0, 8)}-${time.slice(8)}-7${randomHex(3)}-${variant}${randomHex(3)}-${randomHex(12)}`;
+  const count = (made++ % 2 ** 24).toString(16).padStart(6, "0");
+  return `${time.slice(0, 8)}-${time.slice(8)}-7${count.slice(0, 3)}-8${count.slice(3)}-${randomHex(12)}`;
 }

@@ -154,3 +154,15 @@ test("sessions that share a resource loader share no extension state", async () 
     expect(appended).toEqual([1]);
   }
 });
+
+test("a provider forwards to one of pi-ai's wires, whatever its own is called", async () => {
+  const source = `import { streamSimple } from "@earendil-works/pi-ai/api/openai-completions";
+    export default (api) => api.registerProvider("scripted", { api: "own", streamSimple: (model, context, options) =>
+      streamSimple(model, context, { ...options, headers: { "x-through": model.api } }) });`;
+  const w = await world("Forwarded.", { agentFiles: { "extensions/own.ts": source } });
+  writeFiles(w.agentDir, {
+    "models.json": { providers: { scripted: { ...w.model.modelsJson.providers.scripted, api: "own" } } },
+  });
+  expect(await w.rein(["-p", "hi"])).toMatchObject({ stdout: "Forwarded.\n", stderr: "" });
+  expect(w.requests[0].headers["x-through"]).toBe("own");
+});

@@ -11,19 +11,21 @@ export function getModels(provider: ProviderName): Model[] {
   return catalogueModels(provider);
 }
 
-/** A catalogue model by its id, or by a shorter or dated spelling of it. Throws, naming the nearest, if none fits. */
+/** A catalogue model by its id, or by a shorter or dated spelling of it. */
+export function findModel(provider: ProviderName, id: string): Model | undefined {
+  return catalogueModels(provider, true, id)[0] ?? otherSpellings(id, catalogueModels(provider))[0];
+}
+
+/** Like `findModel`, but it throws, naming the nearest, if none fits. */
 export function getModel(provider: ProviderName, id: string): Model {
+  const found = findModel(provider, id);
+  if (found) return found;
   if (!providerRow(provider)) {
     const nearest = nearestNames(provider, getProviders());
     throw new Error(
       `"${provider}" is not a built-in provider. The nearest are ${nearest}. For models.json, use a ModelRuntime.`,
     );
   }
-  const [exact] = catalogueModels(provider, true, id);
-  if (exact) return exact;
-  const models = catalogueModels(provider);
-  const [found] = otherSpellings(id, models);
-  if (found) return found;
-  const ids = models.map((model) => model.id);
+  const ids = catalogueModels(provider).map((model) => model.id);
   throw new Error(`${provider} has no model "${id}" in the catalogue. The nearest are ${nearestNames(id, ids)}.`);
 }

@@ -190,13 +190,14 @@ export class ModelRuntime {
 
   getProviderAuthStatus(provider: string): Auth.AuthStatus {
     if (this.directory.file.broken.has(provider)) return { configured: false };
-    // The model was made by the caller, is virtual or runs here: there is no key to look for.
-    if (!this.directory.isDefined(provider)) return { configured: true, source: "fallback", label: "no key" };
+    const isVirtual = !this.directory.isDefined(provider) && this.directory.has(provider);
+    if (isVirtual) return { configured: true, source: "fallback", label: "no key" };
     return this.keyring.status(this.directory.layers(provider));
   }
 
   hasConfiguredAuth(provider: string): boolean {
-    return this.getProviderAuthStatus(provider).configured;
+    // A model of an unknown provider was made by the caller or runs here: there is no key to look for.
+    return !this.directory.has(provider) || this.getProviderAuthStatus(provider).configured;
   }
 
   isUsingOAuth(provider: string): boolean {

@@ -5,11 +5,19 @@ import type { Context } from "../../protocol/stream.ts";
 import type { ProviderEnv } from "../auth/types.ts";
 import type { AssistantMessageEventStream } from "../event-stream.ts";
 import { providerRow } from "./providers.ts";
-import { ModelRuntime } from "./runtime.ts";
-import type { ModelRequestOptions } from "./types.ts";
+import { type CreateModelRuntimeOptions, ModelRuntime } from "./runtime.ts";
+import type { ModelRequestOptions, Provider } from "./types.ts";
+
+export function builtinModels(options?: Pick<CreateModelRuntimeOptions, "credentials" | "modelsStore">): ModelRuntime {
+  return new ModelRuntime({ ...options, agentDir: null });
+}
+
+export function builtinProviders(): Provider[] {
+  return [...builtinModels().getProviders()];
+}
 
 export function stream(model: Model, context: Context, options?: ModelRequestOptions): AssistantMessageEventStream {
-  return new ModelRuntime({ agentDir: null }).stream(model, context, options);
+  return builtinModels().stream(model, context, options);
 }
 
 export function complete(model: Model, context: Context, options?: ModelRequestOptions): Promise<AssistantMessage> {

@@ -34,6 +34,8 @@ export interface Row {
   type?: keyof Types;
   values?: readonly (string | number | boolean)[];
   default?: unknown;
+  /** A number outside these bounds counts as the nearer one. */
+  range?: readonly [least: number, most: number];
   /** `false` where a project may not set it, even a trusted one. */
   project?: boolean;
   /** Rein does not act on this setting of pi's, or on these values of it. */
@@ -87,7 +89,9 @@ function meaningOf(text: string): string | number | boolean {
 export function accepted(row: Row, value: unknown): unknown {
   const takes = (one: unknown): boolean =>
     !!((row.type && TYPES[row.type][1](one)) || row.values?.includes(one as never));
-  return takes(value) ? value : typeof value === "string" ? [meaningOf(value)].find(takes) : undefined;
+  const taken = takes(value) ? value : typeof value === "string" ? [meaningOf(value)].find(takes) : undefined;
+  if (!row.range || typeof taken !== "number") return taken;
+  return Math.max(row.range[0], Math.min(row.range[1], Math.floor(taken)));
 }
 
 export function mismatch(name: string, row: Row, value: unknown): string {

@@ -10,14 +10,17 @@ export {
 } from "../../ai/models/api-providers.ts";
 export { type CreateProviderOptions, createProvider, envApiKeyAuth, hasApi } from "../../ai/models/create-provider.ts";
 export {
+  findModel as getBuiltinModel,
   getModel,
-  getModel as getBuiltinModel,
   getModels,
+  getModels as getAllBuiltinModels,
   getModels as getBuiltinModels,
 } from "../../ai/models/lookup.ts";
 export { modelsAreEqual } from "../../ai/models/match.ts";
 export { getProviders, getProviders as getBuiltinProviders, type KnownProvider } from "../../ai/models/providers.ts";
 export {
+  builtinModels,
+  builtinProviders,
   complete,
   complete as completeSimple,
   findEnvKeys,

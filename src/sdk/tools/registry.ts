@@ -13,11 +13,11 @@ import { checkedResult } from "./results.ts";
 import { type Candidate, type Selection, selectTools, type ToolOptions } from "./selection.ts";
 
 const candidate =
-  (source: string) =>
-  (definition: SessionTool): Candidate => ({
-    definition,
-    sourceInfo: createSyntheticSourceInfo(`<${source}:${definition.name}>`, { source }),
-  });
+  (source: "builtin" | "sdk") =>
+  (definition: SessionTool): Candidate => {
+    const path = `${source}:${definition.name}`;
+    return { definition, sourceInfo: createSyntheticSourceInfo(source === "sdk" ? `<${path}>` : path, { source }) };
+  };
 
 /** Gathers a session's tools from Rein, extensions and the program, and decides which exist and which start active. */
 export class ToolRegistry {

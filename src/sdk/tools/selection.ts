@@ -3,6 +3,7 @@ import { applyToolList, isToolModifier } from "../../config/settings/tool-list.t
 import type { AnyToolDefinition } from "../../extensions/types/tool.ts";
 import type { AgentTool } from "../../protocol/tools.ts";
 import type { SessionTool } from "../../session/tools/types.ts";
+import { DEFINITIONS } from "../../tools/definitions.ts";
 import type { SimpleTool } from "../short/simple-tool.ts";
 
 export interface ToolOptions {
@@ -69,7 +70,7 @@ export function selectTools({ tools, noTools, excludeTools = [], keepDiscoveredT
         : keepDiscoveredTools === true && isMcp(name) && searchable;
     }
     if (keepDiscoveredTools || (!noTools && !names)) return true;
-    if (sourceInfo.path.startsWith("<builtin:")) return !noTools;
+    if (sourceInfo.source === "builtin" && name in DEFINITIONS) return !noTools;
     return sourceInfo.scope === "temporary" && sourceInfo.source !== "builtin" && !isMcp(name);
   }
 

@@ -107,11 +107,9 @@ export class Composer {
   }
 
   applySettings(): void {
-    const within = (value: number, least: number, most: number): number =>
-      Math.max(least, Math.min(most, Math.floor(value)));
     const { settings } = this.#app;
-    this.editor.setPaddingX?.(within(settings.get("editorPaddingX"), 0, 3));
-    this.editor.setAutocompleteMaxVisible?.(within(settings.get("autocompleteMaxVisible"), 3, 20));
+    this.editor.setPaddingX?.(settings.get("editorPaddingX"));
+    this.editor.setAutocompleteMaxVisible?.(settings.get("autocompleteMaxVisible"));
   }
 
   /** The rule has the colour of the thinking level, or of the shell while a `!` command is typed. */
