@@ -10,6 +10,7 @@ test.each(
     ANTHROPIC_OAUTH_TOKEN: "anthropic",
     ANT_LING_API_KEY: "ant-ling",
     AI_GATEWAY_API_KEY: "vercel-ai-gateway",
+    AZURE_OPENAI_API_KEY: "azure",
     BASETEN_API_KEY: "baseten",
     CEREBRAS_API_KEY: "cerebras",
     DEEPSEEK_API_KEY: "deepseek",

@@ -7,7 +7,7 @@ import {
   DefaultResourceLoader,
 } from "../../dist/index.js";
 import { call } from "../support/world.ts";
-import { direct, isRunning, mcpWorld, shop, toolsOf } from "./support.ts";
+import { direct, isRunning, mcpWorld, script, shop, toolsOf } from "./support.ts";
 
 async function open({ cwd, agentDir }, options) {
   const extensionFactories = [createCodemodeExtension(), createToolSearchExtension(), createMcpExtension({ agentDir })];
@@ -51,4 +51,19 @@ test("an abort ends a call and keeps the server; a reload and the session's end 
   expect(place.pids().map(isRunning)).toEqual([false, true]);
   session.dispose();
   await vi.waitFor(() => expect(place.pids().filter(isRunning)).toEqual([]), 10_000);
+});
+
+test("PI_CODEMODE_MAX_WORKERS has the scripts of a process take turns", async () => {
+  vi.stubEnv("PI_CODEMODE_MAX_WORKERS", "1");
+  onTestFinished(() => vi.unstubAllEnvs());
+  const place = await mcpWorld(undefined, [script("await tools.ls({}); await tools.ls({});")]);
+  const sessions = await Promise.all([0, 1].map(() => open(place, { tools: ["ls", "codemode"] })));
+  const callers = [];
+  for (const session of sessions) {
+    session.subscribe(
+      ({ type, toolName }) => type === "tool_execution_start" && toolName === "ls" && callers.push(session),
+    );
+  }
+  await Promise.all(sessions.map((session) => session.prompt("go")));
+  expect(callers.map((caller) => caller === callers[0])).toEqual([true, true, false, false]);
 });

@@ -1,62 +1,59 @@
-// Everything that pi offers is either provided and named by a test here, or named in a row of docs/from-pi.md.
+// Whatever pi offers, Rein either provides, and a test uses it, or leaves out, and a row of docs/from-pi.md names it.
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join } from "node:path";
-import { expect, test } from "vitest";
+import { basename, dirname, join } from "node:path";
+import { describe, expect, test } from "vitest";
 import { providerKeyVariables } from "../../src/ai/auth/secrets.ts";
-import { rowOf, SETTINGS } from "../../src/config/settings/table.ts";
+import { rowOf } from "../../src/config/settings/table.ts";
 import { COMMANDS } from "../../src/frontends/terminal/commands/table.ts";
 import { NODE_24, PI, PI_PACKAGE, REIN, ROOT } from "../support/world.ts";
+import { EXPORTS_USED, SETTINGS_SET, SOURCE, TESTS } from "./evidence.ts";
+import { CALLS } from "./export-calls.ts";
 
 const read = (...path) => readFileSync(join(...path), "utf8");
-const filesIn = (folder) => readdirSync(folder, { recursive: true }).map((file) => join(folder, file));
-const textOf = (files) => files.map((file) => read(file)).join("\n");
 const all = (text, pattern) => [...new Set(text.match(pattern))];
-const names = (text, name) => new RegExp(`(?<![\\w-])${name.replace(/[.$]/g, "\\$&")}(?![\\w-])`).test(text);
 const run = (...args) => execFileSync(NODE_24, args, { encoding: "utf8", env: { ...process.env, PI_OFFLINE: "1" } });
 
-const code = ["src", "test"].flatMap((folder) => filesIn(join(ROOT, folder))).filter((file) => file.endsWith(".ts"));
-const isTest = (file) => file.endsWith(".test.ts") || file.startsWith(join(ROOT, "test"));
-const TESTS = textOf(code.filter((file) => isTest(file) && file !== import.meta.filename));
-const SOURCE = textOf(code.filter((file) => !isTest(file)));
-const ROWS = all(all(read(ROOT, "docs/from-pi.md"), /^\|.*/gm).join("\n"), /`[^`\n]+`/g).map((span) =>
-  span.slice(1, -1),
-);
-const PI_HELP = run(PI, "--help");
-const HELP = run(REIN, "--help");
+/** Whether a text has a name, in the place of `%` in a pattern. */
+const has = (text, pattern) => (name) => new RegExp(pattern.source.replaceAll("%", name)).test(text);
+const always = () => true;
 
-/** A row may name a family, as in `CACHE_WARMING_*`. */
-function hasRow(name) {
-  const isFamily = (span) => span.includes("*") && /^[\w*]+$/.test(span) && /\w{4}/.test(span);
-  return ROWS.some((span) =>
-    isFamily(span) ? new RegExp(`^${span.replaceAll("*", ".*")}$`).test(name) : span.split(/[ (:=]/)[0] === name,
-  );
-}
+/** The code in a page's tables, up to its first space. A family may be written as in `CACHE_WARMING_*`. */
+const rowsOf = (page) =>
+  all(page, /^\|.*/gm).flatMap((row) => [...row.matchAll(/`([^` (:=]+)[^`]*`/g)].map(([, name]) => name));
+const PAGE = read(ROOT, "docs/from-pi.md");
+const ROWS = rowsOf(PAGE).map((name) => new RegExp(`^${name.replace(/[^\w*]/g, "\\$&").replaceAll("*", "[^/]*")}$`));
+const WITHOUT_EFFECT = rowsOf(/without effect\n[^#]*/.exec(PAGE)[0]);
+const hasRow = (name) => ROWS.some((row) => row.test(name));
 
-function account(list, atLeast, isProvided, isTested = (name) => names(TESTS, name)) {
+/** A row excuses only what Rein lacks: whatever it has needs a test, also where it differs. */
+function account(list, atLeast, isProvided, isTested) {
   expect(list.length).toBeGreaterThanOrEqual(atLeast);
-  const open = list.filter((name) => !hasRow(name));
-  const missing = open.filter((name) => !isProvided(name));
-  const untested = open.filter((name) => isProvided(name) && !isTested(name));
+  const works = (name) => isProvided(name) && !WITHOUT_EFFECT.includes(name);
+  const missing = list.filter((name) => !works(name) && !hasRow(name));
+  const untested = list.filter((name) => works(name) && !isTested(name));
   expect({ missing: missing.join(" "), untested: untested.join(" ") }).toEqual({ missing: "", untested: "" });
 }
 
+const PI_HELP = run(PI, "--help");
+const isInHelp = has(run(REIN, "--help"), / %[\s,]/);
+
 test("flags", () => {
   const spellings = all(PI_HELP, /(?<=^ {2})--[\w-]+(, -\w+)?/gm).map((line) => line.split(", "));
-  const isTested = (flag) => spellings.find((both) => both.includes(flag)).some((word) => TESTS.includes(`"${word}`));
-  account(spellings.flat(), 50, (flag) => names(HELP, flag), isTested);
+  const isTested = (flag) => spellings.find((both) => both.includes(flag)).some(has(TESTS, /"%["=]/));
+  account(spellings.flat(), 50, isInHelp, isTested);
 });
 
 test("subcommands", () => {
-  const isTested = (name) => TESTS.includes(`["${name}"`);
-  account(all(PI_HELP.split("Options:")[0], /(?<=^ {2}pi )\w+/gm), 8, (name) => names(HELP, name), isTested);
+  account(all(PI_HELP.split("Options:")[0], /(?<=^ {2}pi )\w+/gm), 8, isInHelp, has(TESTS, /(rein|start)\(\["%"/));
 });
 
 test("environment variables", () => {
   const documented = read(PI_PACKAGE, "docs/environment-variables.md");
   const variables = [...all(PI_HELP, /(?<=^ {2})[A-Z]+_\w+/gm), ...all(documented, /(?<=^\| (`\w+`, )?`)[A-Z]\w+/gm)];
-  account([...new Set(variables)], 60, (name) => names(SOURCE, name) || [...providerKeyVariables()].includes(name));
+  const isProvided = (name) => has(SOURCE, /\b%\b/)(name) || [...providerKeyVariables()].includes(name);
+  account([...new Set(variables)], 60, isProvided, has(TESTS, /\b%: |[{,] %[, ]|"%", |\$%\b/));
 });
 
 test("settings", () => {
@@ -64,39 +61,101 @@ test("settings", () => {
     Object.entries(properties).flatMap(([key, schema]) =>
       schema.properties && !rowOf(prefix + key) ? leaves(schema, `${prefix}${key}.`) : prefix + key,
     );
-  const schema = JSON.parse(read(PI_PACKAGE, "schemas/settings.schema.json"));
-  const settings = leaves(schema, "").filter((name) => name !== "$schema");
+  const { $schema, ...properties } = JSON.parse(read(PI_PACKAGE, "schemas/settings.schema.json")).properties;
   // Older names are turned into today's as a file is read.
-  const older = read(ROOT, "src/config/settings/layer.ts");
-  const isProvided = (name) =>
-    name in SETTINGS ? SETTINGS[name].unsupported !== true : names(older, name.split(".").at(-1));
-  account(settings, 70, isProvided, (name) => names(TESTS, name.split(".").at(-1)));
+  const isOlder = (name) => read(ROOT, "src/config/settings/layer.ts").includes(name.replace(".", "?."));
+  const isProvided = (name) => (rowOf(name) ? rowOf(name).unsupported !== true : isOlder(name));
+  account(leaves({ properties }, ""), 70, isProvided, (name) => SETTINGS_SET.includes(name));
 });
 
 test("slash commands", () => {
   const commands = all(read(PI_PACKAGE, "docs/slash-commands.md"), /(?<=^\| `)\/[\w-]+/gm);
   const isProvided = (typed) =>
     COMMANDS.some(({ name }) => `/${name}` === typed) || SOURCE.includes(`registerCommand("${typed.slice(1)}"`);
-  account(commands, 20, isProvided, (typed) => new RegExp(`["\`]${typed}\\b`).test(TESTS));
+  account(commands, 20, isProvided, has(TESTS, /\.(run|send)\(\s*["`]%[ "`]/));
 });
 
-// test/pi/*-examples.test.ts run pi's examples, so what they use is exercised as well.
-const EXAMPLES = textOf(filesIn(join(PI_PACKAGE, "examples")).filter((file) => file.endsWith(".ts")));
+test("keybindings", () => {
+  const actions = all(read(PI_PACKAGE, "docs/keybindings.md"), /(?<=^\| `)(tui|app)\.[\w.]+/gm);
+  account(actions, 85, has(SOURCE, /"%"/), has(TESTS, /"%": /));
+});
+
+test("RPC commands", () => {
+  const commands = all(read(PI_PACKAGE, "docs/rpc-commands.md"), /(?<=^### )[a-z_]+$/gm);
+  account(commands, 30, has(SOURCE, /\b%[:(]/), has(TESTS, /send\("%"/));
+});
+
+const EXTENSION_TYPES = read(PI_PACKAGE, "dist/core/extensions/types.d.ts");
+
+test("extensions' events", () => {
+  const events = all(EXTENSION_TYPES, /(?<=on\(event: ")\w+/g);
+  account(events, 40, has(SOURCE, /(?<!type: )"%"|"%"[, ]/), has(TESTS, /\.on\("%"/));
+});
 
 test.each([
-  ["pi-coding-agent", "index", 150],
-  ["pi-ai", "ai", 80],
-  ["pi-tui", "tui", 90],
-  ["pi-agent-core", "agent", 5],
-])("the exports of %s and its subpaths", (name, entry, atLeast) => {
+  ["ExtensionAPI", 30, /\b(pi|api|rein)\.%\b/],
+  ["ExtensionContext", 18, /\bctx\.%\b/],
+  ["ExtensionCommandContext", 7, /\bctx\.%\(/],
+  ["ExtensionToolContext", 2, /\bctx\.%\b/],
+  ["ExtensionUIContext", 28, /\bui\.%\b/],
+])("the members of %s", (name, atLeast, use) => {
+  const declaration = new RegExp(`^export interface ${name} .*?^}`, "ms").exec(EXTENSION_TYPES)[0];
+  account(all(declaration, /(?<=^ {4}(readonly )?)\w+(?=[?:(<])/gm), atLeast, always, has(TESTS, use));
+});
+
+/** The files of a package's subpaths, with those that a `*` stands for. */
+function modulesOf(name) {
   const folder = join(PI_PACKAGE, "..", name);
   const { exports = { ".": { import: "./dist/index.js" } } } = JSON.parse(read(folder, "package.json"));
-  const hasOwnRow = (subpath) => subpath !== "." && ROWS.includes(name + subpath.slice(1));
-  const files = Object.entries(exports)
-    .filter(([subpath, target]) => target.import && !hasOwnRow(subpath))
-    .map(([, target]) => join(folder, target.import));
-  const list = "for (const file of process.argv.slice(1)) console.log(Object.keys(await import(file)).join(' '))";
+  return Object.entries(exports).flatMap(([subpath, target]) => {
+    if (!target.import) return [];
+    const path = join(folder, target.import);
+    const files = path.includes("*")
+      ? readdirSync(dirname(path)).filter((file) => file.endsWith(".js"))
+      : [basename(path)];
+    return files.map((file) => [name + subpath.slice(1), join(dirname(path), file)]);
+  });
+}
+
+describe.each([
+  ["pi-coding-agent", "index", 150],
+  ["pi-ai", "ai", 150],
+  ["pi-tui", "tui", 90],
+  ["pi-agent-core", "agent", 5],
+])("%s", (name, entry, atLeast) => {
   const ours = createRequire(import.meta.url)(join(ROOT, `dist/${entry}.cjs`));
-  const isTested = (name) => names(TESTS, name) || names(EXAMPLES, name);
-  account(all(run("--input-type=module", "-e", list, ...files), /\S+/g), atLeast, (name) => name in ours, isTested);
+
+  test("the exports of every subpath", () => {
+    // `rpc-entry` is a program.
+    const modules = modulesOf(name).filter(([subpath]) => !(subpath.endsWith("/rpc-entry") && hasRow(subpath)));
+    const list = "for (const file of process.argv.slice(1)) console.log(Object.keys(await import(file)).join(' '))";
+    const lines = run("--input-type=module", "-e", list, ...modules.map(([, file]) => file)).split("\n");
+    // The row of a whole subpath covers only the names that the package's README never shows.
+    const isShown = has(read(PI_PACKAGE, "..", name, "README.md"), /import \{[^}]*\b%\b/);
+    const names = modules.flatMap(([subpath], at) =>
+      all(lines[at], /\S+/g).filter((one) => one in ours || subpath === name || !hasRow(subpath) || isShown(one)),
+    );
+    const used = [...EXPORTS_USED, ...all(Object.values(CALLS).join(), /(?<![\w'])(?<!\w\.)\w+/g)];
+    account(
+      [...new Set(names)],
+      atLeast,
+      (one) => one in ours,
+      (one) => used.includes(one),
+    );
+  });
+
+  test("the methods of its classes", () => {
+    const folder = join(PI_PACKAGE, "..", name, "dist");
+    const declared = readdirSync(folder, { recursive: true }).flatMap((file) =>
+      file.endsWith(".d.ts") ? read(folder, file) : [],
+    );
+    const classes = [...declared.join("\n").matchAll(/^export declare class (\w+).*?^}/gms)].filter(
+      ([, one]) => one in ours,
+    );
+    const missing = classes.flatMap(([body, one]) =>
+      all(body, /(?<=^ {4})\w+(?=[(<])/gm).filter((method) => !(method in ours[one].prototype) && !hasRow(method)),
+    );
+    expect(classes).not.toEqual([]);
+    expect(missing.join(" ")).toBe("");
+  });
 });

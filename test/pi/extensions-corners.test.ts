@@ -10,7 +10,7 @@ const text = (text, more) => ({ content: [{ type: "text", text }], details: {}, 
 const tool = (name, execute, more) => ({ name, label: name, description: name, parameters: Type.Object({}), execute, ...more });
 const once = (handler) => { let done; return (...args) => done ? undefined : (done = true, handler(...args)); };`;
 
-/** Each: an extension's body, and the prompts. The model makes the calls that a prompt lists as JSON. */
+/** Each: an extension's body, the prompts, and options for the world. The model makes the calls that a prompt lists as JSON. */
 const CASES = {
   "boundaries add entries and continue": [
     `pi.on("turn_end", once((e) => ({ continue: true, entries: [...e.entries,
@@ -137,6 +137,71 @@ const CASES = {
      pi.on("before_agent_start", (e, ctx) => { note(e.systemPrompt.includes("<mine>"), ctx.getSystemPrompt() === e.systemPrompt); });`,
     ["hi"],
   ],
+  "a run is watched from its context": [
+    `pi.registerTool(tool("t", async (_id, _args, signal, update, ctx) => {
+       update(text("half"));
+       note(ctx.signal.aborted, ctx.hasPendingMessages(), ctx.model.id, ctx.thinkingLevel, pi.getThinkingLevel(), ctx.scopedModels.map((x) => x.model.id), ctx.isProjectTrusted());
+       pi.sendUserMessage("waiting", { deliverAs: "followUp" });
+       await new Promise(setImmediate);
+       note(ctx.hasPendingMessages());
+       return text("whole");
+     }));
+     pi.on("tool_execution_start", (e) => note(e));
+     pi.on("tool_execution_update", (e) => note(e));
+     pi.on("tool_execution_end", ({ durationMs, ...e }) => note(e));
+     pi.on("message_start", (e) => note(e.message.role));
+     pi.on("message_update", ({ assistantMessageEvent: e }) => { if (e.type.endsWith("_end")) note(e.type, e.contentIndex, e.content, e.toolCall); });
+     pi.on("after_provider_response", (e) => note(e.status, e.headers["content-type"]));
+     pi.on("provider_stream_event", once(({ data, ...e }) => note(e, data?.object)));
+     pi.registerCommand("wait", { async handler(_, ctx) {
+       const started = new Promise((resolve) => pi.on("agent_start", resolve));
+       pi.sendUserMessage("more");
+       await started; await ctx.waitForIdle(); note(ctx.isIdle(), ctx.signal);
+     } });`,
+    ["--approve", "--models", "scripted", '[["t",{}]]', "/wait"],
+  ],
+  "what is registered is listed, and taken back": [
+    `pi.on("mcp_servers_change", (e) => note(e.servers.map((x) => x.name)));
+     pi.on("resources_discover", async (e) => { note(e.reason, e.cwd === process.cwd());
+       await (await import("node:fs/promises")).writeFile("found.md", "Found $1"); return { promptPaths: [e.cwd + "/found.md"] }; });
+     pi.registerCommand("go", { async handler(_, { modelRegistry: models }) {
+       const has = (...name) => Boolean(models.find(...name));
+       pi.registerProvider("own", { baseUrl: "http://unused.invalid", apiKey: "k", api: "openai-completions", models: [models.find("scripted", "scripted")] });
+       pi.registerVirtualModel({ provider: "router", id: "auto", name: "Auto", route() {} });
+       note(has("own", "scripted"), has("router", "auto"), models.getRegisteredProviderIds().includes("own"), models.getProviderAuthStatus("own").configured, await models.getApiKeyForProvider("own"), models.getProviderDisplayName("own"));
+       pi.unregisterProvider("own"); pi.unregisterVirtualModel("router", "auto");
+       note(has("own", "scripted"), has("router", "auto"), ai.getModel("openai", "absent"), ai.getModel("own", "absent"));
+       pi.registerMcpServer("off", { command: "true", enabled: false }); await new Promise(setImmediate);
+       note(pi.getMcpServers().map((x) => [x.name, x.config.command, x.extensionPath.endsWith("case.ts")]));
+       pi.unregisterMcpServer("off"); await new Promise(setImmediate);
+       note(pi.getMcpServers(), pi.getSettings());
+       let ready;
+       pi.registerPendingNamespace({ name: "slow" }, new Promise((resolve) => (ready = resolve)));
+       const [pending] = pi.getPendingNamespaces();
+       ready(); await pending.ready; await new Promise(setImmediate);
+       note(pending.namespace, pi.getPendingNamespaces());
+     } });`,
+    ["/go", "/found it"],
+  ],
+  "a session is named, compacted, and left": [
+    `pi.on("session_info_changed", (e) => note(e));
+     pi.on("session_before_compact", once(() => ({ cancel: true })));
+     pi.on("session_before_compact", ({ preparation: { firstKeptEntryId } }) => ({ compaction: { summary: "GIST", firstKeptEntryId, tokensBefore: 1 } }));
+     pi.on("session_compact_failed", ({ errorMessage, ...e }) => note(e));
+     pi.on("session_compact", ({ compactionEntry, ...e }) => note(e, compactionEntry.summary));
+     pi.on("session_before_switch", once((e) => (note(e.reason, Boolean(e.targetSessionFile)), { cancel: true })));
+     pi.on("session_shutdown", (e) => note(e.reason, Boolean(e.targetSessionFile)));
+     pi.on("thinking_level_select", (e) => note(e));
+     pi.registerCommand("go", { async handler(_, ctx) {
+       pi.setSessionName("named"); pi.setThinkingLevel("low");
+       for (const _ of "12") await new Promise((resolve) => ctx.compact({ onComplete: resolve, onError: resolve }));
+       const file = ctx.sessionManager.getSessionFile();
+       note(await ctx.switchSession(file));
+       note(await ctx.switchSession(file, { withSession: async (next) => note(next.sessionManager.getSessionName(), next.thinkingLevel, next.sessionManager.buildSessionContext().messages.find((m) => m.summary).summary) }));
+     } });`,
+    ["one", "two", "/go"],
+    { settings: { compaction: { keepRecentTokens: 1 } }, model: { reasoning: true } },
+  ],
   "built-in tools run on an extension's operations": [
     `const cwd = process.cwd();
      pi.registerTool(sdk.createReadTool(cwd, { operations: { access: async () => {}, readFile: async () => Buffer.from("far away") } }));
@@ -156,10 +221,10 @@ function model({ body: { messages }, index }) {
   return { toolCalls: JSON.parse(calls[0]).map(([name, args], n) => ({ name, arguments: args, id: `c${index}${n}` })) };
 }
 
-test.each(Object.entries(CASES))("as under pi, %s", async (_, [body, prompts]) => {
+test.each(Object.entries(CASES))("as under pi, %s", async (_, [body, prompts, options]) => {
   async function outcome(agent) {
     const agentFiles = { "extensions/case.ts": `${HEAD}\nexport default (pi) => {\n${body}\n};` };
-    const place = await world(model, { agentFiles, files: { "notes.jsonl": "" } });
+    const place = await world(model, { ...options, agentFiles, files: { "notes.jsonl": "" } });
     const { code, stdout, stderr } = await place[agent](["-p", ...prompts]);
     const requests = place.requests.map(({ body }) => [
       (body.tools ?? []).map((tool) => tool.function.name).join(),

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { RpcClient } from "../../src/frontends/rpc/client.ts";
+import { RpcClient } from "../../dist/index.js";
 import { dependOnRein } from "../support/installed.ts";
 import { call, world } from "../support/world.ts";
 import { DIALOGS, rpc, silence } from "./support.ts";

@@ -127,7 +127,8 @@ test("/name, /session, /usage, /changelog, /debug, /copy, /export and /import", 
 });
 
 test("/share uploads only after a yes", async () => {
-  const place = await world(echo, { files: { "bin/gh": "#!/bin/sh\ncat > uploaded; echo https://gist.test/1\n" } });
+  const files = { "bin/gh": "#!/bin/sh\ncat > uploaded; echo https://gist.test/1\n" };
+  const place = await world(echo, { files, settings: { sessionShareDestination: "gist" } });
   chmodSync(join(place.cwd, "bin/gh"), 0o755);
   const rein = open(place, ["hello"], { env: { PATH: join(place.cwd, "bin") + delimiter + process.env.PATH } });
   await rein.settled("Re: hello");

@@ -36,7 +36,7 @@ test("a local server that is found gives the first answer, and is kept", async (
   expect((await place.rein(["-p", "again"])).stdout).toBe("First answer.\n");
 });
 
-test("a pasted key is never shown, gives the first answer, and /logout removes it", async () => {
+test("a pasted key is never shown, gives the first answer, and /logout and /login change it", async () => {
   const rein = open(await keylessHome(["First answer."]));
   await rein.waitFor("Welcome to Rein");
   await rein.press(KEYS.escape, "There is no model yet.");
@@ -49,6 +49,9 @@ test("a pasted key is never shown, gives the first answer, and /logout removes i
   await rein.run("/logout", "Log out");
   await rein.press(KEYS.enter, "Removed the saved key for anthropic.");
   expect(saved(rein, "auth.json")).toEqual({});
+  await rein.run("/login groq", "API key for Groq");
+  await rein.run("gsk-typed", "Saved the key for Groq.");
+  expect(saved(rein, "auth.json")).toEqual({ groq: { type: "api_key", key: "gsk-typed" } });
 });
 
 test("a key in the environment is named, and used without a question", async () => {
