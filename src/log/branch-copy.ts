@@ -9,7 +9,8 @@ export function copyBranch(tree: Tree, leafId: string | null): SessionEntry[] {
   const boundaries = new Set(branch.map((entry) => entry.type === "compaction" && entry.firstKeptEntryId));
   for (const entry of branch) if (entry.type !== "label" || boundaries.has(entry.id)) add(entry);
   const copied = new Set(copy.map((entry) => entry.id));
-  const labels = new Map(tree.ofType("label").map((entry) => [entry.targetId, entry]));
-  for (const mark of labels.values()) if (mark.label && copied.has(mark.targetId)) add({ ...mark, id: tree.newId() });
+  for (const mark of tree.labels().values()) {
+    if (mark.label && copied.has(mark.targetId)) add({ ...mark, id: tree.newId() });
+  }
   return copy;
 }

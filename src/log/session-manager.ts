@@ -179,16 +179,15 @@ export class SessionManager extends SessionReader {
 
   private newSink(header: SessionHeader): Sink {
     const { home } = this;
-    if (home.kind === "store")
-      return { kind: "store", queue: new WriteQueue(home.store.lock(header.id)), started: false };
-    return home.kind === "file"
-      ? this.fileSink(new SessionFile(sessionPath(this.getSessionDir(), header), this.warn))
-      : home;
+    if (home.kind === "none") return home;
+    if (home.kind === "file")
+      return this.fileSink(new SessionFile(sessionPath(this.getSessionDir(), header), this.warn));
+    return { kind: "store", queue: new WriteQueue(home.store.lock(header.id)), started: false };
   }
 
   private start(loaded: LoadedSession, sink: Sink = this.newSink(loaded.header)): SessionLog {
-    if (this.log)
-      this.closing = Promise.all([this.closing, this.log.close().catch((error) => this.warn(String(error)))]);
+    const closed = this.log?.close().catch((error) => this.warn(String(error)));
+    if (closed) this.closing = Promise.all([this.closing, closed]);
     this.log = new SessionLog(loaded, sink);
     if (this.claimed) this.log.claim();
     return this.log;

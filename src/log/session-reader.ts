@@ -23,7 +23,7 @@ export abstract class SessionReader {
   }
 
   getSessionName(): string | undefined {
-    return this.log.tree.ofType("session_info").at(-1)?.name?.trim() || undefined;
+    return this.log.tree.sessionName();
   }
 
   getLeafId(): string | null {

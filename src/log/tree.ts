@@ -67,11 +67,20 @@ export class Tree {
     return [...this.ancestry(id)].reverse();
   }
 
+  /** The latest label entry for each target. An empty label is one that was removed. */
+  labels(): Map<string, EntryOf<"label">> {
+    return new Map(this.ofType("label").map((entry) => [entry.targetId, entry]));
+  }
+
+  sessionName(): string | undefined {
+    return this.ofType("session_info").at(-1)?.name?.trim() || undefined;
+  }
+
   /** An entry whose parent does not come before it is a root. */
   roots(): SessionTreeNode[] {
     const roots: SessionTreeNode[] = [];
     const nodes = new Map<string | null, SessionTreeNode>();
-    const labels = new Map(this.ofType("label").map((entry) => [entry.targetId, entry]));
+    const labels = this.labels();
     for (const entry of this.all()) {
       const mark = labels.get(entry.id);
       const node = { entry, children: [], ...(mark?.label && { label: mark.label, labelTimestamp: mark.timestamp }) };

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { waitsForResult } from "../../frontends/commands/prompts.ts";
 import type { CommandResponse } from "../../frontends/commands/table.ts";
 import { toJsonEvent } from "../../frontends/json-events.ts";
-import { readHeader } from "../../log/jsonl/paths.ts";
+import { readHeader } from "../../log/jsonl/read.ts";
 import { jsonlStore } from "../../log/jsonl/store.ts";
 import { SessionManager } from "../../log/session-manager.ts";
 import type { Store } from "../../log/store.ts";

@@ -1,4 +1,4 @@
-import type { FileEntry, SessionEntry } from "../../protocol/entries.ts";
+import type { FileEntry, SessionEntry, SessionHeader } from "../../protocol/entries.ts";
 
 /** A line that holds no record. */
 export interface Damage {
@@ -31,6 +31,10 @@ function isBlock(block: Record<string, any> | null): boolean {
   return typeof (type === "text" || type === "thinking" ? block?.[type] : type) === "string";
 }
 
+export function isHeader(record: FileEntry | undefined): record is SessionHeader {
+  return record?.type === "session" && typeof record.id === "string";
+}
+
 /** Whether an entry says which it is and what it follows. */
 export function isLinked({ id, parentId }: SessionEntry): boolean {
   return typeof id === "string" && (parentId === null || (typeof parentId === "string" && parentId !== id));
@@ -44,15 +48,16 @@ export function parseLines(bytes: Buffer): (FileEntry | Damage)[][] {
     const newline = bytes.indexOf(10, start);
     const end = newline < 0 ? bytes.length : newline;
     const text = bytes.toString("utf8", start, end).trim();
-    const record = text && parseRecord(text);
-    lines.push(record ? [record] : text ? salvage(text) : []);
+    lines.push(text ? recordsIn(text) : []);
     start = end + 1;
   }
   return lines;
 }
 
-/** A program that appends after a torn line puts a whole record on the end of it. */
-function salvage(line: string): (FileEntry | Damage)[] {
+function recordsIn(line: string): (FileEntry | Damage)[] {
+  const record = parseRecord(line);
+  if (record) return [record];
+  // A program that appends after a torn line puts a whole record on the end of it.
   return line
     .split(/(?=\{"type":"\w+","id":"[^"]+","parentId":)/)
     .map((text) => parseRecord(text) ?? { type: undefined, text });

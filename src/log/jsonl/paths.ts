@@ -1,8 +1,8 @@
-import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { getAgentDir, resolvePath } from "../../disk/paths.ts";
 import type { SessionHeader } from "../../protocol/entries.ts";
-import { parseRecord } from "./parse.ts";
+import { readHeader } from "./read.ts";
 
 export function getDefaultSessionDir(cwd: string, agentDir: string = getAgentDir()): string {
   const name = resolvePath(cwd)
@@ -28,33 +28,15 @@ export function sessionFilesIn(dir: string): string[] {
   return readdirSync(dir).flatMap((name) => (name.endsWith(".jsonl") ? prefix + name : []));
 }
 
-/** Bytes `start` to `end` of a file given by path or descriptor; fewer where the file is shorter. */
-export function readBytes(file: string | number, start: number, end: number, into?: Buffer): Buffer {
-  const fd = typeof file === "string" ? openSync(file, "r") : file;
-  try {
-    const buffer = into ?? Buffer.allocUnsafe(end - start);
-    return buffer.subarray(0, readSync(fd, buffer, 0, end - start, start));
-  } finally {
-    if (fd !== file) closeSync(fd);
-  }
-}
-
-/** The header of a session file; `undefined` where it is damaged or the file cannot be read. */
-export function readHeader(path: string): SessionHeader | undefined {
-  try {
-    const record = parseRecord(readBytes(path, 0, 16_384).toString().trimStart().split("\n", 1)[0] ?? "");
-    return record?.type === "session" && typeof record.id === "string" ? record : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 /** The id in a file name that `sessionPath` made. */
 export function idInName(path: string): string | undefined {
   return /\dZ_([\w.-]+)\.jsonl$/.exec(path)?.[1];
 }
 
-/** The session file in `dir` that changed last. Several projects may share a folder, so `cwd` narrows the choice. */
+/** Several projects may share a folder. Without `cwd`, a session of any of them will do. */
+const isOfProject = (header: SessionHeader, cwd?: string): boolean => !cwd || !header.cwd || header.cwd === cwd;
+
+/** The session file in `dir` that changed last. */
 export function findMostRecentSession(dir: string, cwd?: string): string | undefined {
   return sessionFilesIn(dir)
     .map((path) => ({ path, time: statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
@@ -62,7 +44,7 @@ export function findMostRecentSession(dir: string, cwd?: string): string | undef
     .find(({ path }) => {
       const header = readHeader(path);
       // A damaged header must not make the user's latest work vanish.
-      return header ? !cwd || !header.cwd || header.cwd === cwd : idInName(path) !== undefined;
+      return header ? isOfProject(header, cwd) : idInName(path) !== undefined;
     })?.path;
 }
 
@@ -71,6 +53,6 @@ export function findSessionFile(dir: string, id: string, cwd?: string): string |
   // A name nearly always ends with the id, so those files are opened first.
   return [...files.filter((path) => idInName(path) === id), ...files].find((path) => {
     const header = readHeader(path);
-    return header ? header.id === id && (!cwd || !header.cwd || header.cwd === cwd) : idInName(path) === id;
+    return header ? header.id === id && isOfProject(header, cwd) : idInName(path) === id;
   });
 }

@@ -10,11 +10,12 @@ import {
 import { newHeader } from "../ids.ts";
 import { migrateSessionEntries } from "../migrate.ts";
 import { SessionBusyError } from "../store.ts";
-import type { OlderEntries } from "../tree.ts";
+import { type OlderEntries, Tree } from "../tree.ts";
 import { releaseLock, takeLock } from "./lock.ts";
 import { type Faults, mend } from "./mend.ts";
-import { parseLines } from "./parse.ts";
-import { idInName, readBytes, readHeader } from "./paths.ts";
+import { isHeader, parseLines } from "./parse.ts";
+import { idInName } from "./paths.ts";
+import { readBytes, readHeader } from "./read.ts";
 import { readBackwards, TAIL_BYTES } from "./tail.ts";
 
 export interface LoadedSession {
@@ -28,6 +29,12 @@ export type FileChange = { kind: "none" | "missing" | "replaced" } | { kind: "ap
 
 export const toLines = (records: readonly FileEntry[]): string =>
   records.map((record) => `${JSON.stringify(record)}\n`).join("");
+
+/** A session file for reading alone; `undefined` where it is absent or empty. Throws where it is no session. */
+export function readSession(path: string, cwd = ""): { header: SessionHeader; tree: Tree } | undefined {
+  const loaded = new SessionFile(path).load(cwd);
+  return loaded && { header: loaded.header, tree: new Tree(loaded.entries, loaded.older) };
+}
 
 function linesAre(lines: number[]): string {
   if (lines.length === 1) return `line ${lines[0]} is`;
@@ -76,12 +83,10 @@ export class SessionFile {
   #parseWhole(bytes: Buffer, cwd: string): LoadedSession {
     const lines = parseLines(bytes);
     const records = lines.flat().filter((item) => item.type !== undefined);
-    const header = records.find((record) => record.type === "session" && typeof record.id === "string") as
-      | SessionHeader
-      | undefined;
+    const header = records.find(isHeader);
     // Where the header is lost, format 1 shows in entries without ids.
     const isPlainList = records.length > 0 && records.every((record) => record.id === undefined);
-    const version = header ? (header.version ?? 1) : isPlainList ? 1 : CURRENT_SESSION_VERSION;
+    const version = header?.version ?? (header || isPlainList ? 1 : CURRENT_SESSION_VERSION);
     if (version > CURRENT_SESSION_VERSION) {
       throw new Error(`${this.path} is in session format ${version}, which is newer than this Rein. Update Rein.`);
     }

@@ -3,25 +3,25 @@ import { resolvePath } from "../../disk/paths.ts";
 import { assertValidSessionId } from "../ids.ts";
 import { newestFirst } from "../memory-store.ts";
 import { SessionBusyError, type Store } from "../store.ts";
-import { Tree } from "../tree.ts";
-import { findSessionFile, readHeader, sessionFilesIn } from "./paths.ts";
-import { SessionFile } from "./session-file.ts";
+import { findSessionFile, sessionFilesIn } from "./paths.ts";
+import { readHeader } from "./read.ts";
+import { readSession, SessionFile } from "./session-file.ts";
 
 /** Sessions as JSONL files in one folder, which the terminal and pi can open too. */
 export function jsonlStore(folder: string): Store {
   const dir = resolvePath(folder);
 
-  function fileOf(id: string): SessionFile {
+  function pathOf(id: string): string {
     assertValidSessionId(id);
     // The name depends on the id alone, so that two writers who both find no file ask for the same lock.
     const path = join(dir, `${id}.jsonl`);
-    return new SessionFile(readHeader(path) ? path : (findSessionFile(dir, id) ?? path));
+    return readHeader(path) ? path : (findSessionFile(dir, id) ?? path);
   }
 
   return {
     async read(id) {
-      const loaded = fileOf(id).load(dir);
-      return loaded && [loaded.header, ...new Tree(loaded.entries, loaded.older).all()];
+      const session = readSession(pathOf(id), dir);
+      return session && [session.header, ...session.tree.all()];
     },
     list: async (cwd) =>
       newestFirst(
@@ -29,7 +29,7 @@ export function jsonlStore(folder: string): Store {
         cwd,
       ),
     async lock(id) {
-      const file = fileOf(id);
+      const file = new SessionFile(pathOf(id));
       const loaded = file.load(dir);
       file.lock(false);
       if (loaded && file.outdated) file.writeWhole([loaded.header, ...loaded.entries], "outdated");

@@ -1,7 +1,6 @@
 import { statSync } from "node:fs";
 import { textOf } from "../../protocol/text.ts";
-import { SessionFile } from "../jsonl/session-file.ts";
-import { Tree } from "../tree.ts";
+import { readSession } from "../jsonl/session-file.ts";
 
 /** What a list of sessions needs of one file, small enough to cache. Times are Unix milliseconds. */
 export interface Digest {
@@ -20,10 +19,9 @@ const PREVIEW_LENGTH = 300;
 
 /** A session file's digest and what was said in it. Throws where the file is no session. */
 export function digestFile(path: string): { value: Digest; text: string } | undefined {
-  const loaded = new SessionFile(path).load("");
-  if (!loaded) return undefined;
-  const { header } = loaded;
-  const tree = new Tree(loaded.entries, loaded.older);
+  const session = readSession(path);
+  if (!session) return undefined;
+  const { header, tree } = session;
   const messages = tree.all().filter((entry) => entry.type === "message");
   const said = messages.flatMap(({ message, timestamp }) =>
     message.role === "user" || message.role === "assistant"
@@ -34,7 +32,7 @@ export function digestFile(path: string): { value: Digest; text: string } | unde
   const digest = {
     id: header.id,
     cwd: header.cwd ?? "",
-    name: tree.ofType("session_info").at(-1)?.name?.trim() || undefined,
+    name: tree.sessionName(),
     parent: header.parentSession,
     created,
     modified: said.reduce((latest, { time }) => Math.max(latest, time || 0), 0) || created,

@@ -2,7 +2,8 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs
 import { basename, join } from "node:path";
 import { cacheDir, getAgentDir } from "../../disk/paths.ts";
 import { writeAtomically } from "../../disk/text-file.ts";
-import { readBytes, sessionFilesIn } from "../jsonl/paths.ts";
+import { sessionFilesIn } from "../jsonl/paths.ts";
+import { readBytes } from "../jsonl/read.ts";
 
 /** One kind of fact about session files: a small value for each, and optionally a long text that is decoded on demand. */
 export interface IndexKind<Value> {

@@ -1,8 +1,7 @@
 import type { SessionEntry } from "../../protocol/entries.ts";
-import { SessionFile } from "../jsonl/session-file.ts";
+import { readSession } from "../jsonl/session-file.ts";
 import { indexFolder, sessionFolders } from "../listing/folder-index.ts";
 import { sumUsage, usageOf } from "../totals.ts";
-import { Tree } from "../tree.ts";
 
 /** One paid request. A tuple, because the cache holds one for each request ever made. */
 export type Charge = [
@@ -24,6 +23,13 @@ export interface SessionCharges {
   charges: Charge[];
 }
 
+function modelNamedIn(entry: SessionEntry): string | undefined {
+  if (entry.type === "usage") return `${entry.provider}/${entry.model}`;
+  if (entry.type !== "compaction" && entry.type !== "branch_summary") return undefined;
+  const model = (entry.details as { model?: unknown } | undefined)?.model;
+  return typeof model === "string" ? model : undefined;
+}
+
 /** Work that names no model, such as a tool's own requests, is charged to the one that the session was using. */
 function chargesOf(entries: readonly SessionEntry[]): Charge[] {
   let current = "unknown";
@@ -33,21 +39,16 @@ function chargesOf(entries: readonly SessionEntry[]): Charge[] {
       current = `${entry.message.provider}/${entry.message.model}`;
     const { input, output, cacheRead, cacheWrite, totalTokens, cost } = sumUsage([usageOf(entry)]);
     if (totalTokens === 0 && cost.total === 0) return [];
-    const isSummary = entry.type === "compaction" || entry.type === "branch_summary";
-    const named =
-      entry.type === "usage"
-        ? `${entry.provider}/${entry.model}`
-        : isSummary && (entry.details as { model?: unknown } | undefined)?.model;
-    const model = typeof named === "string" ? named : current;
+    const model = modelNamedIn(entry) ?? current;
     return [[entry.id, Date.parse(entry.timestamp) || 0, model, input, output, cacheRead, cacheWrite, cost.total]];
   });
 }
 
 function read(path: string): { value: SessionCharges } | undefined {
-  const loaded = new SessionFile(path).load("");
-  if (!loaded) return undefined;
-  const charges = chargesOf(new Tree(loaded.entries, loaded.older).all());
-  const { id, cwd, timestamp, parentSession } = loaded.header;
+  const session = readSession(path);
+  if (!session) return undefined;
+  const charges = chargesOf(session.tree.all());
+  const { id, cwd, timestamp, parentSession } = session.header;
   return {
     value: { id, project: cwd || "unknown", created: Date.parse(timestamp) || 0, forked: !!parentSession, charges },
   };
