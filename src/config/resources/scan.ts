@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, relative, sep } from "node:path";
-import { canonical } from "../../disk/folders.ts";
+import { canonical, isWithin } from "../../disk/folders.ts";
 import { readJsonObject } from "../../disk/json-file.ts";
 import { resolvePath } from "../../disk/paths.ts";
 import { readText } from "../../disk/text-file.ts";
@@ -98,14 +98,14 @@ function entryPoints(folder: string, scan: Scan, declared: string[] = []): strin
 
 /** The resources of one type in a folder. */
 export function filesIn(folder: string, scan: Scan, readOwnManifest = true): string[] {
-  const isWanted = (child: Child): boolean => !child.isFolder && SUFFIXES[scan.type].test(child.name);
+  const fileIfWanted = ({ name, path }: Child): string[] => (SUFFIXES[scan.type].test(name) ? [path] : []);
   if (scan.type === "extensions") {
     const entries = (path: string, manifest: boolean): string[] =>
       reporting(scan, path, () => entryPoints(path, scan, manifest ? readPiManifest(path)?.extensions : []));
     const own = entries(folder, readOwnManifest);
     if (own.length > 0) return own;
     return walk(folder, scan, (children) =>
-      children.flatMap((child) => (child.isFolder ? entries(child.path, true) : isWanted(child) ? child.path : [])),
+      children.flatMap((child) => (child.isFolder ? entries(child.path, true) : fileIfWanted(child))),
     );
   }
   return walk(folder, scan, (children, descend, depth) => {
@@ -114,7 +114,7 @@ export function filesIn(folder: string, scan: Scan, readOwnManifest = true): str
     const takesLoose = scan.type !== "skills" || (scan.shared ? depth > 0 : depth === 0);
     return children.flatMap((child) => {
       if (child.isFolder) return scan.shallow && scan.type !== "skills" ? [] : descend(child);
-      return takesLoose && isWanted(child) ? child.path : [];
+      return takesLoose ? fileIfWanted(child) : [];
     });
   });
 }
@@ -137,11 +137,15 @@ function expandGlob(entry: string, base: string, scan: Scan): string[] {
 /** The resources that one entry of a list names: a file, a folder or a glob. */
 export function filesAt(entry: string, base: string, scan: Scan): string[] {
   const named = resolvePath(entry, base);
-  const paths = existsSync(named) ? [named] : isGlob(entry) ? expandGlob(entry, base, scan) : undefined;
-  if (!paths) scan.diagnostics.push({ type: "warning", message: "Not loaded: no such file or folder.", path: named });
+  const exists = existsSync(named);
+  if (!exists && !isGlob(entry)) {
+    scan.diagnostics.push({ type: "warning", message: "Not loaded: no such file or folder.", path: named });
+    return [];
+  }
+  const paths = exists ? [named] : expandGlob(entry, base, scan);
   // A manifest that names its own folder must not be read again.
-  const isBelow = (path: string): boolean => !`${canonical(base)}/`.startsWith(`${canonical(path)}/`);
-  return (paths ?? []).flatMap((path) => (isFolder(path) ? filesIn(path, scan, isBelow(path)) : path));
+  const holdsBase = (path: string): boolean => isWithin(canonical(base), canonical(path));
+  return paths.flatMap((path) => (isFolder(path) ? filesIn(path, scan, !holdsBase(path)) : path));
 }
 
 /** The resources that a manifest's list declares, less those that it excludes. */

@@ -35,13 +35,13 @@ export class SettingsStore {
   /** The value in force, or the default. */
   get<N extends SettingName>(name: N): Effective<N> {
     const value = valueAt(this.#effective(), name.split(".")) ?? (SETTINGS[name] as Row).default;
-    return typeof value === "object" ? copy(value) : value;
+    return copy(value);
   }
 
   /** What one file says, with no default. */
   getIn<N extends SettingName>(scope: SettingsScope, name: N): SettingValue<N> | undefined {
     const value = valueAt((scope === "global" ? this.#global : this.#project).layer, name.split("."));
-    return value === undefined ? value : copy(value);
+    return copy(value);
   }
 
   /** Takes effect at once and is saved in the background; see `flush`. `undefined` removes the setting. */
@@ -65,7 +65,7 @@ export class SettingsStore {
       const given = change(accepted(row, current) as SettingValue<N> | undefined);
       const value = accepted(row, given);
       if (value === undefined && given !== undefined) throw new Error(mismatch(name, row, given));
-      return value === undefined ? value : copy(value);
+      return copy(value);
     };
     const keys = name.split(".");
     const { layer, warnings } = scope === "global" ? this.#global : this.#project;
@@ -163,5 +163,5 @@ export class SettingsStore {
 
 // The first call of structuredClone loads a part of Node that start-up otherwise does without.
 function copy<T>(value: T): T {
-  return JSON.parse(JSON.stringify(value));
+  return typeof value === "object" ? JSON.parse(JSON.stringify(value)) : value;
 }
