@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import type { AgentEvent } from "../protocol/events.ts";
 import type { AgentMessage, ImageContent, Message, UserMessage } from "../protocol/messages.ts";
+import { asReasoning } from "../protocol/model.ts";
 import type { StreamFn, StreamOptions } from "../protocol/stream.ts";
 import { getCurrentSystemMessage } from "../protocol/system.ts";
 import type { ToolExecutionMode } from "../protocol/tools.ts";
@@ -171,7 +172,7 @@ export class Agent {
     return {
       ...settings,
       model: state.model,
-      reasoning: state.thinkingLevel === "off" ? undefined : state.thinkingLevel,
+      reasoning: asReasoning(state.thinkingLevel),
       getSteeringMessages: () => take(this.#steering, this.steeringMode),
       getFollowUpMessages: () => take(this.#followUps, this.followUpMode),
       prepareNextTurn: (turn) => prepareNextTurnWithContext?.(turn, signal) ?? prepareNextTurn?.(signal),

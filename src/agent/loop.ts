@@ -1,6 +1,7 @@
-import { type AgentMessage, hasFailed, type SystemMessage, type ToolResultMessage } from "../protocol/messages.ts";
+import { type AgentMessage, hasFailed, type ToolResultMessage } from "../protocol/messages.ts";
+import { asReasoning } from "../protocol/model.ts";
 import type { StreamFn } from "../protocol/stream.ts";
-import { getCurrentTools, getToolStateChanges } from "../protocol/system.ts";
+import { getCurrentTools, toolsPatch } from "../protocol/system.ts";
 import { streamReply } from "./reply.ts";
 import { runToolCalls } from "./tool-batch.ts";
 import type { AgentContext, AgentEventSink, AgentLoopConfig, AgentRequestUpdate, AgentTurnContext } from "./types.ts";
@@ -26,7 +27,7 @@ export async function runAgentLoop(
   function apply(update: AgentRequestUpdate): void {
     if (update.context) context = { ...update.context, messages: [...update.context.messages] };
     if (update.model) config.model = update.model;
-    if (update.thinkingLevel) config.reasoning = update.thinkingLevel === "off" ? undefined : update.thinkingLevel;
+    if (update.thinkingLevel) config.reasoning = asReasoning(update.thinkingLevel);
   }
 
   async function append(message: AgentMessage): Promise<void> {
@@ -117,14 +118,7 @@ export function assertAnswerable(messages: AgentMessage[]): void {
 
 /** Tells the model how the tools that can run differ from those that it has been told of. */
 function declareTools(input: AgentMessage[], { messages, tools = [] }: AgentContext): AgentMessage[] {
-  const { toolsAdded, toolsRemoved } = getToolStateChanges(getCurrentTools([...messages, ...input]), tools);
-  if (!toolsAdded.length && !toolsRemoved.length) return input;
-  const declaration: SystemMessage = {
-    role: "system",
-    content: "",
-    ...(toolsAdded.length > 0 && { toolsAdded }),
-    ...(toolsRemoved.length > 0 && { toolsRemoved }),
-    timestamp: Date.now(),
-  };
+  const declaration = toolsPatch(getCurrentTools([...messages, ...input]), tools);
+  if (!declaration) return input;
   return input.toSpliced(input.findLastIndex(({ role }) => role === "system") + 1, 0, declaration);
 }

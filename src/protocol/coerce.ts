@@ -1,4 +1,4 @@
-import { isRecord } from "./json.ts";
+import { isRecord, tryJson } from "./json.ts";
 
 export type JsonSchema = Record<string, any>;
 
@@ -12,19 +12,7 @@ export function hasType(value: unknown, type: string): boolean {
  * list, and `null` for a property that may be left out. What already has a permitted type is never changed.
  */
 export function coerce(schema: JsonSchema | undefined, value: unknown): unknown {
-  const choices = alternatives(schema);
-  let match = choices.filter((choice) => accepts(choice, value));
-  let mended = value;
-  for (const choice of match.length ? [] : choices) {
-    mended = convert(choice.type, value);
-    if (!accepts(choice, mended)) continue;
-    match = [choice];
-    break;
-  }
-  if (!match.length) mended = value;
-
-  // Where several shapes could be meant, a guess might spoil a valid value.
-  const shape = match.length === 1 ? match[0] : undefined;
+  const { mended, shape } = fit(alternatives(schema), value);
   if (Array.isArray(mended)) return mended.map((item) => coerce(shape?.items, item));
   if (!isRecord(mended)) return mended;
   const entries = Object.entries(mended).flatMap(([name, item]) => {
@@ -34,6 +22,18 @@ export function coerce(schema: JsonSchema | undefined, value: unknown): unknown 
     return [[name, coerce(property, item)]];
   });
   return Object.fromEntries(entries);
+}
+
+/** The value in a type that one of the choices takes, and the shape that it then has. */
+function fit(choices: JsonSchema[], value: unknown): { mended: unknown; shape?: JsonSchema } {
+  const matches = choices.filter((choice) => accepts(choice, value));
+  // Where several shapes could be meant, a guess might spoil a valid value.
+  if (matches.length > 0) return { mended: value, shape: matches.length === 1 ? matches[0] : undefined };
+  for (const shape of choices) {
+    const mended = convert(shape.type, value);
+    if (accepts(shape, mended)) return { mended, shape };
+  }
+  return { mended: value };
 }
 
 /** Spells a union out, so that each member has at most one `type`. */
@@ -50,15 +50,7 @@ function accepts(choice: JsonSchema, value: unknown): boolean {
 
 function convert(type: string, value: unknown): unknown {
   if (value === null) return value;
-  const parsed = typeof value === "string" ? parse(value) : value;
+  const parsed = typeof value === "string" ? (tryJson(value) ?? value) : value;
   if (type !== "array") return parsed;
   return Array.isArray(parsed) ? parsed : [value];
-}
-
-function parse(text: string): unknown {
-  try {
-    return JSON.parse(text) ?? text;
-  } catch {
-    return text;
-  }
 }

@@ -1,6 +1,10 @@
 export const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
 export type ThinkingLevel = (typeof THINKING_LEVELS)[number];
 
+/** A level as a request's `reasoning` option takes it. */
+export const asReasoning = (level: ThinkingLevel | undefined): Exclude<ThinkingLevel, "off"> | undefined =>
+  level === "off" ? undefined : level;
+
 /** The name of a wire. Extensions may register their own. */
 export type Api =
   | "openai-completions"

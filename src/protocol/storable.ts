@@ -7,7 +7,9 @@ export function storable(data: unknown): unknown {
     const seen = new WeakSet<object>();
     const json = JSON.stringify(data, (_key, value) => {
       if (typeof value !== "object" || value === null) return typeof value === "bigint" ? String(value) : value;
-      return seen.has(value) ? "[repeated]" : seen.add(value) && value;
+      if (seen.has(value)) return "[repeated]";
+      seen.add(value);
+      return value;
     });
     return JSON.parse(json);
   }

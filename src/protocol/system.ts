@@ -100,6 +100,19 @@ export function getToolStateChanges(
   };
 }
 
+/** The system message that takes the model from one set of tools to another; none if they are the same. */
+export function toolsPatch(previous: readonly Tool[], current: readonly Tool[]): SystemMessage | undefined {
+  const { toolsAdded, toolsRemoved } = getToolStateChanges(previous, current);
+  if (!toolsAdded.length && !toolsRemoved.length) return undefined;
+  return {
+    role: "system",
+    content: "",
+    ...(toolsAdded.length > 0 && { toolsAdded }),
+    ...(toolsRemoved.length > 0 && { toolsRemoved }),
+    timestamp: Date.now(),
+  };
+}
+
 /** The system message to append so that `messages` declare these sections and tools; none if they already do. */
 export function systemPatch(
   messages: TranscriptMessages,
@@ -109,15 +122,8 @@ export function systemPatch(
   const changed = Object.keys({ ...wanted.sections, ...before }).filter(
     (name) => before[name] !== wanted.sections[name],
   );
-  const { toolsAdded, toolsRemoved } = getToolStateChanges(tools, wanted.tools);
-  if (!changed.length && !toolsAdded.length && !toolsRemoved.length) return undefined;
+  const forTools = toolsPatch(tools, wanted.tools);
+  if (!changed.length) return forTools;
   const sections = Object.fromEntries(changed.map((name) => [name, wanted.sections[name] ?? null]));
-  return {
-    role: "system",
-    content: "",
-    ...(changed.length > 0 && { sections }),
-    ...(toolsAdded.length > 0 && { toolsAdded }),
-    ...(toolsRemoved.length > 0 && { toolsRemoved }),
-    timestamp: Date.now(),
-  };
+  return { role: "system", content: "", sections, ...forTools, timestamp: Date.now() };
 }

@@ -1,5 +1,6 @@
 // Joins a model to its provider's credential and headers, and hands the request to whatever serves it.
 import type { Model } from "../../protocol/model.ts";
+import { asReasoning } from "../../protocol/model.ts";
 import type { Context, ReplyStream, StreamFn, StreamOptions } from "../../protocol/stream.ts";
 import { normalizeContext } from "../../protocol/system.ts";
 import type { AuthOverrides } from "../auth/keyring.ts";
@@ -26,7 +27,7 @@ export async function sendRequest(
   if (isVirtualModel(model)) {
     const { messages } = normalizeContext(context);
     const route = await runtime.resolveModel(model, messages, { reason: "direct", thinkingLevel: reasoning, signal });
-    const level = route.thinkingLevel === "off" ? undefined : route.thinkingLevel;
+    const level = asReasoning(route.thinkingLevel);
     // A key that was given for the virtual model's provider is not another provider's to see.
     const foreign = route.model.provider !== model.provider && { apiKey: undefined, headers: undefined };
     return sendRequest(runtime, route.model, context, { ...options, ...foreign, transformHeaders, reasoning: level });

@@ -1,5 +1,6 @@
 import type { Message } from "../../protocol/messages.ts";
 import type { Model } from "../../protocol/model.ts";
+import { asReasoning } from "../../protocol/model.ts";
 import type { Context, StreamOptions } from "../../protocol/stream.ts";
 import { getCurrentSystemMessage, getSystemMessageText, normalizeContext } from "../../protocol/system.ts";
 import type { Tool } from "../../protocol/tools.ts";
@@ -50,8 +51,7 @@ export function prepareRequest(model: Model, context: Context, options: StreamOp
   const tools = active.filter((tool) => !laterTools.includes(tool));
 
   // A provider rejects a level that the model lacks.
-  const nearest = options.reasoning && clampThinkingLevel(model, options.reasoning);
-  const level = nearest === "off" ? undefined : nearest;
+  const level = asReasoning(options.reasoning && clampThinkingLevel(model, options.reasoning));
   const capped = level === "xhigh" || level === "max" ? "high" : level;
   const budget = capped ? (options.thinkingBudgets?.[capped] ?? BUDGETS[capped]) : 0;
   // A caller's limit is for the answer, and every provider counts thinking against the same limit.

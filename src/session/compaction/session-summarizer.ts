@@ -1,6 +1,7 @@
 import { sumUsage } from "../../log/totals.ts";
 import type { CompactionReason } from "../../protocol/events.ts";
 import type { Usage } from "../../protocol/messages.ts";
+import { asReasoning } from "../../protocol/model.ts";
 import type { CompactionHost } from "./host.ts";
 import type { Summarizer } from "./summarize.ts";
 
@@ -25,7 +26,7 @@ export async function withSummarizer<Result extends { details?: object } | undef
     const result = await write({
       model,
       stream: host.stream,
-      options: { signal, reasoning: level === "off" ? undefined : level },
+      options: { signal, reasoning: asReasoning(level) },
       window: current.contextWindow,
       retry: host.settings.getRetrySettings(),
       onUsage: (usage) => spent.push(usage),

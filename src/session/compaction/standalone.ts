@@ -5,6 +5,7 @@ import type { SessionEntry } from "../../protocol/entries.ts";
 import type { CompactionResult } from "../../protocol/events.ts";
 import type { AgentMessage, Usage } from "../../protocol/messages.ts";
 import type { Model, ThinkingLevel } from "../../protocol/model.ts";
+import { asReasoning } from "../../protocol/model.ts";
 import type { StreamFn } from "../../protocol/stream.ts";
 import { messageOf } from "../../protocol/text.ts";
 import { type FileLists, type FileOperations, fileOperations } from "./files.ts";
@@ -32,7 +33,7 @@ function summarizerFor(
   signal: AbortSignal | undefined,
   [level, stream = streamModel, env, retry, callbacks, sessionId]: Connection,
 ): Summarizer {
-  const options = { apiKey, headers, signal, env, sessionId, reasoning: level === "off" ? undefined : level };
+  const options = { apiKey, headers, signal, env, sessionId, reasoning: asReasoning(level) };
   return { model, stream, options, window: model.contextWindow, retry, callbacks };
 }
 

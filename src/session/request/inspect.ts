@@ -2,6 +2,7 @@ import { noModelMessage } from "../../ai/models/resolve.ts";
 import { streamModel } from "../../ai/stream.ts";
 import type { Message, UserMessage } from "../../protocol/messages.ts";
 import type { Model } from "../../protocol/model.ts";
+import { asReasoning } from "../../protocol/model.ts";
 import { getCurrentSystemMessage } from "../../protocol/system.ts";
 import { textOf } from "../../protocol/text.ts";
 import { estimateTokens } from "../compaction/tokens.ts";
@@ -47,14 +48,13 @@ export async function inspectRequest(session: Session, prompt?: UserMessage): Pr
 }
 
 async function encode(session: Session, model: Model, messages: Message[]): Promise<unknown> {
-  const { level } = session.choice;
-  const { models } = session;
+  const { models, choice } = session;
   // The body for a subscription's token may differ from that for a key.
   const apiKey = models.isUsingOAuth(model.provider) ? (await models.getAuth(model))?.auth.apiKey : undefined;
   let body: unknown;
   const options = requestOptions(session, {
     apiKey,
-    reasoning: level === "off" ? undefined : level,
+    reasoning: asReasoning(choice.level),
     onPayload(payload) {
       body = payload;
       throw new Error("This request is only being inspected.");
