@@ -160,6 +160,21 @@ export const CALLS = {
       await runtime.setRuntimeApiKey('groq', 'g');
       for (const id of ['scripted', 'openai', 'groq', 'xai', 'absent']) note(id, models.getProviderAuthStatus(id), models.getProviderDisplayName(id), await models.getProviderAuth(id), (await runtime.checkAuth(id))?.type);
       await runtime.removeRuntimeApiKey('groq'); note([...new Set(models.getAvailable().map(({ provider }) => provider))].sort()); })`,
+    `await seen(async (note) => { const bus = createEventBus(); const stop = bus.on('a', note); bus.emit('a', 1); bus.emit('b', 2); stop(); bus.emit('a', 3); bus.on('a', note); bus.clear(); bus.emit('a', 4); note(defineTool(tool('a'))); })`,
+    `[new UserMessageComponent('SAID'), new AssistantMessageComponent(reply('SAID')), new AssistantMessageComponent({ ...reply(''), content: [{ type: 'thinking', thinking: 'hidden' }] }, true, undefined, 'SAID'), new AssistantMessageComponent(failed('SAID')),
+      new CustomMessageComponent({ customType: 'c', content: 'SAID' }), new CustomMessageComponent({ details: 'SAID' }, ({ details }) => new tui.Text(details)), new CompactionSummaryMessageComponent({ summary: 'SAID', tokensBefore: 9 }), new BashExecutionComponent('SAID', screen)]
+      .map((view) => [view.setExpanded?.(true), view.setComplete?.(0, false), plain(view.render(40)).includes('SAID')])`,
+    `await seen((note) => { const draw = (...given) => { const { invalidate, lastComponent, ...context } = given.at(-1); note(pick(given[0], 'n content details'), given[3] && given[1], context, !lastComponent); return new tui.Text('drawn'); };
+      const view = new ToolExecutionComponent('t', 'id', { n: 1 }, {}, { renderCall: draw, renderResult: draw }, screen, '/cwd'); view.markExecutionStarted(); view.setArgsComplete(); view.setExpanded(true);
+      view.updateResult({ content: [text('r')], details: 1, isError: true, durationMs: 5 }); view.render(40); }).then((calls) => calls.slice(-2).map((call) => call.slice(0, 3)))`,
+    `plain(renderDiff(generateDiffString('a b\\nc\\n', 'a x\\nc\\n').diff)).split('\\n').map((line) => line.match(/[-+a-z]/g))`,
+    `await seen((note) => { const keys = new tui.KeybindingsManager({ 'app.interrupt': { defaultKeys: 'escape' }, 'app.exit': { defaultKeys: 'ctrl+d' }, 'app.clear': { defaultKeys: 'ctrl+c' } });
+      const editor = new CustomEditor(screen, { borderColor: String, selectList: unstyled }, keys);
+      Object.assign(editor, { onEscape: () => note('escape'), onCtrlD: () => note('exit'), onExtensionShortcut: (key) => key === '!' }); editor.onAction('app.clear', () => note('clear'));
+      for (const key of '\\x04a!\\x04\\x1b\\x03') editor.handleInput(key); note(editor.getText()); })`,
+    `await seen(async (note) => { const client = new RpcClient({ cliPath: CLI, args: ['--no-session'] }); await client.start();
+      note([...new Set((await client.promptAndWait('hi')).map(({ type }) => type))], await client.getLastAssistantText(), await client.bash('echo a'), await fails(() => client.setModel('no', 'such')));
+      note(await client.fork((await client.getForkMessages())[0].entryId), await client.getAvailableThinkingLevels(), await client.clearQueue(), await client.newSession()); await client.stop(); })`,
   ],
   "pi-ai": [
     "[contentText('a'), contentText([text('a'), { type: 'image' }, text('b')]), contentText([text('a'), text('b')], '+')]",
@@ -200,6 +215,11 @@ export const CALLS = {
     `[getBuiltinProviders().includes('groq'), getBuiltinModels('groq')[0].provider, getBuiltinModel('anthropic', 'claude-opus-5').api, getBuiltinModel('anthropic', 'absent')]`,
     `await (async (groq, models) => [groq.name, groq.baseUrl, groq.getModels()[0].api, getAllBuiltinModels('groq').length > 0, models.getModel('anthropic', 'claude-opus-5').api, await models.getAuth('openai'), (await models.getAuth('groq', { apiKey: 'k' })).auth])(
       builtinProviders().find(({ id }) => id === 'groq'), builtinModels())`,
+    `JSON.stringify(StringEnum(['a', 'b'], { description: 'd', default: 'a' }), ['type', 'enum', 'description', 'default'])`,
+    `await (async ({ providers: { scripted: { models: [own], ...rest } } }) => seen(async (note) => { const context = { systemPrompt: 'p', messages: [user('a')] }, target = { ...own, ...rest, provider: 'scripted' };
+      const options = { apiKey: 'k', temperature: 0.5, onPayload: ({ temperature, messages }) => note(temperature, roles(messages)), onResponse: ({ status }) => note(status) };
+      note((await collect(stream(target, context, options))).map(({ type }) => type).filter((type) => !type.endsWith('delta')), pick(await complete(target, context, { apiKey: 'k' }), 'content stopReason api provider model'));
+      note((await complete(target, context, { apiKey: 'k', signal: AbortSignal.abort() })).stopReason); }))(JSON.parse(await fs.readFile(process.env.HOME + '/.pi/agent/models.json')))`,
   ],
   "pi-agent-core": [
     "roles(await agentLoopContinue({ messages: [user('a')] }, loop, undefined, answer).result())",
@@ -257,5 +277,16 @@ export const CALLS = {
       for (const key of ['\\x1b[A', '\\x1b[B', '\\r', '\\x1b']) list.handleInput(key); list.setFilter('a'); list.setSelectedIndex(9); note(list.getSelectedItem()); list.setFilter('z'); note(list.getSelectedItem()); })`,
     `await seen((note) => { const list = new SettingsList([{ id: 'a', label: 'A', currentValue: 'on', values: ['on', 'off'] }, { id: 'b', label: 'B', currentValue: '1', submenu: (now, done) => ({ render: () => [], handleInput: (key) => done(now + key) }) }], 5, unstyled, note, note);
       for (const key of ['\\r', ' ', '\\x1b[B', '\\r', '2', '\\x1b']) list.handleInput(key); list.updateValue('a', 'off'); list.selectItem('a'); list.handleInput('\\r'); })`,
+    `[new HStack([{ component: new Text('a', 0, 0), basis: 3, shrink: 0 }, { component: new Text('b c d e f', 0, 0), grow: 1 }], { gap: 1, align: 'end' }),
+      new VStack([new Text('a', 0, 0), { component: new Text('b'), visible: () => false }, new TruncatedText('c'.repeat(20))], { gap: 1 }), new ScrollView(new Text('a\\nb', 0, 0)), new Container(), new Box()].map((view) => bare(view.render(9)).map((line) => line.trimEnd()))`,
+    `((box) => [box.addChild(new Text('a', 0, 0)), box.render(4), new Text('a', 1, 1, red).render(4), new Spacer(2).render(4), getOsc8LinkAtColumn(hyperlink('a', 'https://a.test'), 0)])(new Box(1, 1, red))`,
+    `[{}, { width: '50%', anchor: 'top-right', margin: 1 }, { width: 10, row: '25%', col: 3 }, { width: 5, minWidth: 12, maxHeight: 2, anchor: 'bottom-left', offsetX: 2, offsetY: -1 }, { nonCapturing: true, width: 200 }].map((options) => {
+      const view = new TuiAltScreen(new Proxy({ columns: 100, rows: 20 }, { get: (own, name) => own[name] ?? (() => {}) })); view.start(); const handle = view.showOverlay(new Text('a\\nb\\nc', 0, 0), options); view.renderNow();
+      const states = [handle.getBounds(), handle.isFocused(), handle.setHidden(true), view.hasOverlay(), handle.setHidden(false), handle.focus(), handle.isFocused(), handle.hide(), view.hasOverlay()]; view.stop(); return states; })`,
+    `((keys) => [keys.getKeys('tui.select.up'), keys.getKeys('tui.select.down'), keys.getConflicts(), keys.getUserBindings(), keys.getDefinition('tui.select.cancel').defaultKeys, keys.matches('\\x1b[A', 'tui.select.up')])(
+      new KeybindingsManager(TUI_KEYBINDINGS, { 'tui.select.up': ['ctrl+x', 'k'], 'tui.select.confirm': 'ctrl+x', 'tui.select.down': [] }))`,
+    `await seen((note) => { const input = new Input({ prompt: '? ', placeholder: 'hint' }); input.onSubmit = input.onEscape = note; note(bare(input.render(9))[0].match(/\\S+/g)); input.setValue('one two');
+      for (const key of ['x', '\\x05', '\\x17', '\\x01', '\\x19', '\\x1b[200~ab\\x1b[201~', '\\x1f', '\\r', '\\x1b']) input.handleInput(key) ?? note(input.getValue()); })`,
+    `[setCapabilities({ images: null, trueColor: false, hyperlinks: false }), getCapabilities(), resetCapabilitiesCache(), getCapabilities()]`,
   ],
 };

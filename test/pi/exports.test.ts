@@ -1,8 +1,8 @@
 // Calls what pi exports, in pi and in Rein, and compares the results.
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { NODE_24, PI_PACKAGE, ROOT, world } from "../support/world.ts";
+import { NODE_24, PI, PI_PACKAGE, REIN, ROOT, world } from "../support/world.ts";
 import { CALLS, FIXTURES } from "./export-calls.ts";
 
 /** All of `SettingsManager`'s, but those of what Rein leaves out, and those that show older names as they stand. */
@@ -27,20 +27,25 @@ test.each(Object.keys(CALLS))("the exports of %s give what pi's give", async (na
   };
   const agentFiles = { "auth.json": { openai: { type: "api_key", key: "k" } } };
   const { launch } = await world("Scripted.", { files, agentFiles });
-  async function results(pathsOf) {
+  async function results(cli, pathsOf) {
     const load = (name) => pathsOf(name).map((path) => `await import(${JSON.stringify(path)})`);
     const input = `import fs from "node:fs/promises";
       const ai = ${load("pi-ai")[0]}, tui = ${load("pi-tui")[0]};
       Object.assign(globalThis, ${load(name)});
-      const GETTERS = ${JSON.stringify(GETTERS)};
+      const CLI = ${JSON.stringify(cli)}, GETTERS = ${JSON.stringify(GETTERS)};
       ${FIXTURES}
       ${CALLS[name].map((call) => `console.log(JSON.stringify([${call}]));`).join("\n")}`;
-    const { code, stdout, stderr } = await launch(NODE_24, ["--input-type=module"], { input }).done;
+    const { code, stdout, stderr } = await launch(NODE_24, ["--input-type=module"], {
+      input,
+      env: { PATH: dirname(NODE_24) + delimiter + process.env.PATH },
+    }).done;
     expect(code, stderr).toBe(0);
     const lines = stdout.trim().split("\n");
     return Object.fromEntries(CALLS[name].map((call, at) => [call, JSON.parse(lines[at])[0]]));
   }
-  const theirs = await results((name) => ENTRIES[name][0].map((file) => join(PI_PACKAGE, "..", name, "dist", file)));
-  const ours = await results((name) => [join(ROOT, "dist", ENTRIES[name][1])]);
+  const theirs = await results(PI, (name) =>
+    ENTRIES[name][0].map((file) => join(PI_PACKAGE, "..", name, "dist", file)),
+  );
+  const ours = await results(REIN, (name) => [join(ROOT, "dist", ENTRIES[name][1])]);
   expect(ours).toEqual(theirs);
 });

@@ -29,6 +29,16 @@ test("every action of pi's exists, and the toolkit's have the same keys", () => 
   expect(defaults(ours)).toEqual(defaults(theirs));
 });
 
+test("every action has the keys that pi documents", () => {
+  const rows = readFileSync(join(PI_PACKAGE, "docs/keybindings.md"), "utf8").matchAll(
+    /^\| `(\w+\.[\w.]+)` \| ([^|(]*)/gm,
+  );
+  const keys = new KeybindingsManager();
+  for (const [, action, listed] of rows) {
+    expect(keys.getKeys(action), action).toEqual(listed.match(/(?<=`)[^`, ]+(?=`)/g) ?? []);
+  }
+});
+
 test("keys have the names that pi gives them", () => {
   const bytes = Array.from({ length: 128 }, (_, code) => String.fromCharCode(code));
   const modified = [2, 3, 5, 6, 7].flatMap((mask) => [
