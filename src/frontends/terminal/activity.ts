@@ -107,6 +107,7 @@ export class Activity implements Component {
     const elapsed = performance.now() - this.#since;
     const clock = elapsed >= 1000 ? ` · ${formatDuration(elapsed)}` : "";
     const stop = this.#app.session.isIdle ? "" : ` · ${keyText("app.interrupt")} stops`;
-    return fg("muted", this.#progress ?? this.#step?.() ?? this.#look.message ?? "Working") + fg("dim", clock + stop);
+    const step = [this.#step?.(), this.#progress].filter(Boolean).join(" · ");
+    return fg("muted", step || (this.#look.message ?? "Working")) + fg("dim", clock + stop);
   }
 }
