@@ -11,6 +11,5 @@ export function manyFiles(count) {
     if (file % 100 === 0) mkdirSync(folder, { recursive: true });
     writeFileSync(join(folder, `file${file}.js`), `export const value = ${file};\n`);
   }
-  for (const path of ["package7/zebra-needle.ts", "package3/walrus-pin.ts"]) writeFileSync(join(root, path), "");
   return root;
 }

@@ -63,6 +63,8 @@ export interface AgentSessionConfig extends Omit<SessionOptions, "resources">, T
 export class AgentSession extends SessionView implements AsyncDisposable {
   /** Where the tools act. */
   readonly environment: Environment;
+  /** The same place without the sandbox, for what the user does. */
+  readonly userEnvironment: Environment;
   /** Which sandbox is in force, and its grants. */
   readonly sandbox: Sandbox;
   readonly toolHost: ToolHost;
@@ -85,6 +87,7 @@ export class AgentSession extends SessionView implements AsyncDisposable {
     if (config.sandbox instanceof SessionSandbox) this.checkpoints.follow(config.sandbox);
     const environment = this.checkpoints.watch(config.environment);
     this.environment = config.environment;
+    this.userEnvironment = config.userEnvironment;
     this.sandbox = config.sandbox;
     config.serve(this.core);
     this.toolHost = toolHost(this.core, environment);

@@ -3,7 +3,7 @@ import type { ToolCallContext } from "../types.ts";
 
 const TIME_LIMIT_MS = 60_000;
 /** Hidden files are searched, and .gitignore holds outside a repository too. */
-const COMMON = ["--no-config", "--no-messages", "--hidden", "--no-require-git", "--path-separator=/"];
+export const COMMON_FLAGS = ["--no-config", "--no-messages", "--hidden", "--no-require-git", "--path-separator=/"];
 
 /** Runs ripgrep in a folder. `onRecord` gets each piece of output up to a separator, and answers false to stop. */
 export async function ripgrep(
@@ -15,7 +15,7 @@ export async function ripgrep(
   const enough = new AbortController();
   const late = AbortSignal.timeout(TIME_LIMIT_MS);
   const decoder = new TextDecoder();
-  const command = [await host.environment.ripgrep(), ...COMMON, ...args].map(quote).join(" ");
+  const command = [await host.environment.ripgrep(), ...COMMON_FLAGS, ...args].map(quote).join(" ");
   let start = "";
   let rest = "";
   const code = await host.environment.exec(command, {

@@ -22,7 +22,7 @@ function suggest(items: AutocompleteItem[] | null | undefined, prefix: string): 
 
 /** Completes `/commands` and their arguments, `@files` by fuzzy search, and paths on Tab. */
 export class CombinedAutocompleteProvider implements AutocompleteProvider {
-  readonly #commands: SlashCommand[];
+  #commands: SlashCommand[] = [];
   readonly #base: string;
   readonly #files: FileIndex;
 
@@ -32,41 +32,37 @@ export class CombinedAutocompleteProvider implements AutocompleteProvider {
     basePath: string,
     listFiles?: ListFiles | string | null,
   ) {
-    this.#commands = (commands ?? []).map((command) =>
-      "name" in command ? command : { ...command, name: command.value },
-    );
+    this.setCommands(commands ?? []);
     this.#base = basePath;
     this.#files = new FileIndex(typeof listFiles === "function" ? listFiles : () => walkFiles(basePath));
+  }
+
+  setCommands(commands: (SlashCommand | AutocompleteItem)[]): void {
+    this.#commands = commands.map((command) => ("name" in command ? command : { ...command, name: command.value }));
   }
 
   async getSuggestions(
     lines: string[],
     line: number,
     col: number,
-    { signal, force }: CompletionRequest,
+    { signal, force, onEarly }: CompletionRequest,
   ): Promise<AutocompleteSuggestions | null> {
     const before = lines[line]?.slice(0, col) ?? "";
     const word = /(?:^|[\s=(])(@?"[^"]*|[^\s=(]*)$/.exec(before.slice(-1000))?.[1] ?? "";
     const path = word.replace(/^@?"?/, "");
-    if (word.startsWith("@")) {
-      const outside = /^(~|\.\.?\/|\/)/.test(path);
-      const found = outside ? [] : await this.#files.search(path, signal);
-      // What the project's list leaves out, such as an ignored file, can still be reached by its path.
-      return suggest(
-        (found.length > 0 ? found : completePath(path, this.#base)).map((hit) => pathItem(hit, "@")),
+    const offer = (paths: string[], trigger = "@"): AutocompleteSuggestions | null =>
+      suggest(
+        paths.map((hit) => pathItem(hit, trigger)),
         word,
       );
+    if (word.startsWith("@")) {
+      const outside = /^(~|\.\.?\/|\/)/.test(path);
+      const found = outside ? [] : await this.#files.search(path, signal, (early) => onEarly?.(offer(early)));
+      // What the project's list leaves out, such as an ignored file, can still be reached by its path.
+      return offer(found.length > 0 ? found : completePath(path, this.#base));
     }
     const command = line === 0 ? await this.#completeCommand(before) : null;
-    return (
-      command ??
-      (force
-        ? suggest(
-            completePath(path, this.#base).map((hit) => pathItem(hit, "")),
-            word,
-          )
-        : null)
-    );
+    return command ?? (force ? offer(completePath(path, this.#base), "") : null);
   }
 
   applyCompletion(lines: string[], line: number, col: number, item: AutocompleteItem, prefix: string): CompletedText {

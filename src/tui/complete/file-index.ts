@@ -1,17 +1,20 @@
-import { fuzzyScore } from "../text/fuzzy.ts";
+import { nameStartOf, Ranking } from "./ranking.ts";
 
-/** The files of a project, relative to it, with forward slashes. */
-export type ListFiles = () => Promise<string[]>;
+/** The files of a project, relative to it, with forward slashes. `onMore` may be given the list's start as it grows. */
+export type ListFiles = (onMore: (files: string[]) => void) => Promise<string[]>;
 
-const RESULTS = 50;
+type OnEarly = (paths: string[]) => void;
+
+interface Listing {
+  files: string[];
+  done?: Promise<void>;
+}
+
 const FRESH_MS = 5000;
-/** Paths looked at between two chances for a key to be handled. */
-const SLICE = 10_000;
 /** Listing more than this takes long enough to notice, so the last list serves while the next is made. */
 const MANY = 20_000;
-
-const breathe = (): Promise<void> => new Promise((resolve) => setImmediate(resolve));
-const nameStartOf = (path: string): number => path.lastIndexOf("/", path.length - 2) + 1;
+/** How often a list that is still growing is searched. */
+const EARLY_MS = 15;
 
 function withFolders(files: string[]): string[] {
   const folders = new Set<string>();
@@ -25,78 +28,68 @@ function withFolders(files: string[]): string[] {
   return files.concat([...folders]);
 }
 
-/** A match in the name beats one spread over the path; then short paths win. */
-function scoreOf(query: string, path: string): number {
-  const lower = path.toLowerCase();
-  const nameStart = nameStartOf(lower);
-  const inPath = fuzzyScore(query, lower);
-  if (lower === query && query.endsWith("/")) return inPath + 1000;
-  const hidden = lower.startsWith(".") && !query.startsWith(".") ? 5 : 0;
-  return (
-    Math.min(inPath + 60, fuzzyScore(query, lower, nameStart)) + lower.length / 20 + (query ? 0 : nameStart) + hidden
-  );
-}
-
-/** Whether a path has these letters in order. It is much quicker than scoring, and never backtracks far. */
-function sieveOf(query: string): RegExp {
-  const letters = query.split("").map((letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, "0")}`);
-  return new RegExp(`^${letters.map((letter) => `[^${letter}]*${letter}`).join("")}`, "i");
-}
-
 /** Fuzzy search of a project's files and folders. */
 export class FileIndex {
   readonly #list: ListFiles;
   #paths: string[] = [];
-  #listing?: Promise<void>;
+  #listing?: Listing;
+  #isStale = false;
   #usedAt = Number.NEGATIVE_INFINITY;
-  /** A longer query can only match what the shorter one did. */
-  #narrowed?: { query: string; matching: string[]; of: string[] };
+  /** The last search of `#paths`. A longer query can only match what that one did. */
+  #last?: Ranking;
 
   constructor(list: ListFiles) {
     this.#list = list;
   }
 
-  async search(typed: string, signal: AbortSignal): Promise<string[]> {
+  /** While the files are still being listed, `onEarly` hears of the best so far. */
+  async search(typed: string, signal: AbortSignal, onEarly?: OnEarly): Promise<string[]> {
     // A bare `@` starts a new search, which should see the files made since the last.
-    if (!typed || performance.now() - this.#usedAt > FRESH_MS) this.#listing ??= this.#relist();
+    this.#isStale ||= !typed || performance.now() - this.#usedAt > FRESH_MS;
     this.#usedAt = performance.now();
+    const query = typed.toLowerCase();
+    const isCurrent = !this.#isStale && !this.#listing;
+    const known = isCurrent || this.#paths.length > MANY ? await this.#searchKnown(query, signal) : [];
+    if (isCurrent || signal.aborted) return known;
+    if (this.#isStale) this.#listing ??= this.#relist();
+    this.#isStale = false;
     const listing = this.#listing;
-    const early = listing && this.#paths.length > MANY ? await this.#best(typed.toLowerCase(), signal) : [];
-    if (early.length > 0) return early;
-    await listing;
-    return this.#best(typed.toLowerCase(), signal);
+    if (known.length > 0) return known;
+    return listing ? this.#follow(listing, query, signal, onEarly) : this.#searchKnown(query, signal);
   }
 
-  async #relist(): Promise<void> {
-    const files = await this.#list().catch(() => []);
-    this.#paths = withFolders(files);
-    this.#listing = undefined;
-  }
-
-  async #best(query: string, signal: AbortSignal): Promise<string[]> {
-    const [paths, narrowed] = [this.#paths, this.#narrowed];
-    const candidates = narrowed?.of === paths && query.startsWith(narrowed.query) ? narrowed.matching : paths;
-    const sieve = sieveOf(query);
-    const matching: string[] = [];
-    let best: { path: string; score: number }[] = [];
-    let bar = Number.POSITIVE_INFINITY;
-    const trim = (): void => {
-      best = best.sort((a, b) => a.score - b.score).slice(0, RESULTS);
-      bar = best[RESULTS - 1]?.score ?? bar;
-    };
-    for (let start = 0; start < candidates.length; start += SLICE) {
-      // Keys that came together have each started a search, and only the last is worth doing.
-      if (candidates.length > SLICE) await breathe();
-      if (signal.aborted) return [];
-      for (const path of candidates.slice(start, start + SLICE)) {
-        if (!sieve.test(path)) continue;
-        matching.push(path);
-        const score = scoreOf(query, path);
-        if (score < bar && best.push({ path, score }) > 4 * RESULTS) trim();
-      }
+  async #follow(listing: Listing, query: string, signal: AbortSignal, onEarly?: OnEarly): Promise<string[]> {
+    const ranking = new Ranking(query);
+    let told = "";
+    while (this.#listing === listing && !signal.aborted) {
+      const best = await ranking.read(listing.files, signal);
+      if (best.join() !== told) onEarly?.(best);
+      told = best.join();
+      await Promise.race([listing.done, new Promise((resolve) => setTimeout(resolve, EARLY_MS))]);
     }
-    this.#narrowed = { query, matching, of: paths };
-    trim();
-    return best.map(({ path }) => path);
+    return ranking.read(listing.files, signal);
+  }
+
+  #relist(): Listing {
+    const listing: Listing = { files: [] };
+    listing.done = this.#list((files) => {
+      listing.files = files;
+    })
+      .catch(() => listing.files)
+      .then((files) => {
+        listing.files = withFolders(files);
+        this.#paths = listing.files;
+        this.#listing = undefined;
+        this.#last = undefined;
+      });
+    return listing;
+  }
+
+  async #searchKnown(query: string, signal: AbortSignal): Promise<string[]> {
+    const [paths, last] = [this.#paths, this.#last];
+    const ranking = new Ranking(query);
+    const best = await ranking.read(last && query.startsWith(last.query) ? last.matching : paths, signal);
+    if (!signal.aborted && paths === this.#paths) this.#last = ranking;
+    return best;
   }
 }

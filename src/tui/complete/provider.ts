@@ -23,6 +23,8 @@ export interface CompletionRequest {
   signal: AbortSignal;
   /** The user asked, with Tab. */
   force?: boolean;
+  /** Shows what a slow search has found so far. */
+  onEarly?(suggestions: AutocompleteSuggestions | null): void;
 }
 
 export interface CompletedText {

@@ -1,4 +1,4 @@
-import type { AutocompleteItem, AutocompleteProvider } from "../complete/provider.ts";
+import type { AutocompleteItem, AutocompleteProvider, AutocompleteSuggestions } from "../complete/provider.ts";
 import { SelectList } from "../components/select-list.ts";
 import { replaceControlCharacters } from "../text/ansi.ts";
 import { cleanText, type TextBuffer } from "./buffer.ts";
@@ -101,19 +101,26 @@ export class Completion {
     this.#request = new AbortController();
     const { signal } = this.#request;
     const { lines, line, col } = this.#view();
-    let found: Awaited<ReturnType<AutocompleteProvider["getSuggestions"]>> = null;
+    let shown: Menu | undefined;
+    const show = (found: AutocompleteSuggestions | null): void => {
+      if (signal.aborted) return;
+      // What the user has moved to stays chosen when more arrives.
+      const chosen = shown?.wanted ? shown.list.getSelectedItem()?.value : undefined;
+      shown = found?.items.length ? this.#menuOf(found, byTab || chosen !== undefined, chosen) : undefined;
+      this.menu = shown;
+      this.#changed();
+    };
+    let found: AutocompleteSuggestions | null = null;
     try {
-      found = await this.provider.getSuggestions(lines, line, col, { signal, force });
+      found = await this.provider.getSuggestions(lines, line, col, { signal, force, onEarly: show });
     } catch {
       // A provider that fails has nothing to offer; typing goes on.
     }
-    if (signal.aborted) return;
-    this.menu = found?.items.length ? this.#menuOf(found.items, found.prefix, byTab) : undefined;
-    if (byTab && found?.items.length === 1) this.apply();
-    this.#changed();
+    show(found);
+    if (byTab && !signal.aborted && found?.items.length === 1) this.apply();
   }
 
-  #menuOf(offered: AutocompleteItem[], prefix: string, wanted: boolean): Menu {
+  #menuOf({ items: offered, prefix }: AutocompleteSuggestions, wanted: boolean, chosen = prefix): Menu {
     const items = new Map(
       offered.map((item) => {
         const description = item.description && replaceControlCharacters(item.description);
@@ -127,7 +134,7 @@ export class Completion {
       text: this.#buffer.text,
       wanted,
     };
-    menu.list.setSelectedIndex(offered.findIndex(({ value }) => value === prefix));
+    menu.list.setSelectedIndex(offered.findIndex(({ value }) => value === chosen));
     menu.list.onSelectionChange = () => {
       menu.wanted = true;
     };

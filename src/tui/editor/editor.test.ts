@@ -143,3 +143,19 @@ test("a search of 100,000 files finds the name, and lets other work in meanwhile
   expect((await index.search("module777.", new AbortController().signal))[0]).toBe("packages/p277/src/module777.ts");
   expect(interleaved).toBe(true);
 });
+
+test("matches show while the files are still being listed, and the chosen one stays chosen", async () => {
+  const early = ["lib/apple-one.ts", "lib/apple-three.ts"];
+  let finish = () => {};
+  const listFiles = (onMore) => {
+    onMore(early);
+    return new Promise((resolve) => (finish = resolve));
+  };
+  const { press, sees } = setUp(new CombinedAutocompleteProvider([], scratch(), listFiles));
+  press("@apple");
+  await sees("apple-three.ts");
+  press(down);
+  finish([...early, "apple.md"]);
+  await sees("apple.md");
+  expect(press(tab)).toBe("lib/apple-three.ts ");
+});

@@ -6,37 +6,46 @@ import type { App } from "../app.ts";
 import { allCommands } from "../commands/find.ts";
 
 const MOST_FILES = 200_000;
+/** A shell's exit code for a program that it lacks. */
+const NOT_FOUND = 127;
 
 /** Completes commands, their arguments, `@files` and paths. */
 export function completion(app: App): AutocompleteProvider {
-  let provider: CombinedAutocompleteProvider | undefined;
-  function current(): CombinedAutocompleteProvider {
-    provider ??= new CombinedAutocompleteProvider(allCommands(app), app.session.cwd, () => listFiles(app.session));
-    return provider;
-  }
+  const provider = new CombinedAutocompleteProvider([], app.session.cwd, (onMore) => listFiles(app.session, onMore));
   return {
     async getSuggestions(lines, ...rest) {
       // Extensions may add a command at any time.
-      if (/^\/\S*$/.test(lines[0] ?? "")) provider = undefined;
-      const found = await current().getSuggestions(lines, ...rest);
+      if (lines[0]?.startsWith("/")) provider.setCommands(allCommands(app));
+      const found = await provider.getSuggestions(lines, ...rest);
       // A path outside the project keeps its `@`, which is what lets the sandboxed tools reach it.
       for (const item of found?.items ?? []) if (/^@"?(~|\/|\.\.)/.test(item.value)) item.trigger = undefined;
       return found;
     },
-    applyCompletion: (...request) => current().applyCompletion(...request),
-    shouldTriggerFileCompletion: (...place) => current().shouldTriggerFileCompletion(...place),
+    applyCompletion: (...request) => provider.applyCompletion(...request),
+    shouldTriggerFileCompletion: (...place) => provider.shouldTriggerFileCompletion(...place),
   };
 }
 
 /** The files that git does not ignore, from where the tools act. */
-async function listFiles({ cwd, toolHost: host }: AgentSession): Promise<string[]> {
-  const { ripgrep } = await import("../../../tools/search/ripgrep.ts");
+async function listFiles(session: AgentSession, onMore: (files: string[]) => void): Promise<string[]> {
+  const { userEnvironment: environment, toolHost } = session;
   const files: string[] = [];
-  const listing = ripgrep(["--files", "--null", "--glob=!.git"], { cwd, separator: "\0" }, { host }, (file) => {
-    return files.push(file) < MOST_FILES;
-  });
-  return listing.then(
-    () => files,
-    () => walkFiles(cwd),
-  );
+  try {
+    const { COMMON_FLAGS } = await import("../../../tools/search/ripgrep.ts");
+    const argv = [await environment.ripgrep(), ...COMMON_FLAGS, "--files", "--null", "--glob=!.git"];
+    const { stdout, stderr, exited, kill } = await environment.spawn(argv, { cwd: toolHost.cwd });
+    stderr.resume();
+    let unfinished = "";
+    for await (const text of stdout.setEncoding("utf8")) {
+      const names = (unfinished + text).split("\0");
+      unfinished = names.pop() ?? "";
+      if (files.push(...names) >= MOST_FILES) break;
+      onMore(files);
+    }
+    if (files.length >= MOST_FILES) kill();
+    if (files.length || (await exited) !== NOT_FOUND) return files;
+  } catch {
+    // Without ripgrep, the folder is walked.
+  }
+  return walkFiles(session.cwd);
 }
