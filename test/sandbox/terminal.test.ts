@@ -40,6 +40,14 @@ test.skipIf(NO_SANDBOX)("one key grants a write after its diff, once or for the 
   expect(place.text(`project/${path}`)).toBe("// third\n// later\n");
 });
 
+test.skipIf(NO_SANDBOX)("a new file in a folder that commands do not see takes one question", async () => {
+  const place = await sandboxWorld({ "lib/old.txt": "" });
+  const { prompt, press } = await start(place);
+  expect(await prompt("one", write("../lib/a", "a"), press("Allow this change", KEYS.enter))).toContain("Wrote");
+  expect(await prompt("two", bash("touch ../lib/b"), press("Allow ~/lib?", KEYS.enter))).toContain("granted");
+  expect(await prompt("three", bash("cat ../absent ~/.absent"))).not.toContain("sandbox");
+});
+
 test.skipIf(NO_SANDBOX)("one key keeps what an installer of hooks did to git's config", async () => {
   const place = await sandboxWorld();
   place.sh("git init -q");

@@ -39,6 +39,8 @@ export interface ConfinedEnvironment extends Environment {
 
 export function confine(session: Confinement): ConfinedEnvironment {
   const policies = new WeakMap<Rules, Policy>();
+  /** A write that the user allowed once ends with a look at its file, which is no cause for a second question. */
+  let justWritten: string | undefined;
   let loading: Promise<Commands> | undefined;
   let commands: Commands | undefined;
 
@@ -78,7 +80,7 @@ export function confine(session: Confinement): ConfinedEnvironment {
     ...files,
     async stat(path) {
       const real = realPathOf(path);
-      if (policy().shows(real)) return localFileInfo(real);
+      if (policy().shows(real) || real === justWritten) return localFileInfo(real);
       // A write looks first. It is then refused as a write, with its diff, and not as a read of nothing.
       return infoOf(real) ? localFileInfo(await admit(real)) : undefined;
     },
@@ -89,6 +91,7 @@ export function confine(session: Confinement): ConfinedEnvironment {
     list: async (path) => files.list(await admit(path)),
     async writeFile(path, content) {
       const real = await admit(path, content);
+      justWritten = real;
       const write = async (): Promise<void> => replaceReal(real, content);
       if (!policy().protection().gitConfigs.includes(real))
         return commands && policy().judge(real).limit ? commands.exempt(write) : write();

@@ -88,7 +88,8 @@ export function diagnose(
   }
   const missing = lines(NOT_THERE);
   for (const path of missing ? paths(missing) : []) {
-    const denial = infoOf(path) && denialFor(policy, path, "read");
+    const place = infoOf(path) ? path : unseenFolderOf(path, policy);
+    const denial = place && denialFor(policy, place, "read");
     if (denial) return denial;
   }
   if (!failed) return undefined;
@@ -104,6 +105,13 @@ export function diagnose(
       return { reason: `The sandbox hides the login and sockets of ${name}.`, grant: name };
   }
   return undefined;
+}
+
+/** A file cannot be made in a folder that commands do not see. One around the workspace is too much to suggest. */
+function unseenFolderOf(path: string, policy: Policy): string | undefined {
+  const folder = dirname(path);
+  const isApart = !isWithin(policy.workspace, folder) && !isWithin(policy.survey.home, folder);
+  return isApart && infoOf(folder) && policy.judge(folder).limit === "outside" ? folder : undefined;
 }
 
 /** A command can create a file only where its folder is granted; but the home folder is too much to suggest. */
