@@ -1,5 +1,6 @@
 // The sandbox keeps the workspace read-only. The prompt only tells the model why its writes fail.
 
+import { join } from "node:path";
 import { createWriteTool, type ExtensionAPI, type ExtensionContext, getMarkdownTheme, Type } from "rein-agent";
 import { Markdown } from "rein-agent/tui";
 import { callTitle, lastStored, textResult, withoutControls } from "./support.ts";
@@ -46,6 +47,9 @@ export default function plan(rein: ExtensionAPI): void {
       const typed = args.trim();
       const word = typed.toLowerCase() || (planning ? "off" : "on");
       await ctx.waitForIdle();
+      if (word === "approve" && !(await ctx.environment.stat(join(ctx.toolCwd, FILE)))) {
+        throw new Error(`There is no ${FILE} to approve. Ask for a plan, or end plan mode with /plan off.`);
+      }
       set(word !== "off" && word !== "approve", ctx);
       if (word === "approve") rein.sendUserMessage(`I approve ${FILE}. Read it as it is now, and carry it out.`);
       else if (word !== "on" && word !== "off") rein.sendUserMessage(typed);

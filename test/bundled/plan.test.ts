@@ -68,6 +68,13 @@ test("plan mode outlasts a restart and a reload, until /plan approve", async () 
   expect(setting.read("app.txt")).toBe("new");
 });
 
+test("/plan approve without a plan says so, and sends nothing", async () => {
+  const { rein, requests } = await world();
+  const done = await rein(["--plan", "-p", "/plan approve", "then deploy"]);
+  expect(done).toMatchObject({ code: 1, stderr: expect.stringContaining("no PLAN.md to approve") });
+  expect(requests).toEqual([]);
+});
+
 test("a PLAN.md that the model has not read is not replaced", async () => {
   const { rein, read, requests } = await world([submit("Mine"), "Oh."], { files: { "PLAN.md": "The user's" } });
   await rein(["--plan", "-p", "go"]);

@@ -34,6 +34,7 @@ export async function runPrintMode(runtime: AgentSessionRuntime, options: PrintM
   const { mode, output = claimOutput() } = options;
   let signalled: number | undefined;
   const stop = new AbortController();
+  let commandFailed = false;
   onStopSignal((exitCode) => {
     signalled = exitCode;
     stop.abort();
@@ -52,12 +53,19 @@ export async function runPrintMode(runtime: AgentSessionRuntime, options: PrintM
       if (mode === "json") session.agent.subscribe(output.behind);
       return {
         mode: mode === "json" ? "json" : "print",
-        onError: (error) => report(describeExtensionError(error)),
+        onError(error) {
+          report(describeExtensionError(error));
+          if (error.event !== "command") return;
+          // The prompt that ran it still resolves as handled, so the later ones are stopped here.
+          commandFailed = true;
+          stop.abort();
+        },
       };
     });
 
     const { ok, text, error, reason } = await sendAll(runtime, options, stop.signal);
 
+    if (commandFailed) return 1;
     if (mode === "text" && text) output.write(`${forStdout(text)}\n`);
     if (!ok && !signalled) report(error ?? "The run was stopped.");
     return signalled ?? (ok ? 0 : reason === "budget" ? BUDGET_EXIT_CODE : 1);
@@ -78,7 +86,7 @@ async function sendAll(runtime: AgentSessionRuntime, options: PrintModeOptions, 
       return { ...outcome, ok: false, reason: "budget", error: "The budget ran out before the next prompt." };
     const schema = index === prompts.length - 1 ? outputSchema : undefined;
     outcome = await send(runtime, text, { images: index ? undefined : initialImages, signal, budget }, schema);
-    if (!outcome.ok) break;
+    if (!outcome.ok || signal.aborted) break;
   }
   return outcome;
 }

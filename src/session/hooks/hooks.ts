@@ -61,5 +61,6 @@ export function extensionError(extensionPath: string, event: string, error: unkn
 }
 
 export function describeExtensionError({ extensionPath, event, error }: ExtensionError): string {
+  if (event === "command") return `${extensionPath.replace("command:", "/")} failed: ${error}`;
   return `${extensionPath} failed in ${event}: ${error}`;
 }
