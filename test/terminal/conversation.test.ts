@@ -136,6 +136,12 @@ test.each([
   expect(rein.all()).toContain(wanted);
 });
 
+test("/tree names what each tool acted on", async () => {
+  const rein = await app([call("read", { path: "a.txt" }), "Read."], { args: ["go"], files: { "a.txt": "alpha" } });
+  await rein.settled("Read.");
+  await rein.run("/tree", "tool read a.txt: alpha");
+});
+
 test("a budget stops each prompt, and says so", async () => {
   const rein = await app(call("bash", { command: "date +%N" }), { args: ["--max-turns", "2", "go"] });
   await rein.settled("Stopped at the limit of 2 turns.");

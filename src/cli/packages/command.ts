@@ -65,7 +65,10 @@ function isBlank(cwd: string, agentDir: string): boolean {
 }
 
 /** The settings and packages that a command works on, with project trust settled. */
-export async function openPackages({ flags }: Invocation): Promise<{ place: Place; packages: DefaultPackageManager }> {
+export async function openPackages(
+  { flags }: Invocation,
+  { quiet = false } = {},
+): Promise<{ place: Place; packages: DefaultPackageManager }> {
   const [cwd, agentDir] = [process.cwd(), getAgentDir()];
   const approve = flags.approve ? true : flags["no-approve"] ? false : undefined;
   const settings = SettingsManager.create(cwd, agentDir, { projectTrusted: approve });
@@ -75,7 +78,7 @@ export async function openPackages({ flags }: Invocation): Promise<{ place: Plac
     settings.setProjectTrusted(true);
     report("This project's settings take effect once you trust it: say yes when Rein asks, or pass --approve.");
   }
-  if (!flags.local) for (const notice of notices) report(notice);
+  if (!flags.local && !quiet) for (const notice of notices) report(notice);
   const allowScripts = flags["allow-scripts"] ? true : undefined;
   const packages = new DefaultPackageManager({
     cwd,

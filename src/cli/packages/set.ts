@@ -34,7 +34,8 @@ export async function assign(invocation: Invocation, name: string, text: string)
   const checked = accepted(row, value);
   if (checked !== undefined && isUnsupported(row, checked))
     throw new Error(`${name}=${text} is not supported by Rein.`);
-  const { place } = await openPackages(invocation);
+  // Whether the project is trusted has no bearing on a setting of your own.
+  const { place } = await openPackages(invocation, { quiet: true });
   const scope = local ? "project" : "global";
   if (provider && field)
     place.settings.update("rein.oauth", (all) => withValue(all ?? {}, [provider, field], value), scope);

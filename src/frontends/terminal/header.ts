@@ -13,7 +13,8 @@ import { hang, View } from "./views/view.ts";
 type Loaded = { name: string; path: string };
 
 function extensionName(path: string, { origin, source }: SourceInfo): string {
-  if (origin === "package") return source;
+  // The path of a local package starts at its settings file, and would say little here.
+  if (origin === "package") return /^[./~]/.test(source) ? basename(source) : source;
   return /^index\./.test(basename(path)) ? basename(dirname(path)) : basename(path);
 }
 

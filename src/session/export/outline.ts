@@ -15,6 +15,8 @@ export interface OutlineRow {
 function titleOf(entry: SessionEntry): string | undefined {
   if (entry.type === "compaction") return "Compaction";
   if (entry.type === "branch_summary") return "Branch summary";
+  // An undo records itself where it went back to, which starts a branch.
+  if (entry.type === "custom") return entry.customType === "rein.checkpoint" ? "Undo" : entry.customType;
   if (entry.type !== "message") return undefined;
   const { content = "", role } = entry.message as { content?: string; role: string };
   const text = typeof content === "string" || Array.isArray(content) ? textOf(content) : "";

@@ -20,14 +20,22 @@ export interface TreeRow {
 
 type Words = [kind: string, color: ThemeColor, text: string];
 
-function describeMessage(message: AgentMessage): Words {
+/** The arguments of tool calls, by id. A result such as "(no output)" says little without them. */
+type Calls = Map<string, Record<string, unknown> | undefined>;
+
+function describeMessage(message: AgentMessage, calls: Calls): Words {
   switch (message.role) {
     case "user":
       return ["you", "accent", textOf(message.content ?? "")];
     case "assistant":
+      for (const block of message.content ?? []) if (block.type === "toolCall") calls.set(block.id, block.arguments);
       return ["model", "success", textOf(message.content ?? "") || (message.errorMessage ?? "")];
-    case "toolResult":
-      return ["tool", "dim", `${message.toolName}: ${textOf(message.content ?? "")}`];
+    case "toolResult": {
+      const args = calls.get(message.toolCallId);
+      const subject = args?.command ?? args?.pattern ?? args?.path;
+      const title = typeof subject === "string" ? `${message.toolName} ${subject}` : message.toolName;
+      return ["tool", "dim", `${title}: ${textOf(message.content ?? "")}`];
+    }
     case "bashExecution":
       return ["shell", "bashMode", message.command];
     default:
@@ -35,10 +43,10 @@ function describeMessage(message: AgentMessage): Words {
   }
 }
 
-function describe(entry: SessionEntry): Words {
+function describe(entry: SessionEntry, calls: Calls): Words {
   switch (entry.type) {
     case "message":
-      return describeMessage(entry.message);
+      return describeMessage(entry.message, calls);
     case "compaction":
     case "branch_summary":
       return ["summary", "customMessageLabel", entry.summary];
@@ -66,10 +74,11 @@ export const FILTERS: Record<TreeFilter, (row: TreeRow) => boolean> = {
 /** Gives each node the same row every time, so that a selection outlives a change of filter. */
 export function rowMaker(): (node: SessionTreeNode) => TreeRow {
   const rows = new Map<SessionTreeNode, TreeRow>();
+  const calls: Calls = new Map();
   return (node) => {
     let row = rows.get(node);
     if (row) return row;
-    const [kind, color, text] = describe(node.entry);
+    const [kind, color, text] = describe(node.entry, calls);
     row = { node, kind, color, text, guides: "" };
     rows.set(node, row);
     return row;
