@@ -8,6 +8,7 @@ import { facadeImports, groupEntry, readFacades, writeFacade } from "./facades.j
 import { licenceNotices } from "./licences.js";
 import { loaderSource, nativeImports } from "./loader.js";
 import { buildOrigin } from "./origin.js";
+import { shortLines } from "./short-lines.js";
 
 const root = join(import.meta.dirname, "../..");
 const dist = join(root, "dist");
@@ -36,7 +37,7 @@ const bundle = await rolldown({
   resolve: { mainFields: ["module", "main"] },
   transform: { target: "node20.19" },
   preserveEntrySignatures: "allow-extension",
-  plugins: [facadeImports(facades), requiredChunks(join(root, "src")), whole.plugin, nativeImports()],
+  plugins: [facadeImports(facades), requiredChunks(join(root, "src")), whole.plugin, nativeImports(), shortLines()],
 });
 
 rmSync(dist, { recursive: true, force: true });
