@@ -4,17 +4,19 @@ import { messageOf } from "../protocol/text.ts";
 import type { ToolHost } from "../tools/host.ts";
 import { prepareImage } from "../tools/images/read-image.ts";
 
-async function fit(name: string, { data }: ImageContent, host: ToolHost): Promise<ImageContent> {
+type Host = Pick<ToolHost, "settings">;
+
+async function fit(name: string, { data }: ImageContent, host: Host): Promise<ImageContent> {
   if (typeof data !== "string") throw new Error(`${name} needs the form { type: "image", data: base64, mimeType }.`);
   return (await prepareImage(name, Buffer.from(data, "base64"), host.settings?.())).image;
 }
 
-export function fitPromptImages(images: ImageContent[], host: ToolHost): Promise<ImageContent[]> {
+export function fitPromptImages(images: ImageContent[], host: Host): Promise<ImageContent[]> {
   return Promise.all(images.map((image, index) => fit(`Image ${index + 1} of the prompt`, image, host)));
 }
 
 /** The rest of a result is still of use, so a bad image only becomes a note. */
-export function fitResultImages(content: Content[], host: ToolHost): Promise<Content[]> {
+export function fitResultImages(content: Content[], host: Host): Promise<Content[]> {
   const asNote = (error: unknown): Content => ({ type: "text", text: messageOf(error) });
   return Promise.all(
     content.map((block) => (block?.type === "image" ? fit("The tool's image", block, host).catch(asNote) : block)),

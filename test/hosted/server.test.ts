@@ -66,6 +66,8 @@ for (const [kind, postgres] of [["on files"], ["on Postgres", cluster()]]) {
       expect(await session.command("prompt", { message: "too" })).toMatchObject({ status: 409 });
       await session.command("steer", { message: "taken back" });
       expect((await session.command("clear_queue")).data).toEqual({ steering: ["taken back"], followUp: [] });
+      const images = [{ type: "image", data: "AAAA", mimeType: "image/png" }];
+      expect((await session.command("steer", { message: "look", images })).error).toContain("corrupt");
       await session.command("steer", { message: "left" });
       expect(
         (await session.command("prompt", { message: "later", streamingBehavior: "followUp" })).data.disposition,

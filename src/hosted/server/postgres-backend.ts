@@ -3,6 +3,8 @@ import { waitsForResult } from "../../frontends/commands/prompts.ts";
 import type { CommandResponse } from "../../frontends/commands/table.ts";
 import { newestFirst } from "../../log/memory-store.ts";
 import { SessionManager } from "../../log/session-manager.ts";
+import { messageOf } from "../../protocol/text.ts";
+import { fitPromptImages } from "../../sdk/images.ts";
 import { withoutRun } from "../../session/run/run.ts";
 import { enqueue, openQueue } from "../jobs/queue.ts";
 import { cancelJob, readJobs } from "../jobs/table.ts";
@@ -131,6 +133,9 @@ export async function postgresBackend(host: Host, db: Database, limits: Limits):
     events: ({ id }, after) => readEvents(db, id, after),
     async command(session, command, signal) {
       if (commands.onlyReads(command)) return readHere(session, command);
+      // A worker finds a bad image only after the user has been told that the message is queued.
+      const problem = await fitPromptImages(command.images ?? [], {}).then(() => undefined, messageOf);
+      if (problem) return { id: command.id, type: "response", command: command.type, success: false, error: problem };
       if (command.type === "prompt") return commands.succeeded(command, await prompt(session, command, signal));
       if (command.type === "abort") return commands.succeeded(command, await abort(session, signal));
       if (!commands.isMessage(command)) return (await forward(db, session.id, command)) ?? writeHere(session, command);
