@@ -129,12 +129,14 @@ test("an extension's `pi` is Rein, and the program's variables stay as they were
         (await api.exec("pi", ["--version"])).stdout,
         (await promisify(exec)("pi --version")).stdout,
         execFileSync("pi", ["--version"]),
+        execFileSync(process.execPath, [process.argv[1], "--version"]),
         spawnSync("pi", ["--version"], { env: { ...process.env } }).stdout,
       ];
       process.env.SET_BY_EXTENSION = "1";
       process.stdout.write(answers.join(""));
     }`;
   const program = `import { createAgentSession } from "rein-agent";
+    if (process.argv[2]) throw new Error("This program was started again.");
     const before = { ...process.env };
     await (await createAgentSession()).session.close();
     console.log(Object.keys(process.env).filter((name) => process.env[name] !== before[name]).join());`;
@@ -142,7 +144,7 @@ test("an extension's `pi` is Rein, and the program's variables stay as they were
   dependOnRein(w.cwd);
   const version = (await w.rein(["--version"])).stdout;
   expect(await w.launch(process.execPath, ["bot.mjs"]).done).toMatchObject({
-    stdout: `${version.repeat(4)}SET_BY_EXTENSION\n`,
+    stdout: `${version.repeat(5)}SET_BY_EXTENSION\n`,
     stderr: "",
   });
 });

@@ -1,6 +1,8 @@
 // Under the SDK the process is another program's. So an extension finds the stand-in for pi through a `process` and a
 // `child_process` of its own, and the real variables stay as they are.
+import { join } from "node:path";
 import { promisify } from "node:util";
+import { packageDir } from "../../disk/paths.ts";
 import { isRecord } from "../../protocol/json.ts";
 import { host } from "./host.ts";
 import { piVariables } from "./pi-stand-in.ts";
@@ -29,8 +31,11 @@ export function surroundings(isFile: boolean): Surroundings {
     getOwnPropertyDescriptor: (real, name) =>
       Object.getOwnPropertyDescriptor(added(), name) ?? Object.getOwnPropertyDescriptor(real, name),
   });
+  // Extensions start a second pi by running `argv[1]`, which would be the whole host program over again.
+  const argv = process.argv.toSpliced(1, 1, join(packageDir(), "dist/rein.cjs"));
+  const replaced: Record<PropertyKey, unknown> = { __proto__: null, env, argv };
   const own: NodeJS.Process = new Proxy(process, {
-    get: (real, name) => (name === "env" ? env : Reflect.get(real, name)),
+    get: (real, name) => replaced[name] ?? Reflect.get(real, name),
     set: (real, name, value) => Reflect.set(real, name, value),
   });
 
