@@ -18,7 +18,16 @@ export function checkTool(tool: AnyToolDefinition): void {
   if (!isRecord(tool.parameters)) {
     throw new Error(`The tool ${tool.name} needs a schema as its parameters, such as Type.Object({})`);
   }
+  checkParameters(tool);
   checkFunction(tool.execute, `The tool ${tool.name}`, "execute");
+}
+
+/** A Zod object would pass for a JSON Schema without properties, and the model would call the tool with none. */
+export function checkParameters({ name, parameters }: { name: string; parameters?: object }): void {
+  if ("~standard" in Object(parameters) && !("$schema" in Object(parameters)))
+    throw new Error(
+      `The tool ${name} needs TypeBox or JSON Schema as its parameters. For Zod, give z.toJSONSchema(schema)`,
+    );
 }
 
 export function checkFlag(name: string, { type, default: value }: FlagOptions): void {

@@ -22,7 +22,7 @@ import { checkOptionNames, SESSION_OPTIONS } from "./options.ts";
 import { DefaultResourceLoader } from "./resources/loader.ts";
 import type { ResourceLoader } from "./resources/types.ts";
 import type { AgentSessionServices } from "./services.ts";
-import type { ToolOptions } from "./tools/selection.ts";
+import { namesAskedFor, type ToolOptions } from "./tools/selection.ts";
 
 interface SessionChoices extends ToolOptions, EnvironmentOptions {
   /** By default the resumed session's, else the settings', else the first that has a key. */
@@ -47,12 +47,11 @@ export interface CreateAgentSessionOptions extends SessionChoices {
   /** In place of `modelRuntime`. */
   authStorage?: AuthStorage;
   settingsManager?: SettingsManager;
-  /** Call its `reload()` first. */
   resourceLoader?: ResourceLoader;
   sessionManager?: SessionManager;
   /** In place of `sessionManager`: keep the session here. */
   store?: Store;
-  /** The session of `store` to continue, or the id of a new session. */
+  /** The session to continue, in `store` or else among this folder's files. It is started if it does not exist. */
   sessionId?: string;
 }
 
@@ -97,15 +96,16 @@ export async function createAgentSession(
       // A trusted project is no consent to a SYSTEM.md in its root, so this is not passed on as `approve`.
       if (projectTrusted !== undefined) settingsManager.setProjectTrusted(projectTrusted);
       resourceLoader = new DefaultResourceLoader({ cwd, agentDir, settingsManager });
-      await resourceLoader.reload();
     }
+    if (resourceLoader instanceof DefaultResourceLoader && !resourceLoader.loaded) await resourceLoader.reload();
+    assertOwnExtensionsLoaded(resourceLoader.getExtensions());
     const usualDir = agentDir === getAgentDir() ? undefined : getDefaultSessionDir(cwd, agentDir);
     const sessionManager =
       options.sessionManager ??
       stored ??
       (isolated
         ? SessionManager.inMemory(cwd, { id })
-        : SessionManager.create(cwd, chosenSessionDir(settingsManager, cwd) ?? usualDir, { id }));
+        : inFile(cwd, chosenSessionDir(settingsManager, cwd) ?? usualDir, id));
 
     const services = { cwd, agentDir, settingsManager, modelRuntime, resourceLoader, diagnostics: [] };
     const created = await createAgentSessionFromServices({ ...options, services, sessionManager });
@@ -116,6 +116,17 @@ export async function createAgentSession(
     await stored?.close();
     throw error;
   }
+}
+
+function inFile(cwd: string, folder: string | undefined, id: string | undefined): SessionManager {
+  const earlier = id && SessionManager.findById(cwd, id, folder);
+  return earlier ? SessionManager.open(earlier, folder) : SessionManager.create(cwd, folder, { id });
+}
+
+/** A factory of the program's may be its guard, and the session must not run without it. */
+function assertOwnExtensionsLoaded({ errors, extensions }: LoadExtensionsResult): void {
+  const failed = errors.find(({ path }) => path.startsWith("<inline:") && !extensions.some((one) => one.path === path));
+  if (failed) throw new Error(`The extension ${failed.path} of extensionFactories failed to load: ${failed.error}`);
 }
 
 export async function createAgentSessionFromServices(
@@ -141,6 +152,7 @@ export async function createAgentSessionFromServices(
     thinkingLevel,
   });
   log.claim();
+  session.core.tools.expected = namesAskedFor(options);
   session.setScopedModels(options.scopedModels ?? []);
   if (log.getLeafId() === null) session.core.choice.record();
   return {

@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { z } from "zod";
-import { PromptError, SessionManager, Type } from "../../dist/index.js";
+import { DefaultResourceLoader, PromptError, SessionManager, Type } from "../../dist/index.js";
 import { call } from "../support/world.ts";
 import { FAST_RETRY, gate, said, sdkSession, sdkWorld, silence, text, tool, toolNames } from "./support.ts";
 
@@ -33,7 +33,7 @@ test("a failed run resolves with its error, and the session goes on", async () =
 
 test("a prompt that cannot start rejects, and leaves nothing in the session", async () => {
   const { open, model } = await sdkWorld();
-  await expect((await open({ isolated: true })).prompt("hi")).rejects.toThrow("No model is set up");
+  await expect((await open({ isolated: true })).prompt("hi")).rejects.toThrow("an isolated session reads no keys");
   const session = await open({ model: { ...model.model, provider: "anthropic" } });
   await expect(session.prompt("hi")).rejects.toThrow("No API key for anthropic");
   await expect(session.prompt("hi", { budget: { maxTurns: 0 } })).rejects.toThrow("budget.maxTurns must be");
@@ -261,4 +261,20 @@ test("a typed result takes what its Zod schema takes", async () => {
   const value = { mail: "a@example.com", at: "2020-01-01T06:15:00", code: "a-1", word: "YES" };
   const { session } = await sdkSession(call("submit_result", value));
   expect(await session.prompt("go", { output })).toEqual(value);
+});
+
+test("a loader's options hold without a reload, and a factory that fails stops the session", async () => {
+  const { open, cwd, agentDir } = await sdkWorld();
+  const loader = (options) => ({ resourceLoader: new DefaultResourceLoader({ cwd, agentDir, ...options }) });
+  expect((await open(loader({ systemPrompt: "Be a pirate." }))).systemPrompt).toContain("Be a pirate.");
+  await expect(open(loader({ extensionFactories: [(rein) => rein.on("tool_call")] }))).rejects.toThrow("its handler");
+});
+
+test("a sessionId continues the file that has it", async () => {
+  const { open, sessionFiles } = await sdkWorld("ok");
+  const first = await open({ sessionId: "ticket-7" });
+  await first.prompt("one");
+  await first.close();
+  expect((await open({ sessionId: "ticket-7" })).messages).toEqual(first.messages);
+  expect(sessionFiles()).toHaveLength(1);
 });

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
+import { z } from "zod";
 import { createLocalEnvironment, memoryStore, SessionManager } from "../../dist/index.js";
 import { call } from "../support/world.ts";
 import { said, sdkSession, sdkWorld, text, tool, toolNames } from "./support.ts";
@@ -50,6 +51,17 @@ test("tool options that cannot be meant are refused", async () => {
   await expect(open({ tools: ["read", "+grep"] })).rejects.toThrow("mixes plain names");
   await expect(open({ noTools: true })).rejects.toThrow('"all" or "builtin"');
   await expect(open({ customTools: [{ name: "half" }] })).rejects.toThrow('"half"');
+  await expect(open({ excludeTools: "bash" })).rejects.toThrow("excludeTools must be a list");
+  const parameters = z.object({ city: z.string() });
+  await expect(open({ customTools: [tool("zod", text, { parameters })] })).rejects.toThrow("z.toJSONSchema");
+  await open({ customTools: [tool("zod", text, { parameters: z.toJSONSchema(parameters) })] });
+});
+
+test("a name that no tool has is reported with the result, and Bash rules out bash", async () => {
+  const { open } = await sdkWorld("ok");
+  const session = await open({ tools: ["raed", "ls", "bash", "mcp__*"], excludeTools: ["Bash"] });
+  expect(await session.prompt("hi")).toMatchObject({ ok: true, warning: expect.stringMatching(/name: raed\.$/) });
+  expect(session.getActiveToolNames()).toEqual(["ls"]);
 });
 
 test("a change of tools reaches the next turn, and is restored on resume", async () => {

@@ -150,3 +150,14 @@ def test_a_dialog_is_refused_unless_the_program_answers_it(model, on_dialog, ans
 def test_a_failed_start_says_why(model, options, message):
     with pytest.raises(ReinError, match=message), Agent(**options):
         pass
+
+
+def test_options_that_cannot_work_are_named(model, caplog):
+    model.script("Done")
+    with pytest.raises(TypeError, match="tools must be a list"):
+        Agent(tools="read")
+    with Agent(tools=["read", "grpe"]) as agent:
+        with pytest.raises(TypeError, match="images must be a list"):
+            agent.prompt("look", images="a.png")
+        agent.prompt("search")
+    assert "none has the name: grpe" in caplog.text

@@ -187,8 +187,12 @@ const WAYS_FORWARD = `No model is set up. There are three ways forward:
   3. \`rein --model local\` downloads an open model and runs it on this machine,
      with no key and no server.`;
 
+const WHEN_ISOLATED =
+  "No model is set up, and an isolated session reads no keys by itself. Pass a modelRuntime on which you have called setRuntimeApiKey().";
+
 /** What to tell a user who has no usable model. */
 export function noModelMessage(runtime?: ModelRuntime): string {
   const problems = runtime?.getError();
-  return problems ? `${problems}\n${WAYS_FORWARD}` : WAYS_FORWARD;
+  const advice = runtime?.options.isolated ? WHEN_ISOLATED : WAYS_FORWARD;
+  return problems ? `${problems}\n${advice}` : advice;
 }

@@ -1,4 +1,5 @@
 import type { ToolDefinition } from "../../extensions/types/tool.ts";
+import { checkParameters } from "../../extensions/validate.ts";
 import { storable } from "../../protocol/storable.ts";
 import type { AgentToolResult } from "../../protocol/tools.ts";
 
@@ -27,6 +28,7 @@ export function toDefinition(tool: ToolDefinition<any, any, any> | SimpleTool): 
       `A tool needs a name and an execute function, and ${JSON.stringify(tool?.name ?? tool)} lacks one.`,
     );
   }
+  checkParameters(tool);
   if (tool.label !== undefined || defined.has(tool) || tool.execute.length >= 3) return tool as ToolDefinition;
   return {
     ...tool,

@@ -1,5 +1,5 @@
 import type { SourceInfo } from "../../config/resources/types.ts";
-import { applyToolList, isToolModifier } from "../../config/settings/tool-list.ts";
+import { applyToolList, inBuiltInCase, isToolModifier } from "../../config/settings/tool-list.ts";
 import type { AnyToolDefinition } from "../../extensions/types/tool.ts";
 import type { AgentTool } from "../../protocol/tools.ts";
 import type { SessionTool } from "../../session/tools/types.ts";
@@ -46,6 +46,7 @@ export function selectTools({ tools, noTools, excludeTools = [], keepDiscoveredT
   if (tools && !(Array.isArray(tools) && tools.every(Boolean))) {
     throw new Error('tools must be a list of names or tool objects, such as ["read", "grep"].');
   }
+  if (!Array.isArray(excludeTools)) throw new Error('excludeTools must be a list of names, such as ["bash"].');
   const names = tools?.map((tool) => (typeof tool === "string" ? tool : tool.name));
   const modifiers = names?.filter(isToolModifier) ?? [];
   if (modifiers.length && modifiers.length !== names?.length) {
@@ -54,7 +55,7 @@ export function selectTools({ tools, noTools, excludeTools = [], keepDiscoveredT
   const added = applyToolList([], modifiers);
   const allowList = names && !modifiers.length ? names : noTools === "all" ? added : undefined;
   const isListed = matcher(allowList ?? []);
-  const isExcluded = matcher(excludeTools);
+  const isExcluded = excluder(excludeTools);
   const removed = modifiers.map((entry) => entry.slice(1)).filter((name) => !added.includes(name));
   const hasObjects = tools?.some((tool) => typeof tool !== "string");
   const usesDefaults = !allowList && !noTools;
@@ -81,6 +82,16 @@ export function selectTools({ tools, noTools, excludeTools = [], keepDiscoveredT
   }
   return { exists, isListed, initial, removed, usesDefaults };
 }
+
+/** Patterns may match nothing, and an MCP server lists its tools only once it is needed. */
+export function namesAskedFor({ tools = [], excludeTools = [] }: ToolOptions): string[] {
+  const names = tools.filter((tool) => typeof tool === "string").map((name) => name.replace(/^\+/, ""));
+  const isExcluded = excluder(excludeTools);
+  return names.filter((name) => !/^-|\*/.test(name) && !isMcp(name) && !isExcluded(name));
+}
+
+const excluder = (patterns: readonly string[]): ((name: string) => boolean) =>
+  matcher([...patterns, ...patterns.map(inBuiltInCase)]);
 
 const isMcp = (name: string): boolean => /^(mcp__|(list|read)_mcp_resource)/.test(name);
 

@@ -68,7 +68,7 @@ export async function drive(
   session.lastResult = run.result();
   const followed = await settle(session, run).finally(release);
   if (followed) await session.waitForIdle();
-  const warning = unpricedWarning(budget, session.choice.answering);
+  const warning = [unpricedWarning(budget, session.choice.answering), session.tools.absenceWarning].join(" ").trim();
   return { ...run.result(), ...(warning && { warning }) };
 }
 

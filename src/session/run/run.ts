@@ -13,7 +13,7 @@ export interface PromptResult {
   reason: PromptEnd;
   /** What went wrong, when `ok` is false. */
   error?: string;
-  /** A limit that could not hold, such as `maxCost` on a model without prices. */
+  /** An option that had no effect: `maxCost` on a model without prices, or a name in `tools` that no tool has. */
   warning?: string;
   /** The text of the last reply. */
   text: string;

@@ -10,6 +10,8 @@ type ToolPromptOptions = "selectedTools" | "hiddenTools" | "toolSnippets" | "too
 export class ToolSet {
   /** Active tools whose declarations are kept out of requests. */
   hidden: readonly string[] = [];
+  /** The names that were asked for. An extension or a client may still bring such a tool. */
+  expected: readonly string[] = [];
   readonly #session: Session;
   #entries = new Map<string, ToolEntry>();
   #active: string[] = [];
@@ -25,6 +27,11 @@ export class ToolSet {
 
   get activeNames(): string[] {
     return [...this.#active];
+  }
+
+  get absenceWarning(): string | undefined {
+    const absent = this.expected.filter((name) => !this.#entries.has(name));
+    return absent.length ? `The model lacked these tools, since none has the name: ${absent.join(", ")}.` : undefined;
   }
 
   get(name: string): SessionTool | undefined {

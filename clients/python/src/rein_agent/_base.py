@@ -1,4 +1,3 @@
-import logging
 import os
 import shutil
 import subprocess
@@ -7,12 +6,10 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ._protocol import FilePath, Function, Protocol
+from ._protocol import FilePath, Function, Protocol, check_lists, log
 from ._values import ReinError
 
 KILL_AFTER_SECONDS = 10
-
-log = logging.getLogger("rein_agent")
 
 
 class BaseAgent:
@@ -35,6 +32,7 @@ class BaseAgent:
         `session` is a file to go on in, or False to save nothing. `args` are further flags of `rein`.
         `command` starts Rein: by default $REIN_COMMAND, or the `rein` on the PATH.
         """
+        check_lists(tools=tools, args=args, command=command)
         self._protocol = Protocol(tools or (), hooks or {}, on_dialog)
         names = [*(tool for tool in tools or () if isinstance(tool, str)), *self._protocol.tools]
         values = {

@@ -4,6 +4,7 @@ import base64
 import inspect
 import itertools
 import json
+import logging
 import mimetypes
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -21,6 +22,8 @@ FilePath = str | PathLike[str]
 
 MAX_LINE_BYTES = 64 * 1024 * 1024
 DIALOGS = ("select", "confirm", "input", "editor")
+
+log = logging.getLogger("rein_agent")
 
 
 def encode(record: Record) -> bytes:
@@ -112,6 +115,7 @@ class Protocol:
         ]
 
     def prompt(self, text: str, images: Sequence[FilePath], budget: Budget | None, output: Any) -> Record:
+        check_lists(images=images)
         fields = {"message": text, "wait": True, "images": [image(path) for path in images]}
         if budget:
             milliseconds = budget.max_seconds and budget.max_seconds * 1000
@@ -123,6 +127,8 @@ class Protocol:
         return fields
 
     def outcome(self, data: Record, output: Any = None) -> Any:
+        if "warning" in data:
+            log.warning("%s", data["warning"])
         usage = data["usage"]
         result = Result(data["text"], data["reason"], data.get("error"), usage["totalTokens"], usage["cost"]["total"])
         if not data["ok"] or (output is not None and "value" not in data):
@@ -153,6 +159,13 @@ class Protocol:
         except Exception as problem:
             return {"block": True, "reason": f"The result is not valid: {problem}"}
         return None
+
+
+def check_lists(**options: object) -> None:
+    """A string is a sequence too, even to a type checker, and would be taken letter by letter."""
+    for name, value in options.items():
+        if isinstance(value, str):
+            raise TypeError(f"{name} must be a list, such as [{value!r}].")
 
 
 def tool_fields(value: Any) -> Record:
