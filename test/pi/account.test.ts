@@ -24,7 +24,7 @@ const rowsOf = (page) =>
   all(page, /^\|.*/gm).flatMap((row) => [...row.matchAll(/`([^` (:=]+)[^`]*`/g)].map(([, name]) => name));
 const PAGE = read(ROOT, "docs/from-pi.md");
 const ROWS = rowsOf(PAGE).map((name) => new RegExp(`^${name.replace(/[^\w*]/g, "\\$&").replaceAll("*", "[^/]*")}$`));
-const WITHOUT_EFFECT = rowsOf(/without effect\n[^#]*/.exec(PAGE)[0]);
+const WITHOUT_EFFECT = rowsOf(/without effect\n[^#]*/.exec(PAGE)[0].replace(/ \| .*/g, ""));
 const hasRow = (name) => ROWS.some((row) => row.test(name));
 
 /** A row excuses only what Rein lacks: whatever it has needs a test, also where it differs. */

@@ -87,6 +87,15 @@ const CASES = {
     },
     expected: [4],
   },
+  "templates in a folder of one's own": {
+    settings: { prompts: ["far", "!off.md"] },
+    agentFiles: { "far/on.md": "On.", "far/off.md": "Off." },
+    async observe({ send }) {
+      const { commands } = (await send("get_commands")).data;
+      return commands.filter(({ source }) => source === "prompt").map(({ name }) => name);
+    },
+    expected: ["on"],
+  },
   "the room kept free": {
     settings: { compaction: { reserveTokens: 40_000, keepRecentTokens: 1 } },
     ...compactsAt(159_000, 161_000),
@@ -117,8 +126,8 @@ const CASES = {
     observe: async (...given) => (await attempts(...given)).at(-1),
     expected: "error",
   },
-  "a reply that falls silent": {
-    settings: { httpIdleTimeoutMs: 50, retry: { enabled: false } },
+  "a stream of events that falls silent": {
+    settings: { transport: "sse", httpIdleTimeoutMs: 50, retry: { enabled: false } },
     script: { raw: (response) => response.writeHead(200, { "content-type": "text/event-stream" }).write(":\n\n") },
     observe: async (...given) => (await attempts(...given)).at(-1),
     expected: "error",

@@ -119,12 +119,14 @@ same(
 );
 
 same(
-  "a shortcut stops the run",
+  "a shortcut stops the run, and Escape twice offers a fork",
   `pi.registerShortcut("ctrl+q", { handler: (ctx) => ctx.abort() });
    pi.on("before_provider_request", (_, { ui }) => ui.setStatus("run", "ASKING"));
    pi.on("agent_settled", (e, { ui }) => { note(e.aborted); ui.setStatus("run", "STOPPED"); });`,
   async ({ run, press }) => {
     await run("go", "ASKING");
     await press(KEYS.ctrl("q"), "STOPPED");
+    await press("\x1b[27u\x1b[27u", /^ ?Fork/m);
   },
+  { settings: { doubleEscapeAction: "fork" } },
 );
