@@ -20,3 +20,14 @@ export const isBelow = (path: string, folder: string): boolean =>
   path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 
 export const isWithin = (path: string, folder: string): boolean => path === folder || isBelow(path, folder);
+
+/** A set, or a map by path. */
+export type Paths = { has(path: string): boolean };
+
+/** The path itself or the closest folder above it that is among `paths`. */
+export function nearest(paths: Paths, path: string): string | undefined {
+  for (let at = path; ; at = dirname(at)) {
+    if (paths.has(at)) return at;
+    if (at === dirname(at)) return undefined;
+  }
+}

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { isWithin } from "../../disk/folders.ts";
+import { isWithin, nearest } from "../../disk/folders.ts";
+import { infoOf } from "../look.ts";
 import { KERNEL_FOLDERS, NAMESPACES } from "./backend.ts";
-import { infoOf, nearest } from "./paths.ts";
 import type { Policy } from "./policy.ts";
 import type { Access } from "./survey.ts";
 

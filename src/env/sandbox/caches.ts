@@ -5,17 +5,18 @@ import type { Policy } from "./policy.ts";
 
 /** Makes Rein's own folders, and the caches that the workspace shows a need for. */
 export function makeFolders({ survey, workspace, judge }: Policy): void {
-  for (const [folder, { sign }] of survey.caches) if (existsSync(join(workspace, sign))) make(folder);
-  for (const folder of survey.own) if (judge(dirname(folder)).access === "write") make(folder);
+  for (const [folder, { sign }] of survey.caches) if (existsSync(join(workspace, sign))) tryMakeFolder(folder);
+  for (const folder of survey.own) if (judge(dirname(folder)).access === "write") tryMakeFolder(folder);
 }
 
 /** For a project that is new, or lies deeper in the workspace. Gives whether a cache was missing. */
 export function makeCachesOf(programs: string[], { survey }: Policy): boolean {
   const needed = [...survey.caches].filter(([, { program }]) => program && programs.includes(program));
-  return needed.filter(([folder]) => make(folder)).length > 0;
+  return needed.filter(([folder]) => tryMakeFolder(folder)).length > 0;
 }
 
-export function make(folder: string, mode?: number): boolean {
+/** Gives whether the folder is new. */
+export function tryMakeFolder(folder: string, mode?: number): boolean {
   try {
     return mkdirSync(folder, { recursive: true, mode }) !== undefined;
   } catch {

@@ -1,13 +1,13 @@
 // This machine, under a policy.
-import { createReadStream, readFileSync } from "node:fs";
+import { createReadStream } from "node:fs";
 import type { Environment, Variables } from "../environment.ts";
 import { localMachine } from "../local-machine.ts";
 import { localFileInfo, realPathOf } from "../local-paths.ts";
+import { fileText, infoOf } from "../look.ts";
+import { openReal, readReal, replaceReal } from "../pinned.ts";
 import type { SystemSandbox } from "./backend.ts";
 import type { Commands } from "./commands.ts";
 import { type Denial, denialFor, explain } from "./denials.ts";
-import { fileText, infoOf } from "./paths.ts";
-import { closing, openReal, replaceReal } from "./pinned.ts";
 import { createPolicy, type Policy, type Rules } from "./policy.ts";
 import { surveyMachine } from "./survey.ts";
 import type { GrantAnswer, GrantRequest } from "./types.ts";
@@ -84,7 +84,7 @@ export function confine(session: Confinement): ConfinedEnvironment {
       // A write looks first. It is then refused as a write, with its diff, and not as a read of nothing.
       return infoOf(real) ? localFileInfo(await admit(real)) : undefined;
     },
-    readFile: async (path) => closing(openReal(await admit(path)), (fd) => readFileSync(fd)),
+    readFile: async (path) => readReal(await admit(path)),
     async *readChunks(path) {
       yield* createReadStream(path, { fd: openReal(await admit(path)), highWaterMark: 1 << 20 });
     },

@@ -2,9 +2,9 @@
 // network namespaces that this idle process holds, and so go on seeing each other's jobs and servers.
 import { once } from "node:events";
 import { join } from "node:path";
+import { fileText } from "../look.ts";
 import { type Child, startChild } from "../shell/child.ts";
 import { findProgram } from "./backend.ts";
-import { fileText } from "./paths.ts";
 
 export interface Holder {
   /** The words that go before bubblewrap, and the namespaces' first process. Nothing where they cannot be joined. */

@@ -1,10 +1,11 @@
 // The sockets of this machine's own programs. A read-only mount does not keep a command from connecting to one.
 import { existsSync, readFileSync } from "node:fs";
-import { isWithin } from "../../disk/folders.ts";
+import { isWithin, nearest } from "../../disk/folders.ts";
+import { infoOf } from "../look.ts";
 import { findProgram } from "./backend.ts";
-import { make } from "./caches.ts";
+import { tryMakeFolder } from "./caches.ts";
 import type { Denial } from "./denials.ts";
-import { infoOf, nearest, realOf } from "./paths.ts";
+import { realOf } from "./links.ts";
 import type { Policy } from "./policy.ts";
 
 export interface HostSockets {
@@ -38,7 +39,7 @@ export function watchHostSockets(workspace: string): HostSockets {
   const places = [process.env.TMUX_TMPDIR || "/tmp", "/tmp"].filter(existsSync);
   const tmux = places.map((folder) => realOf(`${folder}/tmux-${process.getuid?.()}`));
   // Made as tmux would, so that a server which the user starts later is covered, and no command can pose as it.
-  if (tmux[0] && findProgram("tmux", workspace)) make(tmux[0], 0o700);
+  if (tmux[0] && findProgram("tmux", workspace)) tryMakeFolder(tmux[0], 0o700);
   let known = look();
   let lookedAt = Date.now();
   return {

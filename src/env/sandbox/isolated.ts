@@ -6,9 +6,9 @@ import { isWithin } from "../../disk/folders.ts";
 import { cacheDir, dataDir, getAgentDir, homeDir } from "../../disk/paths.ts";
 import type { Environment } from "../environment.ts";
 import { localMachine } from "../local-machine.ts";
+import { entriesOf, infoOf } from "../look.ts";
 import { createRemoteEnvironment } from "../remote.ts";
 import { KERNEL_FOLDERS, NAMESPACES, systemSandbox } from "./backend.ts";
-import { entriesOf, infoOf } from "./paths.ts";
 import { CREDENTIAL_STORES } from "./places.ts";
 import { expand } from "./survey.ts";
 

@@ -1,8 +1,8 @@
 // The one policy. The file tools ask it about each path, and the mounts and the Seatbelt profile are derived from it.
 import { basename, dirname, join } from "node:path";
-import { isWithin } from "../../disk/folders.ts";
+import { isWithin, nearest, type Paths } from "../../disk/folders.ts";
 import { CONFIG_DIR_NAME } from "../../disk/paths.ts";
-import { nearest, type Paths, resolveNoting } from "./paths.ts";
+import { resolveNoting } from "./links.ts";
 import { TOOL_GRANTS } from "./places.ts";
 import { type Protection, protectionOf } from "./protection.ts";
 import { outsideGitFolder, workspaceOf } from "./repository.ts";

@@ -2,8 +2,9 @@
 import { join } from "node:path";
 import { isWithin } from "../../disk/folders.ts";
 import { CONFIG_DIR_NAME } from "../../disk/paths.ts";
-import { infoOf, realOf } from "./paths.ts";
-import { gitFilesOf, subfolders } from "./repository.ts";
+import { infoOf, subfolders } from "../look.ts";
+import { realOf } from "./links.ts";
+import { gitFilesOf } from "./repository.ts";
 import type { Survey } from "./survey.ts";
 
 export interface Protection {

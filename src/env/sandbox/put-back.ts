@@ -1,11 +1,13 @@
 // What no mount can protect: git's config, links, and paths that do not exist yet.
 import { mkdirSync, mkdtempSync, readFileSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { nearest } from "../../disk/folders.ts";
 import { dataDir } from "../../disk/paths.ts";
 import { messageOf } from "../../protocol/text.ts";
+import { entriesOf, fileText, infoOf } from "../look.ts";
 import { findProgram } from "./backend.ts";
 import { restoreCodeKeys } from "./git-config.ts";
-import { entriesOf, fileText, infoOf, nearest, realOf } from "./paths.ts";
+import { realOf } from "./links.ts";
 import type { Policy } from "./policy.ts";
 import type { GrantRequest } from "./types.ts";
 

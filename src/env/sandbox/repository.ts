@@ -2,7 +2,8 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { isWithin } from "../../disk/folders.ts";
 import { resolvePath } from "../../disk/paths.ts";
-import { entriesOf, fileText, infoOf, realOf } from "./paths.ts";
+import { fileText, infoOf, subfolders } from "../look.ts";
+import { realOf } from "./links.ts";
 
 export interface GitFiles {
   folder: string;
@@ -76,9 +77,6 @@ const valuesOf = (key: string, config: string): string[] =>
     config.matchAll(new RegExp(`^\\s*${key}\\s*=\\s*"?([^"\\r\\n]+?)"?\\s*$`, "gim")),
     ([, value = ""]) => value,
   );
-
-export const subfolders = (folder: string): string[] =>
-  entriesOf(folder).flatMap((entry) => (entry.isDirectory() ? join(folder, entry.name) : []));
 
 /** A submodule's name may have slashes, and it may have submodules of its own. */
 function submodules(folder: string): string[] {

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
+import { infoOf } from "../look.ts";
 import type { Openings } from "./bubblewrap.ts";
-import { infoOf } from "./paths.ts";
 import type { Policy } from "./policy.ts";
 
 const text = (path: string): string => `"${path.replace(/["\\]/g, "\\$&")}"`;

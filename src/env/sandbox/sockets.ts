@@ -2,8 +2,7 @@
 import { hash } from "node:crypto";
 import { mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { entriesOf, fileText, infoOf } from "./paths.ts";
-import { subfolders } from "./repository.ts";
+import { entriesOf, fileText, infoOf, subfolders } from "../look.ts";
 import { socketsFolder } from "./survey.ts";
 
 export interface Sockets {

@@ -1,10 +1,11 @@
 // The half of a policy that depends on the machine and the user, and not on the project.
 import { existsSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join, parse, resolve } from "node:path";
-import { isWithin } from "../../disk/folders.ts";
+import { isWithin, nearest } from "../../disk/folders.ts";
 import { cacheDir, dataDir, getAgentDir, homeDir, packageDir } from "../../disk/paths.ts";
 import { pathFolders } from "../../disk/programs.ts";
-import { entriesOf, nearest, resolveNoting } from "./paths.ts";
+import { entriesOf } from "../look.ts";
+import { resolveNoting } from "./links.ts";
 import * as known from "./places.ts";
 import { usersGitFiles } from "./repository.ts";
 

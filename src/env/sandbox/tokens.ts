@@ -1,6 +1,7 @@
 // Package managers keep their tokens among their settings, in files that an install has to read.
 import { join } from "node:path";
-import { fileText, infoOf, realOf } from "./paths.ts";
+import { fileText, infoOf } from "../look.ts";
+import { realOf } from "./links.ts";
 
 const FILES = [
   ".npmrc",

@@ -1,7 +1,7 @@
 import { dirname, isAbsolute, join } from "node:path";
 import { isWithin } from "../../disk/folders.ts";
 import { resolvePath } from "../../disk/paths.ts";
-import { realOf } from "../../env/sandbox/paths.ts";
+import { realOf } from "../../env/sandbox/links.ts";
 import type { Rules } from "../../env/sandbox/policy.ts";
 import { getDefaultSessionDir } from "../../log/jsonl/paths.ts";
 import { isVariable } from "./grants.ts";

@@ -1,7 +1,6 @@
 // The only code that writes a checkpoint back. It runs outside the sandbox, so it goes through no link.
 import {
   chmodSync,
-  closeSync,
   fchmodSync,
   lchownSync,
   mkdirSync,
@@ -14,12 +13,13 @@ import {
   unlinkSync,
   writeFileSync,
 } from "node:fs";
-import { basename, dirname, join } from "node:path";
-import { infoOf } from "../../env/sandbox/paths.ts";
+import { dirname, join } from "node:path";
+import { infoOf } from "../../env/look.ts";
+import { canPin, closing, inRealFolder, openReal } from "../../env/pinned.ts";
 import { messageOf } from "../../protocol/text.ts";
 import { randomHex } from "../../protocol/uuid.ts";
 import type { Action } from "./plan.ts";
-import { type Kept, OPEN_FILES, withExactly } from "./state.ts";
+import type { Kept } from "./state.ts";
 import type { LeftOut } from "./types.ts";
 
 /** Does all that can be done, and gives what could not. A file is replaced in one step or stays as it is. */
@@ -38,7 +38,7 @@ export function applyActions(root: string, actions: Action[]): LeftOut[] {
 
   // A folder is writable while its content is restored, and gets its own mode last.
   each(actions, (place, { current }) => {
-    if (current?.kind === "folder" && ~current.mode & 0o700) setMode(place, current.mode | 0o700);
+    if (current?.kind === "folder" && (current.mode & 0o700) !== 0o700) setMode(place, current.mode | 0o700);
   });
   each(innermostFirst, (place, { current, target: { state } }) => {
     if (current?.kind === "folder") {
@@ -58,12 +58,10 @@ export function applyActions(root: string, actions: Action[]): LeftOut[] {
   return [...failed].map(([path, reason]) => ({ path, reason }));
 }
 
-/** Where it can, this holds the parent folder open, so that not even a link swapped in meanwhile leads elsewhere. */
 function inFolder(place: string, act: (path: string) => void): void {
   const folder = dirname(place);
   if (realpathSync.native(folder) !== folder) throw new Error("its folder is now a link");
-  if (OPEN_FILES) withExactly(folder, (open) => act(`${OPEN_FILES}/${open}/${basename(place)}`));
-  else act(place);
+  inRealFolder(place, act);
 }
 
 function makeFolder(place: string): void {
@@ -76,7 +74,7 @@ function setMode(place: string, mode: number): void {
   inFolder(place, (path) => {
     if (!infoOf(path)?.isDirectory()) throw new Error("it is no longer a folder");
     // Only a folder that cannot be opened is changed by its name.
-    if (OPEN_FILES && (infoOf(path)?.mode ?? 0) & 0o400) withExactly(place, (open) => fchmodSync(open, mode));
+    if (canPin && (infoOf(path)?.mode ?? 0) & 0o400) closing(openReal(place), (open) => fchmodSync(open, mode));
     else chmodSync(path, mode);
   });
 }
@@ -101,14 +99,11 @@ function put(path: string, state: Kept, bytes: Buffer): void {
       symlinkSync(bytes, temporary);
       setOwner(temporary, state);
     } else {
-      const file = openSync(temporary, "wx", 0o600);
-      try {
+      closing(openSync(temporary, "wx", 0o600), (file) => {
         writeFileSync(file, bytes);
         setOwner(temporary, state);
         fchmodSync(file, state.mode);
-      } finally {
-        closeSync(file);
-      }
+      });
     }
     renameSync(temporary, path);
   } catch (error) {

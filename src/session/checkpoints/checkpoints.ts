@@ -2,7 +2,7 @@
 import type { Environment } from "../../env/environment.ts";
 import type { NavigateOptions, NavigateResult } from "../compaction/navigate.ts";
 import type { Session } from "../session.ts";
-import { onlyReads } from "./reading.ts";
+import { onlyReads } from "./only-reads.ts";
 import type { Recorder } from "./recorder.ts";
 import type { RestoreOptions, RestoreReport, UndoResult, WorkspaceDiff } from "./types.ts";
 

@@ -1,5 +1,6 @@
+import { nearest } from "../../disk/folders.ts";
 import { readListing } from "./scan.ts";
-import { type Change, changedAt, identityOf, keyOf, type State } from "./state.ts";
+import { type Change, changedAt, identityOf, keyOf, type State, type Unkept } from "./state.ts";
 import type { Ref, Store } from "./store.ts";
 import type { LeftOut } from "./types.ts";
 import { childPath } from "./workspace.ts";
@@ -49,7 +50,7 @@ export function compare(
         if (before.ref !== after.ref) leftOut.push({ path: `${path}/`, reason: "commits, branches and the index" });
         continue;
       }
-      const lost = before?.kind === "unkept" ? before : after?.kind === "unkept" && before?.kind !== "file" && after;
+      const lost = unkeptSide(before, after);
       if (lost) {
         if (!after) vanished.add(identityOf(lost));
         if (isChanged && !wrote(path)) leftOut.push({ path: lost.isFolder ? `${path}/` : path, reason: lost.reason });
@@ -68,8 +69,13 @@ export function compare(
 
   visit("", ...snapshots, wasBusy(rootChangedAt));
   // What was never kept and has a new name cannot be put back, so removing it would destroy the only copy.
-  const moved = changes.filter(({ after }) => after && vanished.has(identityOf(after))).map(({ path }) => path);
+  const moved = new Set(changes.flatMap(({ path, after }) => (after && vanished.has(identityOf(after)) ? path : [])));
   for (const path of moved) leftOut.push({ path, reason: "moved here from a place that is left out" });
-  const isMoved = ({ path }: Change): boolean => moved.some((top) => path === top || path.startsWith(`${top}/`));
-  return { changes: changes.filter((change) => !isMoved(change)), leftOut };
+  return { changes: changes.filter(({ path }) => !nearest(moved, path)), leftOut };
+}
+
+/** Why a change cannot be taken back, if it cannot. A file that was kept comes back whatever has become of it. */
+function unkeptSide(before?: State, after?: State): Unkept | undefined {
+  if (before?.kind === "unkept") return before;
+  return after?.kind === "unkept" && before?.kind !== "file" ? after : undefined;
 }

@@ -2,10 +2,10 @@
 import type { SessionEntry } from "../../protocol/entries.ts";
 import type { Session } from "../session.ts";
 import { recordIn, type StepRecord, VERSION } from "./record.ts";
+import { storeOf } from "./shelf.ts";
 import { keyOf, type State } from "./state.ts";
 import { type JournalLine, type Outcome, Step } from "./step.ts";
 import type { Store } from "./store.ts";
-import { storeOf } from "./stores.ts";
 import type { LeftOut } from "./types.ts";
 import type { Workspace } from "./workspace.ts";
 

@@ -2,8 +2,8 @@
 import type { SessionEntry } from "../../protocol/entries.ts";
 import { randomHex } from "../../protocol/uuid.ts";
 import type { Session } from "../session.ts";
+import { currentStore, storeOf } from "./shelf.ts";
 import { Step } from "./step.ts";
-import { currentStore, storeOf } from "./stores.ts";
 import type { Workspace } from "./workspace.ts";
 
 export const CHECKPOINT_ENTRY = "rein.checkpoint";

@@ -1,13 +1,12 @@
 // A snapshot is a tree of listings. Unchanged files are not read again, and unchanged listings are shared.
 import { readdirSync } from "node:fs";
-import { join, sep } from "node:path";
-import type { Ignore } from "ignore";
-import { infoOf } from "../../env/sandbox/paths.ts";
+import { join, posix, sep } from "node:path";
+import { infoOf } from "../../env/look.ts";
+import { baseRules, type IgnoreRules, ignores, rulesIn } from "./ignore-rules.ts";
 import { capture, changedAt, kept, type State, slackOf, stampOf, unkept } from "./state.ts";
-import { digest, type Ref, type Store } from "./store.ts";
-import { trackedIn } from "./tracked.ts";
+import type { Ref, Store } from "./store.ts";
 import type { LeftOut } from "./types.ts";
-import { childPath, matcher, readRules, type Workspace } from "./workspace.ts";
+import { childPath, type Workspace } from "./workspace.ts";
 
 export interface Listing {
   /** A digest of the ignore rules by which the entries were judged. */
@@ -15,17 +14,6 @@ export interface Listing {
   /** Files changed after this may have changed again without getting a new stamp. */
   readAt: number;
   entries: [name: string, state: State][];
-}
-
-/** One ignore file, and those of the folders above it. */
-interface Rules {
-  digest: string;
-  folder: string;
-  text: string;
-  compiled?: Ignore;
-  outer?: Rules;
-  /** Whether the repository that the rules belong to tracks a path. */
-  tracks?(path: string): boolean;
 }
 
 export interface ScanOptions {
@@ -37,7 +25,6 @@ export interface ScanOptions {
 
 const IGNORED = "ignored";
 const PAST_LIMIT = "past the limits of a checkpoint";
-const ALWAYS_IGNORED = "node_modules/\n__pycache__/\n.venv/\n";
 const MAX_FILE_BYTES = 16 << 20;
 const SMALL_FILE_BYTES = 256 << 10;
 const MAX_PATHS = 250_000;
@@ -66,7 +53,7 @@ export async function scan(
   let [paths, bytes] = [0, 0];
   let sliceEnds = Date.now() + SLICE_MS;
 
-  async function list(folder: string, names: string[], outer: Rules | undefined, oldRef?: Ref): Promise<Ref> {
+  async function list(folder: string, names: string[], outer: IgnoreRules | undefined, oldRef?: Ref): Promise<Ref> {
     const place = join(workspace.root, folder);
     const old = oldRef ? readOrForget(store, oldRef) : undefined;
     const known = new Map(old?.entries);
@@ -91,20 +78,12 @@ export async function scan(
       const stats = infoOf(place + sep + name);
       const isFolder = stats?.isDirectory() ?? false;
       const wasKept = was && was.kind !== "unkept" ? was : undefined;
-      const isIgnored = (): boolean => {
-        const asked = isFolder ? `${path}/` : path;
-        const isJudged =
-          trustVerdicts && was && (was.kind === "folder" || (was.kind === "unkept" && !!was.isFolder)) === isFolder;
-        if (!isJudged) return name !== ".git" && ignores(rules, asked) && !rules?.tracks?.(asked);
-        // It may have been added to git since.
-        return was.kind === "unkept" && was.reason === IGNORED && (keepVerdicts || !rules?.tracks?.(asked));
-      };
 
       let state: State;
       if (!stats) state = unkept(stats, "unreadable");
       else if (workspace.own.has(path)) state = unkept(undefined, "Rein's own");
       else if (path === ".git") state = { ...unkept(stats, "commits, branches and the index"), stamp: "0" };
-      else if (isIgnored()) state = unkept(stats, IGNORED);
+      else if (isIgnored(path, isFolder, rules, trustVerdicts ? was : undefined)) state = unkept(stats, IGNORED);
       else if (!wasKept && !fits(stats.size)) state = unkept(stats, PAST_LIMIT);
       else if (isFolder) {
         const inside = namesIn(place + sep + name);
@@ -113,11 +92,8 @@ export async function scan(
           ? kept("folder", stats, await list(path, inside, name === ".git" ? undefined : rules, oldListing))
           : unkept(stats, "unreadable");
       } else {
-        const isSettled = wasKept && old && changedAt(wasKept) < old.readAt - slackOf(changedAt(wasKept));
-        state =
-          isSettled && wasKept.stamp === stampOf(stats)
-            ? wasKept
-            : capture(place + sep + name, stats, store, MAX_FILE_BYTES, wasKept?.ref);
+        const isUnchanged = wasKept?.stamp === stampOf(stats) && old && hadSettled(wasKept, old);
+        state = isUnchanged ? wasKept : capture(place + sep + name, stats, store, MAX_FILE_BYTES, wasKept?.ref);
         if (state.kind === "file") bytes += stats.size;
         isSame &&= state === was || state.kind === "unkept";
       }
@@ -130,16 +106,29 @@ export async function scan(
     return isSame && oldRef ? oldRef : store.put(Buffer.from(JSON.stringify(listing)));
   }
 
+  /** `judged` is the path's earlier state, where the verdict of that time still holds. */
+  function isIgnored(path: string, isFolder: boolean, rules: IgnoreRules | undefined, judged?: State): boolean {
+    const asked = isFolder ? `${path}/` : path;
+    if (!judged || wasFolder(judged) !== isFolder) return posix.basename(path) !== ".git" && ignores(rules, asked);
+    // It may have been added to git since.
+    return judged.kind === "unkept" && judged.reason === IGNORED && (keepVerdicts || !rules?.tracks?.(asked));
+  }
+
   /** Large files give way first, so that a folder of data does not crowd out the source. */
   function fits(size: number): boolean {
     return paths <= MAX_PATHS && bytes + size <= workspace.maxBytes / (size > SMALL_FILE_BYTES ? 8 : 4);
   }
 
-  const base = { digest: "", folder: "", text: ALWAYS_IGNORED };
-  const snapshot = await list("", namesIn(workspace.root) ?? [], base, earlier);
+  const snapshot = await list("", namesIn(workspace.root) ?? [], baseRules(), earlier);
   store.latest = snapshot;
   return { snapshot, skipped };
 }
+
+const wasFolder = (state: State): boolean => (state.kind === "unkept" ? !!state.isFolder : state.kind === "folder");
+
+/** Whether a file's last change lay far enough before its listing that a further one has a new stamp. */
+const hadSettled = (state: State, { readAt }: Listing): boolean =>
+  changedAt(state) < readAt - slackOf(changedAt(state));
 
 function namesIn(folder: string): string[] | undefined {
   try {
@@ -156,25 +145,4 @@ function readOrForget(store: Store, ref: Ref): Listing | undefined {
   } catch {
     return undefined;
   }
-}
-
-function rulesIn(place: string, folder: string, names: string[], outer: Rules): Rules {
-  const isRepository = names.includes(".git");
-  if (!isRepository && !names.includes(".gitignore")) return outer;
-  const own = readRules(join(place, ".gitignore"));
-  // A repository starts afresh: the rules around it do not reach inside.
-  const text = isRepository ? `${ALWAYS_IGNORED}${readRules(join(place, ".git/info/exclude"))}\n${own}` : own;
-  const rules = { digest: digest(`${outer.digest}${folder}\0${text}`), folder, text };
-  if (!isRepository) return { ...rules, outer, tracks: outer.tracks };
-  const isTracked = trackedIn(place);
-  return { ...rules, tracks: (path) => isTracked(folder ? path.slice(folder.length + 1) : path) };
-}
-
-function ignores(innermost: Rules | undefined, path: string): boolean {
-  for (let rules = innermost; rules; rules = rules.outer) {
-    rules.compiled ??= matcher(rules.text);
-    const { ignored, unignored } = rules.compiled.test(rules.folder ? path.slice(rules.folder.length + 1) : path);
-    if (ignored || unignored) return ignored;
-  }
-  return false;
 }

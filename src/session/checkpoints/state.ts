@@ -1,16 +1,8 @@
 // What a path holds. `undefined` stands for nothing.
-import {
-  closeSync,
-  constants,
-  existsSync,
-  openSync,
-  readFileSync,
-  readlinkSync,
-  realpathSync,
-  type Stats,
-} from "node:fs";
+import { readlinkSync, realpathSync, type Stats } from "node:fs";
 import { dirname } from "node:path";
-import { infoOf } from "../../env/sandbox/paths.ts";
+import { infoOf } from "../../env/look.ts";
+import { readReal } from "../../env/pinned.ts";
 import { digestIn, type Ref } from "./store.ts";
 
 interface Stamped {
@@ -48,8 +40,6 @@ export interface Keeper {
 }
 
 const USER = process.geteuid?.();
-/** Where an open file tells its real path. Elsewhere, paths are checked only before they are opened. */
-export const OPEN_FILES: string | undefined = existsSync("/proc/self/fd") ? "/proc/self/fd" : undefined;
 
 export const stampOf = (stats: Stats | undefined): string =>
   stats ? `${stats.ctimeMs}/${stats.mtimeMs}/${stats.size}/${stats.ino}` : "";
@@ -92,20 +82,9 @@ export function capture(path: string, stats: Stats, keeper: Keeper, maxBytes: nu
   if (stats.size > maxBytes) return unkept(stats, "too large");
   let bytes: Buffer;
   try {
-    bytes = stats.isFile() ? withExactly(path, (file) => readFileSync(file)) : readlinkSync(path, "buffer");
+    bytes = stats.isFile() ? readReal(path) : readlinkSync(path, "buffer");
   } catch {
     return unkept(stats, "unreadable");
   }
   return kept(stats.isFile() ? "file" : "link", stats, keeper.put(bytes, earlier));
-}
-
-/** Opens a real path. A background job may have put a link or a pipe there since it was looked at. */
-export function withExactly<Result>(path: string, use: (file: number) => Result): Result {
-  const file = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
-  try {
-    if (OPEN_FILES && readlinkSync(`${OPEN_FILES}/${file}`) !== path) throw new Error(`${path} leads through a link`);
-    return use(file);
-  } finally {
-    closeSync(file);
-  }
 }

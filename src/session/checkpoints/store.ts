@@ -4,6 +4,7 @@ import { hash } from "node:crypto";
 import { appendFileSync, closeSync, openSync, readSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readText } from "../../disk/text-file.ts";
+import { tryJson } from "../../protocol/json.ts";
 import { randomHex } from "../../protocol/uuid.ts";
 
 /** `digest:pack:offset:length` */
@@ -71,16 +72,9 @@ export class Store {
   }
 
   readJournal<Line>(step: string): Line[] | undefined {
-    return readText(join(this.folder, `${step}.jsonl`))
-      ?.split("\n")
-      .flatMap((line) => {
-        try {
-          return line ? [JSON.parse(line)] : [];
-        } catch {
-          // Cut off by a kill, before the change that it announced.
-          return [];
-        }
-      });
+    const lines = readText(join(this.folder, `${step}.jsonl`))?.split("\n");
+    // A line that is no JSON was cut off by a kill, before the change that it announced.
+    return lines?.flatMap((line) => (line && tryJson(line)) || []);
   }
 
   #flush(): void {

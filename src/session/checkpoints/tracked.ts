@@ -1,8 +1,7 @@
 // What git tracks is not ignored, whatever the rules say. The index is read here, so that git need not be installed.
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { infoOf } from "../../env/sandbox/paths.ts";
-import { readRules } from "./workspace.ts";
+import { fileText, infoOf } from "../../env/look.ts";
 
 /** An entry's times, inode, mode, owner and size, which come before its hash. */
 const STAT_BYTES = 40;
@@ -26,9 +25,9 @@ export function trackedIn(root: string): (path: string) => boolean {
 }
 
 function readIndex(root: string): string[] {
-  const folder = resolve(root, /^gitdir: (.+)/.exec(readRules(join(root, ".git")))?.[1] ?? ".git");
-  const common = resolve(folder, readRules(join(folder, "commondir")).trim());
-  const hashBytes = /^\s*objectformat\s*=\s*sha256/im.test(readRules(join(common, "config"))) ? 32 : 20;
+  const folder = resolve(root, /^gitdir: (.+)/.exec(fileText(join(root, ".git")))?.[1] ?? ".git");
+  const common = resolve(folder, fileText(join(folder, "commondir")).trim());
+  const hashBytes = /^\s*objectformat\s*=\s*sha256/im.test(fileText(join(common, "config"))) ? 32 : 20;
   const path = join(folder, "index");
   try {
     return infoOf(path)?.isFile() ? namesIn(readFileSync(path), hashBytes) : [];

@@ -1,9 +1,11 @@
-import { existsSync, lstatSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
-import type { Ignore } from "ignore";
+import { ancestors } from "../../disk/folders.ts";
 import { cacheDir, dataDir, getAgentDir, homeDir } from "../../disk/paths.ts";
 import { realPathOf } from "../../env/local-paths.ts";
+import { fileText } from "../../env/look.ts";
 import type { Session } from "../session.ts";
+import { matcher } from "./ignore-rules.ts";
 
 export interface Workspace {
   /** The repository around the session's folder, or else that folder. Its links are resolved. */
@@ -30,14 +32,11 @@ export function workspaceOf({ cwd, log, settings }: Session): Workspace {
 
 /** A repository of dotfiles in home, or one that ignores this folder, is not this folder's. */
 function rootOf(cwd: string, home: string): string {
-  for (
-    let folder = cwd;
-    pathInside(folder, home) === undefined && folder !== dirname(folder);
-    folder = dirname(folder)
-  ) {
+  for (const folder of ancestors(cwd)) {
+    if (pathInside(folder, home) !== undefined || folder === dirname(folder)) break;
     if (!existsSync(join(folder, ".git"))) continue;
     const path = pathInside(folder, cwd);
-    return path && matcher(readRules(join(folder, ".gitignore"))).ignores(`${path}/`) ? cwd : folder;
+    return path && matcher(fileText(join(folder, ".gitignore"))).ignores(`${path}/`) ? cwd : folder;
   }
   return cwd;
 }
@@ -52,16 +51,3 @@ export const childPath = (folder: string, name: string): string => (folder ? `${
 
 /** The outermost `.git` that a path is or lies in. */
 export const gitFolderOf = (path: string): string | undefined => /^(.*?\/)??\.git(?=\/|$)/.exec(path)?.[0];
-
-/** Like git, this follows no link. */
-export function readRules(path: string): string {
-  try {
-    return lstatSync(path).isFile() ? readFileSync(path, "utf8") : "";
-  } catch {
-    return "";
-  }
-}
-
-export function matcher(rules: string): Ignore {
-  return (require("ignore") as typeof import("ignore"))({ ignorecase: false, allowRelativePaths: true }).add(rules);
-}

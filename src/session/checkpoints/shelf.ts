@@ -21,7 +21,8 @@ export const storeOf = (workspace: Workspace, started: number): Store =>
 export function currentStore(workspace: Workspace): number {
   mkdirSync(shelf(), { recursive: true, mode: 0o700 });
   const prefix = prefixOf(workspace);
-  const starts = readdirSync(shelf()).map((name) => (name.startsWith(prefix) && +name.slice(prefix.length)) || 0);
+  const names = readdirSync(shelf()).filter((name) => name.startsWith(prefix));
+  const starts = names.map((name) => Number(name.slice(prefix.length)) || 0);
   const newest = Math.max(0, ...starts);
   const isFit =
     Date.now() - newest < WRITE_FOR_MS && sizeOf(storeOf(workspace, newest).folder) < workspace.maxBytes / 2;

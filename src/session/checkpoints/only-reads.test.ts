@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { onlyReads } from "./reading.ts";
+import { onlyReads } from "./only-reads.ts";
 
 test.each([
   "ls -la",

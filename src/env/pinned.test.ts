@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { scratch } from "../../../test/support/scratch.ts";
+import { scratch } from "../../test/support/scratch.ts";
 import { openReal, replaceReal } from "./pinned.ts";
 
 test.runIf(process.platform === "linux")("a path whose folder has become a link is neither read nor written", () => {
