@@ -28,7 +28,7 @@ test("a local server that is found gives the first answer, and is kept", async (
   const env = { REIN_LOCAL_SERVERS: `ollama=${place.model.model.baseUrl}` };
   const rein = open(place, ["hello"], { env, columns: 40 });
   const screen = await rein.waitFor("Welcome to Rein");
-  for (const way of ["Use ollama", "Paste an API key", "Sign in", "Run a local model"]) expect(screen).toContain(way);
+  for (const way of ["Use ollama", "Use an API key", "Sign in", "Run a local model"]) expect(screen).toContain(way);
   await rein.press(KEYS.enter, "Optional features");
   await rein.press(KEYS.enter, "First answer.");
   rein.type(KEYS.ctrl("d"));

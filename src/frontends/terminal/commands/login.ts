@@ -11,7 +11,7 @@ import { switchModel, tick } from "./models.ts";
 
 const METHODS: [AuthType, string][] = [
   ["oauth", "Sign in with an account"],
-  ["api_key", "Paste an API key"],
+  ["api_key", "Use an API key"],
 ];
 
 const offers = ({ auth }: Provider, type: AuthType): boolean =>

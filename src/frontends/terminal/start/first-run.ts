@@ -24,7 +24,7 @@ export async function setUp(app: App): Promise<void> {
       take: () => useServer(app, server),
     })),
     {
-      label: "Paste an API key",
+      label: "Use an API key",
       about: "From Anthropic, OpenAI, Google, OpenRouter or many others.",
       take: () => loginWith(app, "api_key"),
     },
