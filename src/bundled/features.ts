@@ -2,6 +2,7 @@
 import type { Builtin } from "../config/resources/discover.ts";
 import type { ExtensionFactory } from "../extensions/types/api.ts";
 import type { InlineExtension } from "../extensions/types/loaded.ts";
+import { noSuchFeature } from "../sdk/resources/locate.ts";
 import { MCP_FEATURES } from "./mcp-features.ts";
 
 export interface Feature extends Pick<Builtin, "isOnByDefault"> {
@@ -47,6 +48,11 @@ const TABLE = {
 export type FeatureName = keyof typeof TABLE;
 export const FEATURES: Record<FeatureName, Feature> = TABLE;
 
+export function featureNamed(name: string): Feature {
+  if (Object.hasOwn(FEATURES, name)) return FEATURES[name as FeatureName];
+  throw new Error(noSuchFeature(name, Object.keys(FEATURES)));
+}
+
 function extensionOf(name: string, { load }: Feature): Exclude<InlineExtension, ExtensionFactory> {
   return { name, replaceable: true, factory: async (rein) => (await load()).default(rein) };
 }
@@ -61,8 +67,5 @@ export const BUILT_IN = Object.entries(FEATURES).map(([name, feature]) => ({
 
 /** The named features, switched on, for the `extensionFactories` of a resource loader. */
 export function features(...names: FeatureName[]): InlineExtension[] {
-  return names.map((name) => {
-    if (Object.hasOwn(FEATURES, name)) return extensionOf(name, FEATURES[name]);
-    throw new Error(`Rein has no feature "${name}". It has: ${Object.keys(FEATURES).join(", ")}.`);
-  });
+  return names.map((name) => extensionOf(name, featureNamed(name)));
 }

@@ -1,7 +1,6 @@
 import type { InlineExtension } from "../extensions/types/loaded.ts";
-import { messageOf } from "../protocol/text.ts";
 import type { Budget } from "../session/run/budget.ts";
-import { FLAG_GROUPS, type Flag, type FlagValues, longName } from "./flags.ts";
+import { FLAG_GROUPS, type Flag, type FlagValues, longName, readFlag } from "./flags.ts";
 
 export interface Args extends FlagValues {
   /** The command line as it was typed. */
@@ -43,8 +42,11 @@ export function parseArgs(words: readonly string[], isSwitch: (name: string) => 
       const [name = word, attached] = word.split(/=(.*)/s);
       const [key, flag] = findFlag(name) ?? [];
       if (key && flag) {
-        const wanted = flag.value?.startsWith("[") ? nextIsValue() : flag.value;
-        args[key] = readValue(name, flag, attached ?? (wanted ? rest.shift() : ""), args[key], attached);
+        if (!flag.value && attached !== undefined) throw new Error(`${name} takes no value.`);
+        const takesNext = flag.value?.startsWith("[") ? nextIsValue() : flag.value;
+        const typed = attached ?? (takesNext ? rest.shift() : "");
+        if (typed === undefined) throw new Error(`${name} needs a value: ${name} ${flag.value}`);
+        args[key] = readFlag(name, flag, typed, args[key]);
       } else if (name.startsWith("--")) {
         const takesNext = attached === undefined && !isSwitch(name.slice(2)) && nextIsValue();
         args.extensionFlags.set(name.slice(2), (takesNext ? rest.shift() : attached) ?? true);
@@ -52,13 +54,17 @@ export function parseArgs(words: readonly string[], isSwitch: (name: string) => 
     }
   }
 
+  checkCombination(args);
+  return args;
+}
+
+function checkCombination(args: Args): void {
   for (const [key, ...others] of CONFLICTS) {
     const other = args[key] && others.find((other) => args[other]);
     if (other) throw new Error(`${longName(key)} cannot be used together with ${longName(other)}.`);
   }
   if (args.provider && !args.model) throw new Error("--provider needs --model to say which of its models to use.");
   if (args.apiKey && !args.model && !args.models) throw new Error("--api-key needs --model to say whose key it is.");
-  return args;
 }
 
 export function flagError(problem: string): Error {
@@ -73,14 +79,4 @@ export function budgetOf({ maxTurns, maxCost, maxTime: maxTimeMs }: Args): Budge
 function findFlag(name: string): [string, Flag] | undefined {
   const flags = Object.values(FLAG_GROUPS).flatMap((group) => Object.entries<Flag>(group));
   return flags.find(([key, flag]) => (name[1] === "-" ? longName(key) === name : flag.short === name.slice(1)));
-}
-
-function readValue(name: string, flag: Flag, typed: string | undefined, before: unknown, attached?: string): unknown {
-  if (typed === undefined) throw new Error(`${name} needs a value: ${name} ${flag.value}`);
-  if (!flag.value && attached !== undefined) throw new Error(`${name} takes no value.`);
-  try {
-    return flag.read(typed, before);
-  } catch (error) {
-    throw new Error(`${name} ${messageOf(error)}, not "${typed}".`);
-  }
 }

@@ -1,4 +1,5 @@
 import { THINKING_LEVELS } from "../protocol/model.ts";
+import { messageOf } from "../protocol/text.ts";
 
 export interface Flag<Value = unknown> {
   short?: string;
@@ -31,16 +32,25 @@ function choice<const Word extends string>(words: readonly Word[], help: string)
   return { value: "WORD", help: `${help}: ${words.join(", ")}`, read };
 }
 
-function amount(value: string, help: string, pattern: RegExp, example: string, units: Record<string, number> = {}) {
+function amount(
+  value: string,
+  help: string,
+  pattern: RegExp,
+  example: string,
+  units: Record<string, number> = {},
+): Flag<number> {
   function read(typed: string): number {
     const [, digits, unit = ""] = pattern.exec(typed) ?? [];
     if (!(Number(digits) > 0)) throw new Error(`takes a number above zero, such as ${example}`);
     return Number(digits) * (units[unit] ?? 1);
   }
-  return { value, help, read } satisfies Flag<number>;
+  return { value, help, read };
 }
 
-const MILLISECONDS = { ms: 1, "": 1000, s: 1000, m: 60_000, h: 3_600_000 };
+export const MILLISECONDS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+
+/** A bare number is seconds. */
+const TIME_UNITS = { ...MILLISECONDS, "": 1000 };
 
 /** Every flag, by the heading that it has in the help. `maxTurns` is typed as `--max-turns`. */
 export const FLAG_GROUPS = {
@@ -73,7 +83,7 @@ export const FLAG_GROUPS = {
   Budgets: {
     maxTurns: amount("N", "Stop after this many replies from the model", /^(\d+)$/, "20"),
     maxCost: amount("DOLLARS", "Stop once the run has cost this much", /^\$?([\d.]+)$/, "0.50"),
-    maxTime: amount("TIME", "Stop after this long: 90, 90s, 10m, 1h", /^([\d.]+)(ms|s|m|h)?$/, "10m", MILLISECONDS),
+    maxTime: amount("TIME", "Stop after this long: 90, 90s, 10m, 1h", /^([\d.]+)(ms|s|m|h)?$/, "10m", TIME_UNITS),
   },
   Tools: {
     tools: list("NAMES", "Only these tools; or +name and -name to change the default set", "t"),
@@ -125,4 +135,13 @@ export type FlagValues = { [Key in keyof AllFlags]?: AllFlags[Key] extends Flag<
 
 export function longName(key: string): string {
   return `--${key.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
+}
+
+/** The flag's value. `name` is the flag as it was typed, for the error. */
+export function readFlag<Value>(name: string, flag: Flag<Value>, typed: string, before?: unknown): Value {
+  try {
+    return flag.read(typed, before);
+  } catch (error) {
+    throw new Error(`${name} ${messageOf(error)}, not "${typed}".`);
+  }
 }

@@ -3,7 +3,7 @@ import type { ModelRuntime } from "../ai/models/runtime.ts";
 import type { Model } from "../protocol/model.ts";
 import { printable } from "../protocol/text.ts";
 import { fuzzyMatch } from "../tui/text/fuzzy.ts";
-import { inColumns } from "./listing.ts";
+import { inColumns } from "./stdout.ts";
 
 const HEADINGS = ["provider", "model", "context", "max-out", "thinking", "images"];
 

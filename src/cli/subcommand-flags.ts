@@ -1,18 +1,11 @@
-import { messageOf } from "../protocol/text.ts";
-import { FLAG_GROUPS, type Flag } from "./flags.ts";
+import { FLAG_GROUPS, type Flag, readFlag } from "./flags.ts";
 
 export const TEXT = { type: "string" } as const;
 export const SWITCH = { type: "boolean" } as const;
 export const HELP_FLAG = { help: { ...SWITCH, short: "h" } } as const;
 
 function reader<Value>(flag: Flag<Value>): (name: string, typed?: string) => Value | undefined {
-  return (name, typed) => {
-    try {
-      return typed === undefined ? undefined : flag.read(typed, undefined);
-    } catch (error) {
-      throw new Error(`--${name} ${messageOf(error)}, not "${typed}".`);
-    }
-  };
+  return (name, typed) => (typed === undefined ? undefined : readFlag(`--${name}`, flag, typed));
 }
 
 /** Values are typed as they are for the main command's flags. */

@@ -51,14 +51,3 @@ export interface HostOptions extends StorageOptions {
 
 /** Within the 30 seconds that Kubernetes waits. */
 export const DEFAULT_DRAIN_MS = 25_000;
-
-/** A request that is turned down, with the HTTP status that says why. */
-export class Refusal extends Error {
-  override name = "Refusal";
-  readonly status: 400 | 401 | 402 | 403 | 404 | 409 | 413 | 429 | 501 | 503;
-
-  constructor(status: Refusal["status"], message: string) {
-    super(message);
-    this.status = status;
-  }
-}

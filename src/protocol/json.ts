@@ -17,3 +17,8 @@ export function tryJson(text: string): any {
     return undefined;
   }
 }
+
+/** Other languages write `null` for a field that is left out. */
+export function withoutNullFields(record: object): Record<string, any> {
+  return Object.fromEntries(Object.entries(record).filter(([, value]) => value != null));
+}

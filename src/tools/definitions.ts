@@ -138,3 +138,7 @@ function parsed(value: unknown): unknown {
     return value;
   }
 }
+
+export function noSuchTool(name: string): string {
+  return `There is no tool "${name}". The tools are ${Object.keys(DEFINITIONS).join(", ")}.`;
+}

@@ -6,8 +6,10 @@ import { missingCredential } from "../../ai/models/request.ts";
 import { resolveCliModel } from "../../ai/models/resolve.ts";
 import { ModelRuntime } from "../../ai/models/runtime.ts";
 import { report } from "../../frontends/output.ts";
-import { messageOf, printable } from "../../protocol/text.ts";
+import { messageOf } from "../../protocol/text.ts";
+import { MILLISECONDS } from "../flags.ts";
 import { plainInteraction } from "../sign-in.ts";
+import { finish } from "../stdout.ts";
 import { HELP_FLAG, SWITCH, TEXT } from "../subcommand-flags.ts";
 
 const USAGE = `Usage:
@@ -47,15 +49,10 @@ const ACTIONS: Record<string, Action> = {
   "print-bearer-token": (runtime, flags) => printSecret(runtime, flags, "token"),
 };
 
-function print(line: string, exitCode = 0): number {
-  process.stdout.write(`${printable(line)}\n`);
-  return exitCode;
-}
-
 export async function run(args: string[]): Promise<number> {
   const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
   const [name = "status", provider = values.provider, ...extra] = positionals;
-  if (values.help || name === "help") return print(`${USAGE}\n\n${signInOverview()}`);
+  if (values.help || name === "help") return finish(`${USAGE}\n\n${signInOverview()}`);
   const action = Object.hasOwn(ACTIONS, name) && ACTIONS[name];
   // Extra words are not repeated: one of them may be a key.
   if (!action || extra.length > 0) throw new Error(`That is not a form of \`rein auth\`.\n${USAGE}`);
@@ -74,7 +71,7 @@ async function status(runtime: ModelRuntime): Promise<number> {
     return configured ? `${id.padEnd(24)} ${origin}` : [];
   });
   const list = lines.join("\n") || "No provider has a credential.";
-  return print(`${list}\n\nAdd one with \`rein auth login PROVIDER\`.\n${signInOverview()}`);
+  return finish(`${list}\n\nAdd one with \`rein auth login PROVIDER\`.\n${signInOverview()}`);
 }
 
 async function login(runtime: ModelRuntime, flags: Flags): Promise<number> {
@@ -94,16 +91,16 @@ async function login(runtime: ModelRuntime, flags: Flags): Promise<number> {
   } finally {
     interaction.close();
   }
-  return print(usesAccount ? `Signed in to ${provider}.` : `Saved the key for ${provider}.`);
+  return finish(usesAccount ? `Signed in to ${provider}.` : `Saved the key for ${provider}.`);
 }
 
 async function logout(runtime: ModelRuntime, { provider }: Flags): Promise<number> {
   if (!provider) throw new Error("Name the provider: rein auth logout PROVIDER");
   // A key for this project hides the stored one, so it goes first, and alone.
-  if (await removeProjectKey(provider, process.cwd())) return print(`Removed this project's key for ${provider}.`);
+  if (await removeProjectKey(provider, process.cwd())) return finish(`Removed this project's key for ${provider}.`);
   const wasStored = await runtime.keyring.store.read(provider);
   await runtime.logout(provider);
-  return print(wasStored ? `Removed the credential for ${provider}.` : `Nothing is stored for ${provider}.`);
+  return finish(wasStored ? `Removed the credential for ${provider}.` : `Nothing is stored for ${provider}.`);
 }
 
 function targetOf(modelRuntime: ModelRuntime, { provider, model }: Flags): string {
@@ -116,7 +113,7 @@ function targetOf(modelRuntime: ModelRuntime, { provider, model }: Flags): strin
 async function check(runtime: ModelRuntime, flags: Flags): Promise<number> {
   let { provider } = flags;
   const answer = (status: string, exitCode: number, more: Record<string, string | undefined>): number =>
-    print(flags.json ? JSON.stringify({ status, provider, ...more }) : (more.credentials ?? status), exitCode);
+    finish(flags.json ? JSON.stringify({ status, provider, ...more }) : (more.credentials ?? status), exitCode);
   try {
     provider = targetOf(runtime, flags);
     if (!runtime.directory.has(provider)) return answer("not_ready", 1, { reason: "provider_not_found" });
@@ -143,12 +140,12 @@ async function printSecret(runtime: ModelRuntime, flags: Flags, kind: "key" | "t
   const minOAuthValidityMs = flags["min-expiry"] === undefined ? undefined : milliseconds(flags["min-expiry"]);
   const secret = (await runtime.getAuth(provider, { minOAuthValidityMs }))?.auth.apiKey;
   if (!secret) throw missingCredential(runtime, provider);
-  return print(secret);
+  return finish(secret);
 }
 
 function milliseconds(duration: string): number {
   const [, amount, unit = ""] = /^(\d+(?:\.\d+)?)(ms|s|m|h)$/i.exec(duration) ?? [];
-  const factor = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 }[unit.toLowerCase()];
+  const factor = MILLISECONDS[unit.toLowerCase()];
   if (!factor) throw new Error(`--min-expiry takes a time such as 90s, 30m or 2h, not "${duration}".`);
   return Number(amount) * factor;
 }

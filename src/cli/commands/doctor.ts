@@ -1,16 +1,19 @@
 import { parseArgs } from "node:util";
-import { BUILT_IN } from "../../bundled/features.ts";
+import { referenceOf } from "../../ai/models/match.ts";
+import { BUILT_IN, FEATURES } from "../../bundled/features.ts";
+import { BUILTIN_PREFIX } from "../../config/resources/discover.ts";
 import { KeybindingsManager } from "../../config/theme/keybindings.ts";
 import { getAgentDir } from "../../disk/paths.ts";
 import { VERSION } from "../../disk/version.ts";
 import { lintExtension } from "../../extensions/lint.ts";
 import { SessionManager } from "../../log/session-manager.ts";
-import { messageOf, printable } from "../../protocol/text.ts";
+import { messageOf } from "../../protocol/text.ts";
 import { createAgentSessionFromServices } from "../../sdk/create.ts";
 import { type ExtensionCost, measureExtensions } from "../../sdk/extensions/cost.ts";
 import type { DefaultResourceLoader } from "../../sdk/resources/loader.ts";
 import { createAgentSessionServices } from "../../sdk/services.ts";
 import { describeExtensionError } from "../../session/hooks/hooks.ts";
+import { say } from "../stdout.ts";
 
 type Findings = { facts: string[]; errors: string[]; warnings: string[] };
 
@@ -30,7 +33,7 @@ export async function run(args: string[]): Promise<number> {
 
   const { facts, errors, warnings } = findings;
   const problems = [...errors.map((line) => `error: ${line}`), ...warnings.map((line) => `warning: ${line}`)];
-  console.log(printable([...facts, "", ...(problems.length ? problems : ["No problems found."])].join("\n")));
+  say([...facts, "", ...(problems.length ? problems : ["No problems found."])].join("\n"));
   return errors.length ? 1 : 0;
 }
 
@@ -59,28 +62,17 @@ async function examine(
   runner.getShortcuts(keybindings.getEffectiveConfig());
 
   const { model } = session;
-  const list = (title: string, names: string[]): string => `${title}: ${names.join(", ") || "none"}`;
+  const isOn = (feature: string): boolean => loaded.extensions.some(({ path }) => path === BUILTIN_PREFIX + feature);
+  const lists = {
+    Tools: session.getActiveToolNames(),
+    Instructions: loader.getAgentsFiles().agentsFiles.map(({ path }) => path),
+    Skills: loader.getSkills().map(({ name }) => name),
+    Templates: loader.getPromptTemplates().map(({ name }) => `/${name}`),
+    "Features that are off": Object.keys(FEATURES).filter((name) => !isOn(name)),
+  };
   facts.push(
-    `Model: ${model ? `${model.provider}/${model.id}` : "none"}`,
-    list("Tools", session.getActiveToolNames()),
-    list(
-      "Instructions",
-      loader.getAgentsFiles().agentsFiles.map(({ path }) => path),
-    ),
-    list(
-      "Skills",
-      loader.getSkills().map(({ name }) => name),
-    ),
-    list(
-      "Templates",
-      loader.getPromptTemplates().map(({ name }) => `/${name}`),
-    ),
-    list(
-      "Features that are off",
-      BUILT_IN.map(({ name }) => name).filter(
-        (name) => !loaded.extensions.some(({ path }) => path === `builtin:${name}`),
-      ),
-    ),
+    `Model: ${model ? referenceOf(model) : "none"}`,
+    ...Object.entries(lists).map(([title, names]) => `${title}: ${names.join(", ") || "none"}`),
     costs.length ? "Extensions, with start-up time and estimated prompt tokens:" : "Extensions: none",
     ...costs.flatMap(costLines),
   );

@@ -3,9 +3,9 @@ import { SettingsManager } from "../../config/settings/manager.ts";
 import { lintExtension } from "../../extensions/lint.ts";
 import type { Extension, LoadExtensionsResult } from "../../extensions/types/loaded.ts";
 import { report } from "../../frontends/output.ts";
-import { printable } from "../../protocol/text.ts";
 import { applyProviders } from "../../sdk/extensions/providers.ts";
 import { DefaultResourceLoader } from "../../sdk/resources/loader.ts";
+import { say } from "../stdout.ts";
 
 export async function run([verb, ...paths]: string[]): Promise<number> {
   if (verb !== "check" || !paths.length) throw new Error("Name the extension to check: rein extension check FILE");
@@ -21,7 +21,7 @@ export async function run([verb, ...paths]: string[]): Promise<number> {
   const descriptions = loaded.extensions.map((extension) => describe(extension, loaded));
   applyProviders(loaded, await ModelRuntime.create());
 
-  if (descriptions.length) console.log(printable(descriptions.join("\n\n")));
+  if (descriptions.length) say(descriptions.join("\n\n"));
   for (const { path, error } of loaded.errors) report(`${path} failed to load: ${error}`);
   if (!descriptions.length && !loaded.errors.length) throw new Error(`There is no extension in ${paths.join(", ")}.`);
   return loaded.errors.length ? 1 : 0;

@@ -1,9 +1,10 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { resolvePath } from "../../disk/paths.ts";
-import { report } from "../../frontends/output.ts";
+import { forStdout, report } from "../../frontends/output.ts";
 import { type Jobs, openJobs } from "../../hosted/jobs/client.ts";
 import { assertQueueRuns } from "../../hosted/jobs/queue.ts";
+import type { Job } from "../../hosted/jobs/types.ts";
 import { isActive, JOB_STATES, type JobState } from "../../hosted/jobs/types.ts";
 import { toLines } from "../../log/jsonl/session-file.ts";
 import { printable } from "../../protocol/text.ts";
@@ -11,7 +12,7 @@ import { readBatch } from "../hosted/batch.ts";
 import { answerOf, jobProgress, printJob, printJobs } from "../hosted/job-views.ts";
 import { requireDatabase } from "../hosted/options.ts";
 import { readJsonFlag } from "../json-flag.ts";
-import { printJson } from "../listing.ts";
+import { finish, printJson, say } from "../stdout.ts";
 import { HELP_FLAG, readCount, readDollars, readNames, readTime, SWITCH, TEXT } from "../subcommand-flags.ts";
 
 const HELP = `Usage: rein jobs COMMAND [--json]
@@ -58,8 +59,7 @@ const parse = (args: string[]) => parseArgs({ args, options: FLAGS, allowPositio
 type Values = ReturnType<typeof parse>["values"];
 type Action = (jobs: Jobs, words: string[], values: Values) => Promise<number>;
 
-/** Each with the least and the most words that it takes. */
-const ACTIONS: Record<string, [Action, number, number]> = {
+const ACTIONS: Record<string, [action: Action, leastWords: number, mostWords: number]> = {
   submit: [submit, 0, 1],
   list: [list, 0, 0],
   show: [show, 1, 1],
@@ -72,12 +72,10 @@ const ACTIONS: Record<string, [Action, number, number]> = {
 export async function run(args: string[]): Promise<number> {
   const { values, positionals } = parse(args);
   const [name, ...words] = positionals;
-  if (values.help || !name) {
-    console.log(HELP);
-    return 0;
-  }
-  const [action, least = 0, most = 0] = (Object.hasOwn(ACTIONS, name) && ACTIONS[name]) || [];
-  if (!action) throw new Error(`"rein jobs" has no command "${name}". It has ${Object.keys(ACTIONS).join(", ")}.`);
+  if (values.help || !name) return finish(HELP);
+  const row = Object.hasOwn(ACTIONS, name) && ACTIONS[name];
+  if (!row) throw new Error(`"rein jobs" has no command "${name}". It has ${Object.keys(ACTIONS).join(", ")}.`);
+  const [action, least, most] = row;
   if (words.length < least) throw new Error(`"rein jobs ${name}" needs a job's id.`);
   if (words.length > most)
     throw new Error(`"rein jobs ${name}" does not take "${words[most]}". Put a prompt in quotes.`);
@@ -141,7 +139,7 @@ async function wait(jobs: Jobs, typed: string[], { json, timeout, batch }: Value
   const one = typed.length === 1 && !batch && ended[0];
   if (json) printJson(one || ended);
   else if (!one) printJobs(ended);
-  else if (answerOf(one)) console.log(process.stdout.isTTY ? printable(answerOf(one)) : answerOf(one));
+  else if (answerOf(one)) console.log(forStdout(answerOf(one)));
 
   for (const { id, state, result } of ended) {
     if (result?.error) report(`${id}: ${result.error}`);
@@ -157,19 +155,16 @@ async function cancel(jobs: Jobs, typed: string[], { json }: Values): Promise<nu
   const ids = (await Promise.all(typed.map(jobs.get))).map(({ id }) => id);
   await Promise.all(ids.map(jobs.cancel));
   const after = await jobs.wait(ids, { signal: AbortSignal.timeout(10_000) });
+  const fate = (job: Job): string => (isActive(job) ? "will be cancelled by the next worker" : `is ${job.state}`);
   if (json) printJson(after.length === 1 ? after[0] : after);
-  else
-    for (const job of after)
-      console.log(`${job.id} ${isActive(job) ? "will be cancelled by the next worker" : `is ${job.state}`}.`);
+  else for (const job of after) say(`${job.id} ${fate(job)}.`);
   return 0;
 }
 
 async function patch(jobs: Jobs, [id = ""]: string[]): Promise<number> {
   const bytes = await jobs.patch(id);
   if (!bytes) throw new Error(`Job ${id} has no patch. Only a job on a git URL has one, once it has run.`);
-  await new Promise((resolve) =>
-    process.stdout.write(process.stdout.isTTY ? printable(new TextDecoder().decode(bytes)) : bytes, resolve),
-  );
+  process.stdout.write(process.stdout.isTTY ? printable(new TextDecoder().decode(bytes)) : bytes);
   return 0;
 }
 
@@ -178,7 +173,7 @@ async function exportSession(jobs: Jobs, [id = "", file]: string[]): Promise<num
   const records = (await jobs.session(id)).map((record) =>
     record.type === "session" && !existsSync(record.cwd) ? { ...record, cwd: process.cwd() } : record,
   );
-  if (!file) await new Promise((resolve) => process.stdout.write(toLines(records), resolve));
+  if (!file) process.stdout.write(toLines(records));
   else if (existsSync(resolvePath(file))) throw new Error(`${file} exists already. Export to another name.`);
   else {
     writeFileSync(resolvePath(file), toLines(records), { mode: 0o600, flag: "wx" });

@@ -13,8 +13,8 @@ import { updateJsonFile } from "../../disk/json-update.ts";
 import { getAgentDir } from "../../disk/paths.ts";
 import { report } from "../../frontends/output.ts";
 import { messageOf } from "../../protocol/text.ts";
-import { printJson } from "../listing.ts";
-import { entryFrom, type Flags, HELP, OPTIONS } from "../mcp-flags.ts";
+import { entryFrom, type Flags, HELP, OPTIONS } from "../mcp/flags.ts";
+import { finish, printJson, say } from "../stdout.ts";
 
 const fileFor = ({ local }: Flags): string => (local ? projectFile(process.cwd()) : globalFile(getAgentDir()));
 const isTrusted = (): boolean => SettingsManager.create(process.cwd(), getAgentDir()).isProjectTrusted();
@@ -40,8 +40,7 @@ async function remove(flags: Flags, name: string): Promise<number> {
     throw new Error(`${path} has no server named ${name}.${flags.local ? "" : " For one of the project's, add -l."}`);
   }
   await updateJsonFile(path, () => [[["mcpServers", name], undefined]]);
-  console.log(`Removed ${name} from ${path}.`);
-  return 0;
+  return finish(`Removed ${name} from ${path}.`);
 }
 
 async function withServers(work: (servers: Server[], errors: string[]) => Promise<number>): Promise<number> {
@@ -60,29 +59,22 @@ async function withServers(work: (servers: Server[], errors: string[]) => Promis
 }
 
 function rowOf(server: Server): object {
-  const { name, state, problem: error, entry } = server;
-  const { enabled = true, exposure = "codemode" } = entry.config;
+  const { name, state, problem: error } = server;
+  const { scope, source, config } = server.entry;
+  const { enabled = true, exposure = "codemode" } = config;
   const tools = state === "connected" ? server.catalogue?.tools.map((tool) => tool.name) : [];
-  return {
-    name,
-    scope: entry.scope,
-    source: entry.source,
-    enabled,
-    exposure,
-    transport: placeOf(server),
-    state,
-    tools,
-    error,
-  };
+  return { name, scope, source, enabled, exposure, transport: placeOf(server), state, tools, error };
 }
 
 function list({ json }: Flags): Promise<number> {
   return withServers(async (servers, errors) => {
     await Promise.all(servers.map((server) => server.start()));
     if (json) printJson({ servers: servers.map(rowOf), errors });
-    else if (servers.length || !errors.length)
-      console.log(servers.map((one) => describeServer(one, true)).join("\n") || NO_SERVERS);
-    if (!json) errors.forEach(report);
+    else {
+      for (const server of servers) say(describeServer(server, true));
+      for (const error of errors) report(error);
+      if (servers.length + errors.length === 0) say(NO_SERVERS);
+    }
     return errors.length || servers.some(({ state }) => state !== "connected" && state !== "disabled") ? 1 : 0;
   });
 }
@@ -91,19 +83,14 @@ function account(action: "login" | "logout", { local, timeout }: Flags, name: st
   if (timeout !== undefined && !(Number(timeout) > 0)) throw new Error(`--timeout takes seconds, not "${timeout}".`);
   return withServers(async (servers, errors) => {
     const server = servers.find(({ entry }) => entry.name === name && (!local || entry.scope === "project"));
-    if (!server)
-      throw new Error(
-        [`There is no MCP server named ${name}${local ? " in this project" : ""}.`, ...errors].join("\n"),
-      );
+    const absent = `There is no MCP server named ${name}${local ? " in this project" : ""}.`;
+    if (!server) throw new Error([absent, ...errors].join("\n"));
     const { signIn, signOut } = await import("../../bundled/mcp/sign-in.ts");
-    if (action === "logout") {
-      console.log((await signOut(server)) ? `Signed out of ${name}.` : `You were not signed in to ${name}.`);
-      return 0;
-    }
+    if (action === "logout")
+      return finish((await signOut(server)) ? `Signed out of ${name}.` : `You were not signed in to ${name}.`);
     const interaction = (await import("../sign-in.ts")).plainInteraction(true);
     await signIn(server, interaction, timeout ? Number(timeout) : undefined).finally(interaction.close);
-    console.log(`Signed in. ${describeServer(server, false)}`);
-    return 0;
+    return finish(`Signed in. ${describeServer(server, false)}`);
   });
 }
 
@@ -117,10 +104,7 @@ export async function run(words: string[]): Promise<number> {
     allowPositionals: true,
   });
   const [action, name] = positionals;
-  if (values.help || !action || action === "help") {
-    console.log(HELP);
-    return 0;
-  }
+  if (values.help || !action || action === "help") return finish(HELP);
   if (action === "list" && !name) return list(values);
   if (name && action === "add") return add(values, name, words.slice(commandAt));
   if (name && commandAt === words.length) {

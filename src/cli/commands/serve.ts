@@ -4,8 +4,9 @@ import { assertQueueRuns } from "../../hosted/jobs/queue.ts";
 import { DEFAULT_LIMITS, DEFAULT_PORT, startServer } from "../../hosted/server/server.ts";
 import { openTokens, type Tokens } from "../../hosted/storage.ts";
 import type { StorageOptions } from "../../hosted/types.ts";
-import { HOST_FLAGS, HOST_HELP, hostOptions, storageOptions, untilStopped } from "../hosted/options.ts";
-import { printColumns, printJson } from "../listing.ts";
+import { hostOptions } from "../hosted/host-options.ts";
+import { HOST_FLAGS, HOST_HELP, storageOptions, untilStopped } from "../hosted/options.ts";
+import { finish, printColumns, printJson } from "../stdout.ts";
 import { readCount, readDollars, readTime, SWITCH, TEXT } from "../subcommand-flags.ts";
 
 const HELP = `Usage: rein serve [options]
@@ -28,10 +29,7 @@ const SERVER_FLAGS = { host: TEXT, port: TEXT, "max-body": TEXT, "max-runs": TEX
 export async function run(args: string[]): Promise<number> {
   const options = { ...HOST_FLAGS, ...SERVER_FLAGS, profile: TEXT, json: SWITCH };
   const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
-  if (values.help) {
-    console.log(HELP);
-    return 0;
-  }
+  if (values.help) return finish(HELP);
   const storage = storageOptions(values);
   if (positionals.length) return withTokens(storage, (tokens) => manageTokens(tokens, positionals, values));
   if (values.profile) throw new Error('--profile belongs to "rein serve token add". The server takes --profiles FILE.');

@@ -1,13 +1,15 @@
 import { createInterface } from "node:readline/promises";
 import { parseArgs as parseFlags } from "node:util";
+import { forStdout } from "../../frontends/output.ts";
 import { describeLeftOut, describeRestore, listed } from "../../frontends/restore-report.ts";
-import { oneLine, printable } from "../../protocol/text.ts";
+import { oneLine } from "../../protocol/text.ts";
 import { createAgentSession } from "../../sdk/create.ts";
 import { noResources } from "../../sdk/no-resources.ts";
 import type { Checkpoints } from "../../session/checkpoints/checkpoints.ts";
 import { parseArgs } from "../args.ts";
 import { loadSettings } from "../start/services.ts";
 import { chooseSession, sessionFolder } from "../start/session.ts";
+import { finish, printJson, say } from "../stdout.ts";
 import { HELP_FLAG, SWITCH, TEXT } from "../subcommand-flags.ts";
 
 const HELP = `Usage: rein undo [options]
@@ -38,10 +40,7 @@ type Flags = ReturnType<typeof parseFlags<{ options: typeof OPTIONS }>>["values"
 
 export async function run(words: string[]): Promise<number> {
   const { values: flags } = parseFlags({ args: words, options: OPTIONS });
-  if (flags.help) {
-    console.log(HELP);
-    return 0;
-  }
+  if (flags.help) return finish(HELP);
   const args = { ...parseArgs([]), continue: true, session: flags.session, sessionDir: flags["session-dir"] };
   const settingsManager = loadSettings(args, process.cwd());
   const sessionManager = await chooseSession(args, process.cwd(), sessionFolder(args, settingsManager));
@@ -57,8 +56,8 @@ export async function run(words: string[]): Promise<number> {
 async function printDiff(checkpoints: Checkpoints, { json }: Flags): Promise<number> {
   const diff = await checkpoints.diff();
   const patch = diff.files.map((file) => file.patch).join("");
-  if (json) console.log(JSON.stringify(diff, null, 2));
-  else process.stdout.write(process.stdout.isTTY ? printable(patch) : patch);
+  if (json) printJson(diff);
+  else process.stdout.write(forStdout(patch));
   if (!json && diff.leftOut.length) console.error(describeLeftOut(diff.leftOut).join("\n"));
   return 0;
 }
@@ -78,7 +77,8 @@ async function takeBack(checkpoints: Checkpoints, flags: Flags): Promise<number>
   if (result.edited.length && !dryRun && !flags.redo) {
     lines.push('To put back the edited files too, run "rein undo --redo" and then "rein undo --force".');
   }
-  console.log(flags.json ? JSON.stringify(result, null, 2) : lines.join("\n"));
+  if (flags.json) printJson(result);
+  else say(lines.join("\n"));
   return result.failed.length ? 1 : 0;
 }
 

@@ -6,6 +6,7 @@ import { resolvePath } from "../../disk/paths.ts";
 import { readCharges } from "../../log/usage/charges.ts";
 import { GROUPINGS, type Grouping, usageReport } from "../../log/usage/report.ts";
 import { usageTable } from "../../log/usage/table.ts";
+import { finish, printJson } from "../stdout.ts";
 import { HELP_FLAG, SWITCH, TEXT } from "../subcommand-flags.ts";
 
 const HELP = `Usage: rein usage [options]
@@ -34,10 +35,7 @@ function groupingNamed(name: string): Grouping {
 export async function run(args: string[]): Promise<number> {
   const options = { ...HELP_FLAG, json: SWITCH, by: TEXT, days: TEXT, "session-dir": TEXT };
   const { values } = parseArgs({ args, options });
-  if (values.help) {
-    console.log(HELP);
-    return 0;
-  }
+  if (values.help) return finish(HELP);
   const groupings = values.by?.split(",").map(groupingNamed);
   const since = startOf(values.days);
   const given = values["session-dir"] && resolvePath(values["session-dir"]);
@@ -45,7 +43,7 @@ export async function run(args: string[]): Promise<number> {
   const custom = chosenSessionDir(SettingsManager.create(), process.cwd());
   const dirs = given ? [given] : [undefined, ...(custom ? [custom] : [])];
   const report = usageReport((await Promise.all(dirs.map(readCharges))).flat(), since);
-  if (values.json) console.log(JSON.stringify(report, null, 2));
+  if (values.json) printJson(report);
   else if (report.total.requests === 0) console.log("No saved session records any usage.");
   else console.log(usageTable(report, process.stdout.columns || 120, groupings).join("\n"));
   return 0;

@@ -1,7 +1,9 @@
 import { parseArgs } from "node:util";
 import { assertQueueRuns } from "../../hosted/jobs/queue.ts";
 import { DEFAULT_CONCURRENCY, startWorker } from "../../hosted/worker/worker.ts";
-import { HOST_FLAGS, HOST_HELP, hostOptions, requireDatabase, untilStopped } from "../hosted/options.ts";
+import { hostOptions } from "../hosted/host-options.ts";
+import { HOST_FLAGS, HOST_HELP, requireDatabase, untilStopped } from "../hosted/options.ts";
+import { finish } from "../stdout.ts";
 import { readCount, readTime, TEXT } from "../subcommand-flags.ts";
 
 const HELP = `Usage: rein worker [options]
@@ -14,10 +16,7 @@ ${HOST_HELP}`;
 
 export async function run(args: string[]): Promise<number> {
   const { values } = parseArgs({ args, options: { ...HOST_FLAGS, concurrency: TEXT } });
-  if (values.help) {
-    console.log(HELP);
-    return 0;
-  }
+  if (values.help) return finish(HELP);
   assertQueueRuns();
   const databaseUrl = requireDatabase("worker");
   const concurrency = readCount("concurrency", values.concurrency) ?? DEFAULT_CONCURRENCY;

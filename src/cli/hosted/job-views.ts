@@ -1,7 +1,7 @@
 import { JOB_STATES, type Job } from "../../hosted/jobs/types.ts";
 import { formatCost } from "../../protocol/figures.ts";
 import { counted, oneLine, printable } from "../../protocol/text.ts";
-import { printColumns } from "../listing.ts";
+import { printColumns } from "../stdout.ts";
 
 const LOG_EVERY_MS = 5000;
 

@@ -1,10 +1,12 @@
 import { BUILT_IN } from "../../bundled/features.ts";
+import { BUILTIN_PREFIX } from "../../config/resources/discover.ts";
 import { SettingsManager } from "../../config/settings/manager.ts";
 import type { TrustRequest } from "../../config/trust/settle.ts";
-import { getAgentDir, resolvePath } from "../../disk/paths.ts";
+import { getAgentDir } from "../../disk/paths.ts";
 import type { ProjectTrustContext } from "../../extensions/types/context.ts";
 import { flagType, setFlags } from "../../sdk/extensions/flags.ts";
 import type { DefaultResourceLoader } from "../../sdk/resources/loader.ts";
+import { absoluteSource } from "../../sdk/resources/locate.ts";
 import { type AgentSessionServices, createAgentSessionServices } from "../../sdk/services.ts";
 import { type Args, flagError, parseArgs } from "../args.ts";
 
@@ -28,7 +30,7 @@ export async function loadServices(
   dialog?: TrustDialog,
 ): Promise<AgentSessionServices> {
   // A later session may be in another folder, where a relative path would mean something else.
-  const absolute = (paths?: string[]) => paths?.map((path) => (/^[a-z]{2,}[:@]/.test(path) ? path : resolvePath(path)));
+  const absolute = (paths?: string[]) => paths?.map((path) => absoluteSource(path));
   const services = await createAgentSessionServices({
     cwd,
     settingsManager,
@@ -67,7 +69,7 @@ function featuresAskedFor(args: Args): string[] {
   const tools = args.tools?.filter((tool) => /^\+?(codemode|tool_search)$/.test(tool)) ?? [];
   const ofTools = tools.map((tool) => tool.replace("+", "").replace("_", "-"));
   const names = [...(args.with ?? []), ...ofTools, ...(args.extensionFlags.has("plan") ? ["plan"] : [])];
-  return names.map((name) => `builtin:${name.toLowerCase()}`);
+  return names.map((name) => BUILTIN_PREFIX + name.toLowerCase());
 }
 
 /** Only now is it known which of these flags take a value, and so which words are prompts. */

@@ -14,24 +14,10 @@ export async function chooseSession(args: Args, cwd: string, folder: string | un
   const options = { id: args.sessionId };
   if (args.fork) return SessionManager.forkFrom((await locate(args.fork, cwd, folder)).path, cwd, folder, options);
 
-  let earlier: SessionManager | undefined;
-  if (args.session) {
-    const { path, elsewhere } = await locate(args.session, cwd, folder);
-    if (elsewhere) {
-      throw new Error(
-        `That session belongs to ${elsewhere}. Run Rein there, or copy it here with --fork ${args.session}.`,
-      );
-    }
-    earlier = SessionManager.open(path, folder);
-  } else if (args.continue) {
-    earlier = SessionManager.continueRecent(cwd, folder);
-  } else if (args.sessionId) {
-    const path = SessionManager.findById(cwd, args.sessionId, folder);
-    if (path) earlier = SessionManager.open(path, folder);
-  }
-  // A dump sends nothing, so it must not change a session either.
+  const earlier = await earlierSession(args, cwd, folder);
   // In a sandbox the usual folder is read-only.
   const cannotSave = process.env.REIN_SANDBOXED && !args.sessionDir && !args.session;
+  // A dump sends nothing, so it must not change a session either.
   if (!args.noSession && !args.dumpRequest && !cannotSave)
     return earlier ?? SessionManager.create(cwd, folder, options);
 
@@ -39,6 +25,18 @@ export async function chooseSession(args: Args, cwd: string, folder: string | un
   const copy = SessionManager.inMemory(earlier?.getCwd() ?? cwd, options, earlier?.getEntries());
   await earlier?.close();
   return copy;
+}
+
+async function earlierSession(args: Args, cwd: string, folder?: string): Promise<SessionManager | undefined> {
+  const { session, sessionId } = args;
+  if (session) {
+    const { path, elsewhere } = await locate(session, cwd, folder);
+    if (!elsewhere) return SessionManager.open(path, folder);
+    throw new Error(`That session belongs to ${elsewhere}. Run Rein there, or copy it here with --fork ${session}.`);
+  }
+  if (args.continue) return SessionManager.continueRecent(cwd, folder);
+  const path = sessionId && SessionManager.findById(cwd, sessionId, folder);
+  return path ? SessionManager.open(path, folder) : undefined;
 }
 
 /** A path stands for itself. An id, or its start, is looked for in this project and then in all others. */

@@ -10,11 +10,8 @@ export async function readPipedInput(): Promise<string> {
   // A terminal or /dev/null.
   if (fstatSync(0).isCharacterDevice()) return "";
 
-  const notice = setTimeout(
-    report,
-    SILENCE_MS,
-    "Waiting for standard input to end. With none to give, add </dev/null.",
-  );
+  const advice = "Waiting for standard input to end. With none to give, add </dev/null.";
+  const notice = setTimeout(report, SILENCE_MS, advice);
   const chunks: Buffer[] = [];
   let size = 0;
   try {

@@ -1,7 +1,7 @@
 import { inBuiltInCase } from "../../config/settings/tool-list.ts";
 import type { AgentSessionServices } from "../../sdk/services.ts";
 import type { ToolOptions } from "../../sdk/tools/selection.ts";
-import { DEFINITIONS } from "../../tools/definitions.ts";
+import { DEFINITIONS, noSuchTool } from "../../tools/definitions.ts";
 import type { Args } from "../args.ts";
 
 /** What the flags say about tools. */
@@ -14,8 +14,7 @@ export function chooseTools(args: Args, { resourceLoader, diagnostics }: AgentSe
     if (Object.hasOwn(DEFINITIONS, inBuiltInCase(name))) return inBuiltInCase(entry);
     // Extensions and an RPC client may bring a tool later.
     if (extensions.length === 0 && args.mode !== "rpc" && !name.includes("*")) {
-      const message = `There is no tool "${name}". The tools are ${Object.keys(DEFINITIONS).join(", ")}.`;
-      diagnostics.push({ type: "warning", message });
+      diagnostics.push({ type: "warning", message: noSuchTool(name) });
     }
     return entry;
   }

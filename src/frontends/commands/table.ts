@@ -1,6 +1,6 @@
 // The commands that every front end shares.
 
-import { isRecord } from "../../protocol/json.ts";
+import { isRecord, withoutNullFields } from "../../protocol/json.ts";
 import { messageOf } from "../../protocol/text.ts";
 import { schemaProblems } from "../../protocol/validate.ts";
 import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
@@ -46,7 +46,7 @@ export function checkCommand(record: unknown, table: Table = COMMANDS): { row: C
   if (!isRecord(record) || typeof record.type !== "string") throw new Error('A command is an object with a "type".');
   const row = Object.hasOwn(table, record.type) && table[record.type];
   if (!row) throw new Error(`Unknown command: ${record.type}`);
-  const values = Object.fromEntries(Object.entries(record).filter(([, value]) => value !== null));
+  const values = withoutNullFields(record);
   const problems = schemaProblems(row.schema, values);
   if (problems.length) throw new Error(`The ${record.type} command is not valid: ${problems.join("; ")}`);
   return { row, values };

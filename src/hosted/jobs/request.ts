@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { resolvePath } from "../../disk/paths.ts";
-import { isRecord } from "../../protocol/json.ts";
+import { isRecord, withoutNullFields } from "../../protocol/json.ts";
 import { schemaProblems } from "../../protocol/validate.ts";
 import { checkBudget } from "../../session/run/budget.ts";
 import { outputGoal } from "../../session/run/output.ts";
@@ -24,7 +24,7 @@ const FIELDS = {
 /** Throws where a value has a field that `fields` lacks, or one of the wrong type. `null` counts as leaving it out. */
 export function checkFields<Value>(given: unknown, fields: Record<string, object>, what: string): Value {
   if (!isRecord(given)) throw new Error(`${what} must be an object.`);
-  const value = Object.fromEntries(Object.entries(given).filter(([, field]) => field != null));
+  const value = withoutNullFields(given);
   const unknown = Object.keys(value).find((name) => !Object.hasOwn(fields, name));
   if (unknown) throw new Error(`${what} has no field "${unknown}". Its fields are ${Object.keys(fields).join(", ")}.`);
   const problems = schemaProblems({ type: "object", properties: fields }, value);

@@ -2,8 +2,8 @@ import { hash } from "node:crypto";
 import pg from "pg";
 import { pause } from "../../protocol/pause.ts";
 import { messageOf } from "../../protocol/text.ts";
+import { Refusal } from "../refusal.ts";
 import { Signals } from "../signals.ts";
-import { Refusal } from "../types.ts";
 import { migrate } from "./schema.ts";
 
 export type Query = (text: string, values?: unknown[]) => Promise<any[]>;

@@ -28,13 +28,23 @@ export function openApiDescription(): object {
   const ofSession = { parameters: [inPath("session")] };
   const ofProvider = { parameters: [inPath("provider")] };
   const open = { security: [] };
+  const response = { type: { const: "response" }, command: string, success: { const: true }, data: {} };
   const account = json(named("Account"));
   const commands = Object.entries(USER_COMMANDS).map(([type, { description, schema }]) => {
     const requestBody = { required: schema.required.length > 0, content: json(schema) };
     const post = operation(type, description, json(named("Response")), { ...ofSession, requestBody });
     return [`/sessions/{session}/${type}`, { post }];
   });
+  const sessions = json(object({ sessions: { type: "array", items: named("Session") } }));
+  const events = { "text/event-stream": { schema: string } };
   const lastEvent = { description: "Start after the event with this id", schema: { type: "integer" } };
+  const ofFollower = {
+    parameters: [
+      inPath("session"),
+      { name: "Last-Event-ID", in: "header", ...lastEvent },
+      { name: "after", in: "query", ...lastEvent },
+    ],
+  };
   return {
     openapi: "3.1.0",
     info: { title: "Rein", version: VERSION },
@@ -51,11 +61,7 @@ export function openApiDescription(): object {
         delete: operation("delete_key", "Remove your key for a provider", account, ofProvider),
       },
       "/sessions": {
-        get: operation(
-          "list_sessions",
-          "Your sessions, newest first",
-          json(object({ sessions: { type: "array", items: named("Session") } })),
-        ),
+        get: operation("list_sessions", "Your sessions, newest first", sessions),
         post: operation("create_session", "Start a session in your workspace", json(named("Session")), {}, 201),
       },
       "/sessions/{session}": {
@@ -65,18 +71,7 @@ export function openApiDescription(): object {
         get: operation("export", "The session as a file", { "application/jsonl": { schema: string } }, ofSession),
       },
       "/sessions/{session}/events": {
-        get: operation(
-          "events",
-          "Follow the session's events",
-          { "text/event-stream": { schema: string } },
-          {
-            parameters: [
-              inPath("session"),
-              { name: "Last-Event-ID", in: "header", ...lastEvent },
-              { name: "after", in: "query", ...lastEvent },
-            ],
-          },
-        ),
+        get: operation("events", "Follow the session's events", events, ofFollower),
       },
       ...Object.fromEntries(commands),
     },
@@ -90,11 +85,7 @@ export function openApiDescription(): object {
           limits: { type: "object", additionalProperties: { type: "number" } },
           keys: { type: "array", items: string },
         }),
-        Response: object({ type: { const: "response" }, command: string, success: { const: true }, data: {} }, [
-          "type",
-          "command",
-          "success",
-        ]),
+        Response: object(response, ["type", "command", "success"]),
         Refusal: object({ success: { const: false }, error: string }),
       },
     },

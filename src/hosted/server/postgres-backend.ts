@@ -12,10 +12,10 @@ import type { Job, JobSpec } from "../jobs/types.ts";
 import type { Database, Query } from "../postgres/database.ts";
 import { publishEvents, readEvents } from "../postgres/events.ts";
 import { createSessions, lease, readHeaders, readSession, storeOn } from "../postgres/sessions.ts";
+import { Refusal } from "../refusal.ts";
 import * as commands from "../sessions/commands.ts";
 import { type Host, type OpenSession, openSession } from "../sessions/open.ts";
 import { workspaceOf } from "../storage.ts";
-import { Refusal } from "../types.ts";
 import type { Backend, Limits, Owned } from "./backend.ts";
 import { clearMessages, forward, post, waitingMessages } from "./remote-commands.ts";
 

@@ -2,8 +2,8 @@
 import { randomUUID } from "node:crypto";
 import type { CommandResponse } from "../../frontends/commands/table.ts";
 import type { Database } from "../postgres/database.ts";
+import { Refusal } from "../refusal.ts";
 import { asksModel, isMessage, MAX_WAITING_MESSAGES, tooManyMessages, type UserCommand } from "../sessions/commands.ts";
-import { Refusal } from "../types.ts";
 
 const ANSWER_MS = 15_000;
 const SUMMARY_MS = 15 * 60_000;

@@ -5,15 +5,16 @@ import { newHeader } from "../../log/ids.ts";
 import { toLines } from "../../log/jsonl/session-file.ts";
 import { SessionBusyError } from "../../log/store.ts";
 import { deepJson } from "../../protocol/deep-json.ts";
-import { isRecord } from "../../protocol/json.ts";
 import { messageOf } from "../../protocol/text.ts";
 import type { Token } from "../accounts/accounts.ts";
+import { Refusal } from "../refusal.ts";
 import { asksModel, checkUserCommand } from "../sessions/commands.ts";
 import type { Host } from "../sessions/open.ts";
 import { spendMessage, takesUserKey } from "../sessions/user-models.ts";
 import { workspaceOf } from "../storage.ts";
-import { type HostedHeader, Refusal } from "../types.ts";
+import type { HostedHeader } from "../types.ts";
 import type { Backend, Limits, Owned } from "./backend.ts";
+import { bodyOf } from "./body.ts";
 import { eventStream } from "./event-stream.ts";
 import { openApiDescription } from "./openapi.ts";
 
@@ -24,29 +25,6 @@ const summary = ({ id, timestamp, hosted }: HostedHeader): object => ({
   createdAt: timestamp,
   profile: hosted?.profile,
 });
-
-async function bodyOf({ req }: Context, { maxBodyBytes }: Limits): Promise<Record<string, unknown>> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  function assertWithin(bytes: number): void {
-    if (bytes > maxBodyBytes) throw new Refusal(413, `The body is over the limit of ${maxBodyBytes} bytes.`);
-  }
-  assertWithin(Number(req.header("content-length")));
-  // Cancelling the body would close the connection before the refusal is sent.
-  for await (const chunk of req.raw.body?.values({ preventCancel: true }) ?? []) {
-    size += chunk.length;
-    assertWithin(size);
-    chunks.push(chunk);
-  }
-  const text = Buffer.concat(chunks).toString();
-  try {
-    const body = JSON.parse(text.trim() || "{}");
-    if (isRecord(body)) return body;
-  } catch {
-    // The parser's message would quote the body, which may hold a key.
-  }
-  throw new Refusal(400, "The body must be a JSON object.");
-}
 
 /** `stopping` turns new requests away. `stopped` ends those that only wait. */
 export function routes(

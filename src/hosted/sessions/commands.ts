@@ -7,7 +7,7 @@ import { messageOf } from "../../protocol/text.ts";
 import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
 import { checkBudget } from "../../session/run/budget.ts";
 import { outputGoal } from "../../session/run/output.ts";
-import { Refusal } from "../types.ts";
+import { Refusal } from "../refusal.ts";
 
 export type UserCommand = { type: string } & Record<string, any>;
 

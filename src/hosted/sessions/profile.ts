@@ -5,8 +5,9 @@ import { SettingsManager } from "../../config/settings/manager.ts";
 import { inBuiltInCase } from "../../config/settings/tool-list.ts";
 import { getAgentDir, resolvePath } from "../../disk/paths.ts";
 import type { DefaultResourceLoader } from "../../sdk/resources/loader.ts";
+import { absoluteSource } from "../../sdk/resources/locate.ts";
 import { type AgentSessionServices, createAgentSessionServices } from "../../sdk/services.ts";
-import { DEFINITIONS } from "../../tools/definitions.ts";
+import { DEFINITIONS, noSuchTool } from "../../tools/definitions.ts";
 import type { Profile } from "../types.ts";
 import { workspaceInstructions } from "./instructions.ts";
 
@@ -34,7 +35,7 @@ export async function loadProfile(
       additionalSkillPaths: skills?.map((path) => resolvePath(path)),
       additionalExtensionPaths: extensions
         .filter((one) => typeof one === "string")
-        .map((path) => (/^[a-z]{2,}[:@]/.test(path) ? path : resolvePath(path))),
+        .map((source) => absoluteSource(source)),
       extensionFactories: [...BUILT_IN, ...extensions.filter((one) => typeof one !== "string")],
       systemPrompt,
       agentsFilesOverride: () => ({ agentsFiles: workspace ? workspaceInstructions(workspace) : [] }),
@@ -46,7 +47,7 @@ export async function loadProfile(
   const isUnknown = (name: string): boolean =>
     !name.includes("*") && !Object.hasOwn(DEFINITIONS, name.replace(/^[+-]/, ""));
   const unknown = extensions.length === 0 && tools?.map(inBuiltInCase).find(isUnknown);
-  if (unknown) throw new Error(`There is no tool "${unknown}". The tools are ${Object.keys(DEFINITIONS).join(", ")}.`);
+  if (unknown) throw new Error(noSuchTool(unknown));
   return services;
 }
 

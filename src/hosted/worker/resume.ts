@@ -12,7 +12,7 @@ import type { AgentSession } from "../../sdk/agent-session.ts";
 import { submit } from "../../sdk/prompting.ts";
 import type { Budget } from "../../session/run/budget.ts";
 import { drive } from "../../session/run/drive.ts";
-import { type OutputGoal, outputGoal } from "../../session/run/output.ts";
+import { heldToGoal, type OutputGoal, outputGoal } from "../../session/run/output.ts";
 import { type PromptResult, Run } from "../../session/run/run.ts";
 import type { JobResult, JobSpec } from "../jobs/types.ts";
 
@@ -38,9 +38,7 @@ export async function continueJob(session: AgentSession, job: JobRun): Promise<J
   // An extension's command may have started a run of its own.
   await session.waitForIdle();
   const usage = sumUsage(entriesOf(session, job).map(usageOf));
-  if (goal && !goal.reached && result.ok)
-    return { ...result, usage, ok: false, reason: "error", error: "The prompt ended without a result." };
-  return { ...result, usage, ...goal?.reached };
+  return { ...heldToGoal(result, goal), usage, ...goal?.reached };
 }
 
 async function proceed(session: AgentSession, job: JobRun, goal: OutputGoal | undefined): Promise<PromptResult> {

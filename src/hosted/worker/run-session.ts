@@ -64,7 +64,8 @@ export async function runSession(
     session.hooks.on("tool_call", () => claim.confirm().then(() => undefined));
     session.hooks.on("tool_result", async ({ toolName }) => {
       // Before the log has the result, so that the next attempt finds every change that the model was told of.
-      if (session.getToolDefinition(toolName)?.effect !== "read") await savePatch().catch(reportedAtTheEnd);
+      // A failure comes again with the last patch, where it ends the job.
+      if (session.getToolDefinition(toolName)?.effect !== "read") await savePatch().catch(() => {});
       return undefined;
     });
     job.signal.addEventListener("abort", () => session.core.stopWork());
@@ -85,8 +86,6 @@ export async function runSession(
     claim.lost.throwIfAborted();
   }
 }
-
-function reportedAtTheEnd(): void {}
 
 /** A log that cannot be written ends the attempt and not the job. The session is freed by the job's end. */
 function fencedWriter(db: Database, claim: Claim, hold: Hold, rows: MessageRows): StoreWriter {

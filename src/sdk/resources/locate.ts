@@ -16,6 +16,7 @@ import {
   type ResourceType,
   type SourceInfo,
 } from "../../config/resources/types.ts";
+import { resolvePath } from "../../disk/paths.ts";
 import { messageOf } from "../../protocol/text.ts";
 import type { DefaultResourceLoaderOptions } from "./types.ts";
 
@@ -27,34 +28,42 @@ export interface Located extends Record<ResourceType, SourceInfo[]> {
   errors: { path: string; error: string }[];
 }
 
+const packages = () => import("../../extensions/packages/resolve.ts");
+
+/** A path made absolute. Any other source, such as `npm:NAME`, `builtin:NAME` or a git address, stays as it is. */
+export function absoluteSource(source: string, base?: string): string {
+  return /^[a-z]{2,}[:@]/.test(source) ? source : resolvePath(source, base);
+}
+
+export function noSuchFeature(name: string, known: string[]): string {
+  return `Rein has no feature "${name}". It has: ${known.join(", ") || "none"}.`;
+}
+
+function namedFeature(path: string, known: string[]): Partial<ResourcePaths> {
+  const name = path.slice(BUILTIN_PREFIX.length);
+  if (!known.includes(name)) throw new Error(noSuchFeature(name, known));
+  const metadata = { source: "builtin", scope: "temporary", origin: "top-level" } as const;
+  return { extensions: [{ path, enabled: true, metadata }] };
+}
+
 /** Finds every resource that is switched on, in the order in which a name is claimed. */
 export async function locate(place: Place, options: DefaultResourceLoaderOptions): Promise<Located> {
   const diagnostics: ResourceDiagnostic[] = [];
   const errors: Located["errors"] = [];
   const context = { ...place, output: options.packageCommandOutput, onProgress: options.onPackageProgress };
-  const packages = (): Promise<typeof import("../../extensions/packages/resolve.ts")> =>
-    import("../../extensions/packages/resolve.ts");
+
   const builtins = (options.extensionFactories ?? []).flatMap((one) => ("builtin" in one && one.builtin ? one : []));
   const names = builtins.map(({ name }) => name);
-  const unknown = (name: string): string => `Rein has no feature "${name}". It has: ${names.join(", ") || "none"}.`;
-  for (const entry of names.length ? scopesOf(place).flatMap((scope) => listIn(place, scope, "rein.features")) : []) {
-    if (!names.includes(featureName(entry))) {
-      diagnostics.push({ type: "warning", path: "rein.features", message: unknown(entry) });
-    }
+  const switches = names.length ? scopesOf(place).flatMap((scope) => listIn(place, scope, "rein.features")) : [];
+  for (const entry of switches.filter((entry) => !names.includes(featureName(entry)))) {
+    diagnostics.push({ type: "warning", path: "rein.features", message: noSuchFeature(entry, names) });
   }
 
   const named: Partial<ResourcePaths>[] = [];
   for (const path of options.additionalExtensionPaths ?? []) {
     try {
-      if (!path.startsWith(BUILTIN_PREFIX))
-        named.push(await (await packages()).resolveForRun(context, path, diagnostics));
-      else if (names.includes(path.slice(BUILTIN_PREFIX.length))) {
-        named.push({
-          extensions: [
-            { path, enabled: true, metadata: { source: "builtin", scope: "temporary", origin: "top-level" } },
-          ],
-        });
-      } else throw new Error(unknown(path.slice(BUILTIN_PREFIX.length)));
+      if (path.startsWith(BUILTIN_PREFIX)) named.push(namedFeature(path, names));
+      else named.push(await (await packages()).resolveForRun(context, path, diagnostics));
     } catch (error) {
       errors.push({ path, error: messageOf(error) });
     }

@@ -5,7 +5,7 @@ import { isRecord } from "../../protocol/json.ts";
 import { textOf } from "../../protocol/text.ts";
 import type { AgentTool } from "../../protocol/tools.ts";
 import { schemaProblems } from "../../protocol/validate.ts";
-import type { TurnCheck } from "./run.ts";
+import type { PromptResult, TurnCheck } from "./run.ts";
 
 const TOOL = "submit_result";
 const MAX_ATTEMPTS = 4;
@@ -124,4 +124,10 @@ function parseReply(text: string): { value: unknown } | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** A run that went well has failed all the same if the value that was asked for is missing. */
+export function heldToGoal(result: PromptResult, goal: OutputGoal | undefined): PromptResult {
+  if (!result.ok || !goal || goal.reached) return result;
+  return { ...result, ok: false, reason: "error", error: "The prompt ended without a result." };
 }

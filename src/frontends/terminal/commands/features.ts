@@ -1,4 +1,4 @@
-import { FEATURES } from "../../../bundled/features.ts";
+import { FEATURES, featureNamed } from "../../../bundled/features.ts";
 import { BUILTIN_PREFIX, featureName } from "../../../config/resources/discover.ts";
 import { saveFeature } from "../../../config/resources/save-feature.ts";
 import { writeAtomically } from "../../../disk/text-file.ts";
@@ -19,10 +19,7 @@ export async function chooseFeatures(app: App, argument: string): Promise<void> 
   if (!app.session.isIdle) throw new Error("Features cannot change while Rein is working. Wait, or stop it first.");
   const words = argument.split(/[\s,]+/).filter(Boolean);
   const typed: Changes = new Map(words.map((word) => [featureName(word), !word.startsWith("-")]));
-  for (const name of typed.keys()) {
-    if (Object.hasOwn(FEATURES, name)) continue;
-    throw new Error(`Rein has no feature "${name}". It has: ${Object.keys(FEATURES).join(", ")}.`);
-  }
+  for (const name of typed.keys()) featureNamed(name);
   await apply(app, typed.size > 0 ? typed : await pickChanges(app, "Features"));
 }
 

@@ -1,6 +1,6 @@
 // The flags of `rein mcp`, and the entry of mcp.json that they describe.
 import type { parseArgs } from "node:util";
-import { HELP_FLAG, SWITCH, TEXT } from "./subcommand-flags.ts";
+import { HELP_FLAG, SWITCH, TEXT } from "../subcommand-flags.ts";
 
 export const HELP = `Usage:
   rein mcp add NAME [options] -- COMMAND [ARGS…]   Add or replace a local server
