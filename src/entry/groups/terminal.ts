@@ -6,7 +6,7 @@ export * from "../../frontends/terminal/dialogs/components.ts";
 export * from "../../frontends/terminal/views/borders.ts";
 export { copyToClipboard } from "../../frontends/terminal/views/clipboard.ts";
 export { getLanguageFromPath } from "../../frontends/terminal/views/code/grammars.ts";
-export * from "../../frontends/terminal/views/code/highlight.ts";
+export { highlightCode } from "../../frontends/terminal/views/code/highlight.ts";
 export * from "../../frontends/terminal/views/custom-editor.ts";
 export { type RenderDiffOptions, renderDiff } from "../../frontends/terminal/views/diff/draw.ts";
 export { keyHint, keyText, rawKeyHint } from "../../frontends/terminal/views/hints.ts";

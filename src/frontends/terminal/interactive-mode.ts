@@ -67,10 +67,8 @@ export class InteractiveMode {
     await this.init();
     for (const step of START_STEPS) await app.attempt(() => step(app, this.#options));
     const { initialMessage, initialImages, initialMessages = [] } = this.#options;
-    app.outbox.open(
-      initialMessage === undefined ? initialMessages : [initialMessage, ...initialMessages],
-      initialImages,
-    );
+    const prompts = initialMessage === undefined ? initialMessages : [initialMessage, ...initialMessages];
+    app.outbox.open(prompts, initialImages);
   }
 
   async #end(): Promise<void> {

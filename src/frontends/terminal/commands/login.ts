@@ -4,10 +4,11 @@ import { providerDefault } from "../../../ai/models/resolve.ts";
 import type { Provider } from "../../../ai/models/types.ts";
 import { oneLine } from "../../../protocol/text.ts";
 import type { App } from "../app.ts";
+import { tick } from "../dialogs/frame.ts";
 import { pick } from "../dialogs/picker.ts";
 import { signInDialog } from "../dialogs/sign-in.ts";
 import { fg } from "../views/themes.ts";
-import { switchModel, tick } from "./models.ts";
+import { switchModel } from "./models.ts";
 
 const METHODS: [AuthType, string][] = [
   ["oauth", "Sign in with an account"],

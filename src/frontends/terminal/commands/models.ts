@@ -2,23 +2,18 @@ import { exactMatches, modelsAreEqual, partialMatches, referenceOf, splitThinkin
 import { newestFirst } from "../../../ai/models/names.ts";
 import { resolveCliModel, type ScopedModel } from "../../../ai/models/resolve.ts";
 import { formatCount } from "../../../protocol/figures.ts";
-import type { Model, ThinkingLevel } from "../../../protocol/model.ts";
+import type { Model } from "../../../protocol/model.ts";
 import { oneLine } from "../../../protocol/text.ts";
 import type { AutocompleteItem } from "../../../tui/complete/provider.ts";
 import { fuzzyFilter } from "../../../tui/text/fuzzy.ts";
 import type { App } from "../app.ts";
+import { tick } from "../dialogs/frame.ts";
 import { type PickerKey, pick } from "../dialogs/picker.ts";
 import { warnOfExtraUsage } from "../start/steps.ts";
 
-export const tick = (isOn: boolean): string => (isOn ? "✓ " : "  ");
-
 export function searchModels(models: readonly Model[], query: string): Model[] {
-  return fuzzyFilter(
-    [...models],
-    query,
-    ({ id, provider, label = "" }) => `${id} ${provider} ${label}`,
-    ({ rank = 0 }) => rank,
-  );
+  const words = ({ id, provider, label = "" }: Model): string => `${id} ${provider} ${label}`;
+  return fuzzyFilter([...models], query, words, ({ rank = 0 }) => rank);
 }
 
 function price({ cost: { input, output } }: Model): string {
@@ -69,7 +64,7 @@ function clearMatch(app: App, typed: string, available: readonly Model[]): Scope
 }
 
 /** Chooses as Enter does, and makes the choice the default too. */
-function saveKey<Item>(action: string, onSave: () => void): PickerKey<Item> {
+export function saveKey<Item>(action: string, onSave: () => void): PickerKey<Item> {
   return {
     action,
     hint: "make default",
@@ -113,28 +108,4 @@ export async function completeModel({ session }: App, typed: string): Promise<Au
     label: oneLine(model.id),
     description: oneLine(model.provider),
   }));
-}
-
-export async function chooseThinking(app: App, typed: string): Promise<void> {
-  const { session } = app;
-  const levels = session.getAvailableThinkingLevels();
-  if (!session.supportsThinking()) return app.transcript.status("This model does not think.");
-  let persist = false;
-  const level = typed
-    ? levels.find((level) => level === typed.toLowerCase())
-    : await pick<ThinkingLevel>(app.screen, {
-        title: "Thinking level",
-        items: levels,
-        cells: (level) => [tick(level === session.thinkingLevel) + level],
-        startAt: (level) => level === session.thinkingLevel,
-        keys: [saveKey("app.thinking.save", () => (persist = true))],
-      });
-  if (typed && !level) throw new Error(`This model has no thinking level "${typed}". Use ${levels.join(", ")}.`);
-  if (!level) return;
-  session.setThinkingLevel(level, { persist });
-  app.transcript.status(`Thinking: ${level}${persist ? ", also for new sessions" : ""}`);
-}
-
-export function completeThinking({ session }: App, typed: string): AutocompleteItem[] {
-  return fuzzyFilter(session.getAvailableThinkingLevels(), typed, String).map((value) => ({ value, label: value }));
 }

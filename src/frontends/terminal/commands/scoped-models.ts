@@ -12,6 +12,8 @@ export async function chooseScope(app: App): Promise<void> {
   const isTicked = (model: Model): boolean => placeOf(model) >= 0;
   const order = (model: Model): number => (isTicked(model) ? placeOf(model) : available.length);
 
+  const tickedFirst = (): Model[] => available.toSorted((a, b) => order(a) - order(b));
+
   function setTicks(models: Model[], isOn: boolean): void {
     const { scopedModels: scope } = session;
     if (isOn) session.setScopedModels([...scope, ...models.flatMap((model) => (isTicked(model) ? [] : { model }))]);
@@ -50,11 +52,7 @@ export async function chooseScope(app: App): Promise<void> {
   ];
   await pick(app.screen, {
     title: () => `Models to cycle through: ${session.scopedModels.length || "all"}`,
-    items: (query) =>
-      searchModels(
-        available.toSorted((a, b) => order(a) - order(b)),
-        query,
-      ),
+    items: (query) => searchModels(tickedFirst(), query),
     cells: (model) => modelCells(model, isTicked(model)),
     keys,
   });

@@ -3,8 +3,8 @@ import { SETTINGS, type SettingName } from "../../../config/settings/table.ts";
 import { getAvailableThemesWithPaths, setTheme } from "../../../config/theme/active.ts";
 import { messageOf, oneLine } from "../../../protocol/text.ts";
 import type { App } from "../app.ts";
+import { tick } from "../dialogs/frame.ts";
 import { pick } from "../dialogs/picker.ts";
-import { tick } from "./models.ts";
 import { SETTING_ROWS } from "./setting-rows.ts";
 
 type SettingRow = (typeof SETTING_ROWS)[number];

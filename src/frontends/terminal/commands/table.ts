@@ -23,6 +23,8 @@ function lazy<Name extends string, Module extends Record<Name, Handler<any>>>(
 }
 
 const models = () => import("./models.ts");
+const thinking = () => import("./thinking.ts");
+const help = () => import("./help.ts");
 const login = () => import("./login.ts");
 const sessions = () => import("./sessions.ts");
 const sharing = () => import("./sharing.ts");
@@ -33,7 +35,7 @@ const project = () => import("./project.ts");
 
 /** Every command of the terminal, in the order of the menu. */
 export const COMMANDS: Command[] = [
-  { name: "help", description: "Show the commands and the main keys", yields: true, run: lazy(reports, "help") },
+  { name: "help", description: "Show the commands and the main keys", yields: true, run: lazy(help, "help") },
   {
     name: "model",
     argumentHint: "[name]",
@@ -45,8 +47,8 @@ export const COMMANDS: Command[] = [
     name: "thinking",
     argumentHint: "[level]",
     description: "Set how much the model thinks",
-    run: lazy(models, "chooseThinking"),
-    complete: lazy(models, "completeThinking"),
+    run: lazy(thinking, "chooseThinking"),
+    complete: lazy(thinking, "completeThinking"),
   },
   { name: "new", description: "Start a new session", run: lazy(sessions, "startNew") },
   { name: "resume", description: "Go on with another session", run: lazy(sessions, "resume") },
@@ -62,7 +64,7 @@ export const COMMANDS: Command[] = [
     argumentHint: "[last]",
     description: "Show what the agent has changed",
     yields: true,
-    run: lazy(undo, "diff"),
+    run: lazy(() => import("./diff.ts"), "diff"),
   },
   { name: "fork", description: "Start a session from an earlier prompt", run: lazy(sessions, "fork") },
   { name: "clone", description: "Go on in a copy of this session", run: lazy(sessions, "clone") },
@@ -142,7 +144,7 @@ export const COMMANDS: Command[] = [
   },
   { name: "trust", description: "Decide whether to trust this project", run: lazy(project, "trust") },
   { name: "reload", description: "Load extensions, skills, settings and keys again", run: lazy(project, "reload") },
-  { name: "hotkeys", description: "Show every key", run: lazy(reports, "hotkeys") },
+  { name: "hotkeys", description: "Show every key", run: lazy(help, "hotkeys") },
   { name: "changelog", description: "Show what is new", run: lazy(reports, "changelog") },
   {
     name: "debug",

@@ -1,16 +1,9 @@
-import { counted, oneLine } from "../../../protocol/text.ts";
+import { counted } from "../../../protocol/text.ts";
 import type { RestoreOptions, RestoreReport, UndoResult } from "../../../session/checkpoints/types.ts";
 import type { NavigateOptions, NavigateResult } from "../../../session/compaction/navigate.ts";
-import { wrapTextWithAnsi } from "../../../tui/text/wrap.ts";
-import { describeLeftOut, describeRestore, listed } from "../../restore-report.ts";
+import { describeRestore, listed } from "../../restore-report.ts";
 import type { App } from "../app.ts";
 import { select } from "../dialogs/questions.ts";
-import { getLanguageFromPath } from "../views/code/grammars.ts";
-import { drawDiff } from "../views/diff/draw.ts";
-import { parsePatch } from "../views/diff/rows.ts";
-import { bold, fg } from "../views/themes.ts";
-
-const MOST_DIFF_LINES = 3000;
 
 export const undo = (app: App): Promise<void> =>
   move(app, (options) => app.session.checkpoints.undo(options), "Took back the last prompt. /redo brings it back.");
@@ -65,24 +58,4 @@ export async function moveInTree(app: App, entryId: string, navigation: Navigate
   const result = await wait(session.checkpoints.restore(entryId, { ...navigation, ...options }));
   if (!result.cancelled) app.say(describeRestore(result).join("\n"), result.failed.length ? "warning" : "info");
   return result;
-}
-
-export async function diff(app: App, argument: string): Promise<void> {
-  const scope = argument.trim().toLowerCase();
-  if (scope && scope !== "last") throw new Error('/diff takes nothing, or "last" for the last prompt alone.');
-  const { files, leftOut } = await app.session.checkpoints.diff(scope ? "prompt" : "session");
-  let room = MOST_DIFF_LINES;
-  for (const { path, change, patch } of files) {
-    const rows = parsePatch(patch);
-    const shown = rows.slice(0, Math.max(0, room));
-    // A patch without hunks is a sentence, as for a binary file.
-    const title = `${bold(oneLine(path))} ${fg("dim", `${change} ${rows.length ? "" : oneLine(patch)}`)}`;
-    const look = { language: getLanguageFromPath(path), rowsPerLine: 6 };
-    if (room > 0)
-      app.transcript.report((width) => [...wrapTextWithAnsi(title, width), ...drawDiff(shown, width, look)]);
-    room -= rows.length + 2;
-  }
-  const cut = room < 0 ? ' "rein undo --diff" prints all of it.' : "";
-  const summary = files.length ? `${counted(files.length, "file")} changed.${cut}` : "No file has been changed.";
-  app.say([summary, ...describeLeftOut(leftOut)].join("\n"));
 }

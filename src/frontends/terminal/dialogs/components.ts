@@ -1,12 +1,11 @@
 // The three plain dialogs as components, for extensions that show them inside a `ctx.ui.custom` of their own.
 import type { KeybindingsManager } from "../../../config/theme/keybindings.ts";
-import { Input } from "../../../tui/components/input.ts";
 import { SelectList } from "../../../tui/components/select-list.ts";
 import type { Component, Focusable, TUI } from "../../../tui/contract.ts";
 import { Editor, type EditorOptions } from "../../../tui/editor/editor.ts";
 import { getKeybindings } from "../../../tui/input/keybindings.ts";
-import { getEditorTheme, getSelectListTheme, painter } from "../views/themes.ts";
-import { framed, heading, hint, hintLines } from "./frame.ts";
+import { getEditorTheme, getSelectListTheme } from "../views/themes.ts";
+import { framed, heading, hint, hintLines, textField } from "./frame.ts";
 
 export interface ExtensionSelectorOptions {
   tui?: TUI;
@@ -43,8 +42,10 @@ class Dialog implements Component, Focusable {
   }
 
   handleInput(data: string): void {
-    if (getKeybindings().matches(data, "tui.select.cancel")) this.answering(() => this.#onCancel())("");
-    else this.#field.handleInput?.(data);
+    if (getKeybindings().matches(data, "tui.select.cancel")) {
+      this.dispose();
+      this.#onCancel();
+    } else this.#field.handleInput?.(data);
   }
 
   render(width: number): string[] {
@@ -71,11 +72,8 @@ export class ExtensionSelectorComponent extends Dialog {
     onCancel: () => void,
     options: ExtensionSelectorOptions = {},
   ) {
-    const list = new SelectList(
-      choices.map((value) => ({ value, label: value })),
-      12,
-      getSelectListTheme(),
-    );
+    const items = choices.map((value) => ({ value, label: value }));
+    const list = new SelectList(items, 12, getSelectListTheme());
     super(title, list, onCancel, options);
     list.onSelect = ({ value }) => this.answering(onSelect)(value);
   }
@@ -89,9 +87,8 @@ export class ExtensionInputComponent extends Dialog {
     onCancel: () => void,
     options: ExtensionSelectorOptions & { initialValue?: string } = {},
   ) {
-    const input = new Input({ prompt: "› ", placeholder, placeholderStyle: painter("dim") });
+    const input = textField({ placeholder }, options.initialValue);
     super(title, input, onCancel, options);
-    input.setValue(options.initialValue ?? "");
     input.onSubmit = this.answering(onSubmit);
   }
 }

@@ -1,6 +1,6 @@
 import { activeTheme } from "../../../config/theme/active.ts";
 import { messageOf, oneLine, printable } from "../../../protocol/text.ts";
-import { Input } from "../../../tui/components/input.ts";
+import type { Input } from "../../../tui/components/input.ts";
 import { ListCursor } from "../../../tui/components/list-cursor.ts";
 import type { Component, TuiMouseEvent, TuiMouseEventResult } from "../../../tui/contract.ts";
 import { typedText } from "../../../tui/input/keys.ts";
@@ -10,9 +10,9 @@ import { truncateToWidth } from "../../../tui/text/slice.ts";
 import { visibleWidth } from "../../../tui/text/width.ts";
 import { wrapTextWithAnsi } from "../../../tui/text/wrap.ts";
 import type { Screen } from "../screen.ts";
-import { bold, fg, painter } from "../views/themes.ts";
+import { bold, fg } from "../views/themes.ts";
 import { alignColumns } from "./columns.ts";
-import { framed, heading, hint, hintLines } from "./frame.ts";
+import { framed, heading, hint, hintLines, textField } from "./frame.ts";
 import { StrayKeys } from "./stray-keys.ts";
 
 export interface PickerKey<Item> {
@@ -73,10 +73,7 @@ export class Picker<Item> implements Component {
     this.#options = options;
     this.close = close;
     this.#stray = new StrayKeys(screen);
-    if (options.query !== false) {
-      this.#search = new Input({ prompt: "› ", placeholder: "type to search", placeholderStyle: painter("dim") });
-      this.#search.setValue(options.query ?? "");
-    }
+    if (options.query !== false) this.#search = textField({ placeholder: "type to search" }, options.query);
     this.#read();
     if (options.startAt && !options.query) this.moveTo(options.startAt);
   }
@@ -125,13 +122,9 @@ export class Picker<Item> implements Component {
   }
 
   render(width: number): string[] {
-    const { title, note, about, keys = [], empty = "Nothing matches." } = this.#options;
+    const { title, note, about, empty = "Nothing matches." } = this.#options;
     const { item } = this.#list;
-    const own = keys.map(({ action, hint: text }) => (text ? hint(action, text) : ""));
-    const choose = keys.some(({ action }) => action === "tui.select.confirm")
-      ? ""
-      : hint("tui.select.confirm", "choose");
-    const hints = hintLines([choose, ...own, hint("tui.select.cancel", "close")], width);
+    const hints = hintLines(this.#hints(), width);
     const text = this.#problem || (item !== undefined && about?.(item)) || "";
     const [first = "", second = ""] = wrapTextWithAnsi(fg("muted", text), Math.max(1, width - 2));
     const below = about || this.#problem ? ["", first, second] : [this.#strayLine(width - 2)];
@@ -147,6 +140,13 @@ export class Picker<Item> implements Component {
     if (isBesideTitle) head[0] += position;
     this.#listTop = 2 + head.length + search.length;
     return framed([...head, ...search, isBesideTitle ? "" : position, ...rows, ...below, ...hints], width);
+  }
+
+  #hints(): string[] {
+    const { keys = [] } = this.#options;
+    const own = keys.map(({ action, hint: text }) => (text ? hint(action, text) : ""));
+    const hasOwnEnter = keys.some(({ action }) => action === "tui.select.confirm");
+    return [hasOwnEnter ? "" : hint("tui.select.confirm", "choose"), ...own, hint("tui.select.cancel", "close")];
   }
 
   /** The end of what was typed, so that nobody writes blind. */
@@ -173,10 +173,8 @@ export class Picker<Item> implements Component {
     this.#headingTop = Math.max(0, Math.min(this.#headingTop, lines.length - height + 1));
     this.#page = Math.max(1, height - 2);
     const end = this.#headingTop + height - 1;
-    const more = hint(
-      `tui.select.page${end < lines.length ? "Down" : "Up"}`,
-      `for more (${end}/${lines.length} lines)`,
-    );
+    const key = end < lines.length ? "tui.select.pageDown" : "tui.select.pageUp";
+    const more = hint(key, `for more (${end}/${lines.length} lines)`);
     // The first line is the question, and stays.
     return [lines[0] ?? "", ...lines.slice(this.#headingTop + 1, end), more];
   }
@@ -185,10 +183,12 @@ export class Picker<Item> implements Component {
   #handleWithoutSearch(data: string): boolean {
     const { keys } = this.#screen;
     const letter = typedText(data);
-    const step = !this.#stray.text && (letter === "j" ? 1 : letter === "k" && -1);
-    if (step) this.#list.select(this.#list.index + step);
-    else if (letter) this.#stray.add(letter);
-    if (letter) return true;
+    if (letter) {
+      const moves = !this.#stray.text && (letter === "j" || letter === "k");
+      if (moves) this.#list.select(this.#list.index + (letter === "j" ? 1 : -1));
+      else this.#stray.add(letter);
+      return true;
+    }
 
     const isEnter = keys.matches(data, "tui.select.confirm");
     const wasTyping = this.#stray.endSentence(isEnter);

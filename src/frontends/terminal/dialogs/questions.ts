@@ -2,10 +2,8 @@
 
 import { anySignal } from "../../../protocol/signals.ts";
 import type { ExtensionUIDialogOptions } from "../../../session/hooks/ui.ts";
-import { Input } from "../../../tui/components/input.ts";
 import type { Screen } from "../screen.ts";
-import { painter } from "../views/themes.ts";
-import { framed, heading, hint, hintLines } from "./frame.ts";
+import { framed, heading, hint, hintLines, textField } from "./frame.ts";
 import { pick } from "./picker.ts";
 
 const SEARCH_FROM = 10;
@@ -46,8 +44,7 @@ export function input(screen: Screen, title: string, options: InputOptions = {})
   const { placeholder, secret, value = "" } = options;
   return timed(screen, title, options, (title, signal) =>
     screen.stage.ask<string>((done) => {
-      const field = new Input({ prompt: "› ", placeholder, placeholderStyle: painter("dim"), secret });
-      field.setValue(value);
+      const field = textField({ placeholder, secret }, value);
       field.focused = true;
       field.onSubmit = done;
       field.onEscape = done;
@@ -73,10 +70,8 @@ async function timed<Answer>(
   if (!timeout || timeout < 0) return ask(() => title, signal);
   const late = new AbortController();
   const due = performance.now() + timeout;
-  const clock = setInterval(
-    () => (performance.now() >= due ? late.abort() : screen.tui.requestRender()),
-    Math.min(100, timeout),
-  );
+  const tick = (): void => (performance.now() >= due ? late.abort() : screen.tui.requestRender());
+  const clock = setInterval(tick, Math.min(100, timeout));
   const counting = (): string => title.replace(/$/m, ` (${Math.ceil((due - performance.now()) / 1000)}s)`);
   return ask(counting, anySignal(late.signal, signal)).finally(() => clearInterval(clock));
 }

@@ -2,13 +2,13 @@ import type { AuthEvent, AuthInteraction, AuthPrompt } from "../../../ai/auth/ty
 import { openBrowser } from "../../../env/open-browser.ts";
 import { anySignal } from "../../../protocol/signals.ts";
 import { oneLine, printable } from "../../../protocol/text.ts";
-import { Input } from "../../../tui/components/input.ts";
+import type { Input } from "../../../tui/components/input.ts";
 import type { Component } from "../../../tui/contract.ts";
 import { hyperlink } from "../../../tui/text/ansi.ts";
 import type { Screen } from "../screen.ts";
 import { copyToClipboard } from "../views/clipboard.ts";
-import { bold, fg, painter } from "../views/themes.ts";
-import { framed, heading, hint, hintLines } from "./frame.ts";
+import { bold, fg } from "../views/themes.ts";
+import { framed, heading, hint, hintLines, textField } from "./frame.ts";
 import { pick } from "./picker.ts";
 
 /** Shows a provider's sign-in, with its addresses and questions. Gives `undefined` if the user cancels. */
@@ -84,7 +84,7 @@ class SignInDialog implements Component, AuthInteraction {
       throw signal.reason;
     }
     const { placeholder, type, message } = question;
-    const field = new Input({ prompt: "› ", placeholder, placeholderStyle: painter("dim"), secret: type === "secret" });
+    const field = textField({ placeholder, secret: type === "secret" });
     field.focused = true;
     this.#question = { message: printable(message), field };
     this.#screen.tui.requestRender();

@@ -19,7 +19,8 @@ export function threaded(sessions: SessionInfo[]): Map<SessionInfo, string> {
       const named = byPath.get(session.parentSessionPath ?? "");
       // Files that name each other as parents would otherwise be in no family.
       const parent: SessionInfo | undefined = named && line.has(named) ? undefined : named;
-      if (!forks.get(parent)?.push(session)) forks.set(parent, [session]);
+      if (!forks.has(parent)) forks.set(parent, []);
+      forks.get(parent)?.push(session);
       session = parent;
     }
   }

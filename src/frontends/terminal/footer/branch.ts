@@ -34,16 +34,17 @@ export class Branch {
       const folder = findGitFolder(this.#cwd);
       const head = folder && readFileSync(join(folder, "HEAD"), "utf8");
       this.name = head ? (/^ref: refs\/heads\/(.+)/.exec(head)?.[1] ?? "detached") : null;
-      // The folder is watched because git replaces the file.
-      if (folder)
-        this.#watcher ??= watch(folder, { persistent: false }, (_, file) => file === "HEAD" && this.check()).on(
-          "error",
-          () => this.stop(),
-        );
+      if (folder) this.#watcher ??= this.#watch(folder);
     } catch {
       // A repository that cannot be read or watched only costs the footer a word.
     }
     if (this.name !== before) for (const listener of this.listeners) listener();
+  }
+
+  /** The folder is watched because git replaces the file. */
+  #watch(folder: string): FSWatcher {
+    const watcher = watch(folder, { persistent: false }, (_, file) => file === "HEAD" && this.check());
+    return watcher.on("error", () => this.stop());
   }
 
   stop(): void {

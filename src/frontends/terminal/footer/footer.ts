@@ -1,6 +1,5 @@
 import { sumUsage, usageOf } from "../../../log/totals.ts";
-import type { Usage } from "../../../protocol/messages.ts";
-import { emptyUsage } from "../../../protocol/messages.ts";
+import { emptyUsage, type Usage } from "../../../protocol/messages.ts";
 import type { AgentSession } from "../../../sdk/agent-session.ts";
 import type { ReadonlyFooterDataProvider } from "../../../session/hooks/ui.ts";
 import { Cached } from "../../../tui/components/cached.ts";
@@ -66,14 +65,12 @@ export class Footer extends Cached implements ReadonlyFooterDataProvider {
     const width = Math.max(1, columns - 2);
     const facts: FooterFacts = { session: this.#app.session, branch: this.#branch.name, usage: this.#usage(), width };
     const separator = fg("dim", " · ");
-    const lay = (items: FooterItem[]): string[] =>
-      flow(
-        items.map((item) => item(facts) || ""),
-        separator,
-        width,
-      );
+    const textOf = (item: FooterItem): string => item(facts) || "";
     const rows = FOOTER_ROWS.flatMap((row) => {
-      const [left, right] = [lay(row.left), lay(row.right)];
+      const [left, right] = [
+        flow(row.left.map(textOf), separator, width),
+        flow(row.right.map(textOf), separator, width),
+      ];
       const [end = "", start = ""] = [left.at(-1), right[0]];
       const gap = width - visibleWidth(end) - visibleWidth(start);
       return gap < 2 ? [...left, ...right] : [...left.slice(0, -1), end + spaces(gap) + start, ...right.slice(1)];

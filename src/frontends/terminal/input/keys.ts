@@ -1,3 +1,4 @@
+import { referenceOf } from "../../../ai/models/match.ts";
 import type { AppKeybinding } from "../../../config/theme/keybindings.ts";
 import type { App } from "../app.ts";
 import { runBuiltIn } from "../commands/find.ts";
@@ -23,9 +24,7 @@ export function keyActions(app: App): Partial<Record<AppKeybinding, () => unknow
 
   async function cycleModel(direction: "forward" | "backward"): Promise<void> {
     const next = await app.session.cycleModel(direction);
-    app.transcript.status(
-      next ? `Model: ${next.model.provider}/${next.model.id}` : "There is no other model to go to.",
-    );
+    app.transcript.status(next ? `Model: ${referenceOf(next.model)}` : "There is no other model to go to.");
   }
 
   return {

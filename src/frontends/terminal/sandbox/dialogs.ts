@@ -19,14 +19,8 @@ const shown = (grant: string, cwd: string): string => oneLine(isAbsolute(grant) 
 export async function askForGrant(app: App, { grant, reason, change, signal }: GrantRequest): Promise<GrantAnswer> {
   const { screen, session } = app;
   const width = screen.tui.terminal.columns - 2;
-  const diff = change
-    ? [
-        "",
-        ...drawDiff(previewWrite(change.before, change.after, true), width, {
-          language: getLanguageFromPath(change.path),
-        }),
-      ]
-    : [];
+  const rows = change && previewWrite(change.before, change.after, true);
+  const diff = rows ? ["", ...drawDiff(rows, width, { language: getLanguageFromPath(change.path) })] : [];
   const items: [string, GrantAnswer][] = [
     [change ? "Allow this change" : "Allow for this prompt", "once"],
     ["Allow for this project", "project"],
@@ -49,13 +43,13 @@ export async function allow(app: App, argument: string): Promise<void> {
   const { sandbox, cwd } = app.session;
   const grant = argument.replace(/(^|\s)--project(?=\s|$)/, "").trim();
   const scope = grant === argument.trim() ? "session" : "project";
-  if (grant) await sandbox.allow(grant, scope);
+  if (grant) {
+    await sandbox.allow(grant, scope);
+    return app.say(`Allowed for this ${scope}: ${grant}`);
+  }
   const all = [...new Set([...savedGrants(cwd), ...sandbox.grants])].map((one) => shown(one, cwd)).join(", ");
-  if (grant) app.say(`Allowed for this ${scope}: ${grant}`);
-  else
-    app.say(
-      `${all ? `Allowed: ${all}.` : "Nothing is granted."} /allow takes a path, a variable, or gh, aws, gcloud, kube or docker; --project keeps it.`,
-    );
+  const usage = "/allow takes a path, a variable, or gh, aws, gcloud, kube or docker; --project keeps it.";
+  app.say(`${all ? `Allowed: ${all}.` : "Nothing is granted."} ${usage}`);
 }
 
 /** Asked once on a machine. Afterwards the footer says it. */

@@ -1,3 +1,4 @@
+import { referenceOf } from "../../../ai/models/match.ts";
 import type { App } from "../app.ts";
 import type { InteractiveModeOptions } from "../interactive-mode.ts";
 import { greetNewcomer } from "./newcomer.ts";
@@ -18,7 +19,7 @@ function nameFoundKey(app: App): void {
   if (!model || messages.length > 0 || app.settings.get("defaultModel") || app.settings.get("quietStartup")) return;
   const { source, label = "a key" } = modelRuntime.getProviderAuthStatus(model.provider);
   if (source !== "environment") return;
-  app.say(`Using ${model.provider}/${model.id} with ${label} from your environment. /setup offers other ways.`);
+  app.say(`Using ${referenceOf(model)} with ${label} from your environment. /setup offers other ways.`);
 }
 
 export function warnOfExtraUsage(app: App): void {

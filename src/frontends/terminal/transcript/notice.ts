@@ -1,7 +1,5 @@
 import { spaces } from "../../../tui/text/width.ts";
-import { wrapTextWithAnsi } from "../../../tui/text/wrap.ts";
-import { fg } from "../views/themes.ts";
-import { hang, View } from "../views/view.ts";
+import { hang, marked, View } from "../views/view.ts";
 
 export type Tone = "info" | "warning" | "error";
 
@@ -24,9 +22,5 @@ export class Report extends View {
 export function noticeLines(text: string, tone: Tone, width: number): string[] {
   const color = tone === "info" ? "muted" : tone;
   const mark = MARKS[tone] ?? "";
-  return hang(
-    wrapTextWithAnsi(fg(color, text), Math.max(1, width - mark.length)),
-    fg(color, mark),
-    spaces(mark.length),
-  );
+  return marked(mark, text, color, width);
 }

@@ -6,9 +6,8 @@ import { fg } from "./themes.ts";
 export function keyText(action: Keybinding): string {
   const active = getKeybindings();
   // Outside the terminal application only the toolkit's own actions are installed.
-  const keys = (
-    active.getDefinition(action).description ? active : new KeybindingsManager(active.getUserBindings())
-  ).getKeys(action);
+  const manager = active.getDefinition(action).description ? active : new KeybindingsManager(active.getUserBindings());
+  const keys = manager.getKeys(action);
   return process.platform === "darwin" ? keys.join("/").replaceAll("alt+", "option+") : keys.join("/");
 }
 

@@ -1,6 +1,8 @@
+import type { ThemeColor } from "../../../config/theme/tokens.ts";
 import { messageOf, printable } from "../../../protocol/text.ts";
 import { Cached } from "../../../tui/components/cached.ts";
 import type { Component, TuiMouseEvent, TuiMouseEventResult } from "../../../tui/contract.ts";
+import { spaces } from "../../../tui/text/width.ts";
 import { wrapTextWithAnsi } from "../../../tui/text/wrap.ts";
 import { fg } from "./themes.ts";
 
@@ -43,6 +45,12 @@ export abstract class View extends Cached {
 /** Puts `first` before the first line and `rest` before the others. */
 export function hang(lines: readonly string[], first: string, rest: string = first): string[] {
   return lines.map((line, index) => (index === 0 ? first : rest) + line);
+}
+
+/** Wrapped text in one colour, hung from a mark. */
+export function marked(mark: string, text: string, color: ThemeColor, width: number): string[] {
+  const lines = wrapTextWithAnsi(fg(color, text), Math.max(1, width - mark.length));
+  return hang(lines, fg(color, mark), spaces(mark.length));
 }
 
 /** What an extension's renderer makes. Its failure, now or while drawing, shows in its place and ends nothing. */

@@ -36,6 +36,9 @@ function colorOf(scope: string): ThemeColor | undefined {
   return scopeColors.get(scope);
 }
 
+const unescaped = (html: string): string =>
+  html.includes("&") ? html.replace(/&#?\w+;/g, (entity) => ENTITIES[entity] ?? entity) : html;
+
 /** highlight.js writes only text, entities and nested spans. */
 function paintHtml(html: string): string[] {
   const theme = activeTheme();
@@ -46,16 +49,13 @@ function paintHtml(html: string): string[] {
     if (scope !== undefined) colors.push(colorOf(scope) ?? color);
     else if (piece === "</span>") colors.pop();
     else if (piece.trim() === "") painted += piece;
-    else
-      painted += theme.fg(
-        color,
-        piece.includes("&") ? piece.replace(/&#?\w+;/g, (entity) => ENTITIES[entity] ?? entity) : piece,
-      );
+    else painted += theme.fg(color, unescaped(piece));
   }
   return painted.split("\n");
 }
 
-let hold: { isFelt: boolean } | undefined;
+/** Set while colouring is put off. It notes whether any code was left plain meanwhile. */
+let hold: { leftPlain: boolean } | undefined;
 let hasHighlighted = false;
 
 /**
@@ -64,11 +64,11 @@ let hasHighlighted = false;
  */
 export function colourAfterNextFrame(repaint: () => void): void {
   if (hasHighlighted) return;
-  const mine = { isFelt: false };
+  const mine = { leftPlain: false };
   hold = mine;
   setImmediate(() => {
     hold = undefined;
-    if (mine.isFelt) repaint();
+    if (mine.leftPlain) repaint();
   });
 }
 
@@ -76,7 +76,7 @@ export function colourAfterNextFrame(repaint: () => void): void {
 export function highlightCode(code: string, language?: string): string[] {
   const grammar = language ? findGrammar(language) : undefined;
   const lines = code.split("\n");
-  if (grammar && hold) hold.isFelt = true;
+  if (grammar && hold) hold.leftPlain = true;
   if (!grammar || hold || code.length > LONGEST_TEXT || lines.some((line) => line.length > LONGEST_LINE)) {
     return lines.map((line) => activeTheme().fg("mdCodeBlock", line));
   }

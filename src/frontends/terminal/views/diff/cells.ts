@@ -11,9 +11,11 @@ export interface Cell extends DiffRow {
   became?: Cell;
 }
 
+const textOf = ({ text }: Cell): string => text;
+
 /** Each side of a hunk is coloured as the stretch of its own file that it is. */
 function colorSide(cells: Cell[], language: string | undefined): void {
-  const code = cells.map(({ text }) => text).join("\n");
+  const code = cells.map(textOf).join("\n");
   // A hunk that starts inside a block comment would otherwise be read as code.
   const inComment = /^\s+\*( |\/|$)/.test(cells[0]?.text ?? "");
   const lines = inComment ? highlightCode(`/*\n${code}`, language).slice(1) : highlightCode(code, language);
@@ -28,21 +30,12 @@ export function sides(run: Cell[]): [removed: Cell[], added: Cell[]] {
 export function cellsOf(rows: DiffRow[], language: string | undefined): Cell[] {
   const cells = rows.map((row): Cell => ({ ...row, styled: row.text, words: [] }));
   for (const hunk of runsOf(cells, ({ kind }) => kind === "gap")) {
-    if (hunk.some(({ kind }) => kind === "removed"))
-      colorSide(
-        hunk.filter(({ kind }) => kind !== "added"),
-        language,
-      );
-    colorSide(
-      hunk.filter(({ kind }) => kind !== "removed"),
-      language,
-    );
+    const without = (kind: Cell["kind"]): Cell[] => hunk.filter((cell) => cell.kind !== kind);
+    if (hunk.some(({ kind }) => kind === "removed")) colorSide(without("added"), language);
+    colorSide(without("removed"), language);
   }
   for (const [removed, added] of runsOf(cells, isChange).map(sides)) {
-    for (const [from, to] of pairLines(
-      removed.map(({ text }) => text),
-      added.map(({ text }) => text),
-    )) {
+    for (const [from, to] of pairLines(removed.map(textOf), added.map(textOf))) {
       const [before, after] = [removed[from] as Cell, added[to] as Cell];
       before.became = after;
       [before.words, after.words] = changedWords(before.text, after.text);

@@ -37,11 +37,12 @@ export function previewEdits(file: string | undefined, args: any): DiffRow[] {
   );
   const placed = edits.map((edit) => ({ ...edit, at: file?.indexOf(edit.from) ?? -1 }));
   if (file && placed.every(({ at }) => at >= 0)) {
-    const lastFirst = placed.sort((a, b) => b.at - a.at);
-    return compare(
-      file,
-      lastFirst.reduce((text, { at, from, to }) => text.slice(0, at) + to + text.slice(at + from.length), file),
-    );
+    let edited = file;
+    // From the end, so that the earlier places stay true.
+    for (const { at, from, to } of placed.sort((a, b) => b.at - a.at)) {
+      edited = edited.slice(0, at) + to + edited.slice(at + from.length);
+    }
+    return compare(file, edited);
   }
   // Without a place in the file there are no line numbers.
   const unplaced = edits.map(({ from, to }) =>

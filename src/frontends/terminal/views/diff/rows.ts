@@ -19,10 +19,8 @@ export function parseDiff(diff: string): DiffRow[] {
     shift += sign === "+" ? 1 : -1;
     return sign === "+" ? { kind: "added", text, after: number } : { kind: "removed", text, before: number };
   });
-  return rows.slice(
-    rows.findIndex(({ kind }) => kind !== "gap"),
-    rows.findLastIndex(({ kind }) => kind !== "gap") + 1,
-  );
+  const isLine = ({ kind }: DiffRow): boolean => kind !== "gap";
+  return rows.slice(rows.findIndex(isLine), rows.findLastIndex(isLine) + 1);
 }
 
 export function isChange({ kind }: DiffRow): boolean {

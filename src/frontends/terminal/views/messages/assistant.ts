@@ -6,18 +6,17 @@ import type { TuiMouseEvent, TuiMouseEventResult } from "../../../../tui/contrac
 import type { Markdown } from "../../../../tui/markdown/markdown.ts";
 import type { MarkdownTheme } from "../../../../tui/markdown/theme.ts";
 import { spaces } from "../../../../tui/text/width.ts";
-import { wrapTextWithAnsi } from "../../../../tui/text/wrap.ts";
 import { foldHint } from "../hints.ts";
-import { fg, painter } from "../themes.ts";
-import { hang, View } from "../view.ts";
+import { painter } from "../themes.ts";
+import { hang, marked, View } from "../view.ts";
 import { markdownOf, type Transforms, transformed } from "./prose.ts";
 
 function ending({ stopReason, errorMessage }: AssistantMessage, width: number): string[] {
-  const say = (color: "error" | "warning", mark: string, text: string): string[] =>
-    hang(wrapTextWithAnsi(fg(color, text), Math.max(1, width - 2)), fg(color, `${mark} `), "  ");
-  if (stopReason === "error") return say("error", "✗", printable(errorMessage || "The request failed."));
-  if (stopReason === "aborted") return say("warning", "■", "Stopped.");
-  return stopReason === "length" ? say("warning", "■", "The reply was cut at the model's output limit.") : [];
+  if (stopReason === "error") return marked("✗ ", printable(errorMessage || "The request failed."), "error", width);
+  if (stopReason === "aborted") return marked("■ ", "Stopped.", "warning", width);
+  return stopReason === "length"
+    ? marked("■ ", "The reply was cut at the model's output limit.", "warning", width)
+    : [];
 }
 
 /** A reply's thinking and text, and how it ended if not well. Its tool calls have views of their own. */

@@ -65,14 +65,10 @@ export class CustomMessageComponent extends RenderedView {
     ...[markdownTheme, outputPad, ...transforms]: NoteOptions
   ) {
     const { customType: title, content } = message;
+    const plain = (pad: number): NoteView =>
+      new NoteView({ title, text: textOf(content), type: "custom", open: true }, [markdownTheme, pad, ...transforms]);
     super(
-      (options) =>
-        guarded(title, () => renderer?.(message, options, theme)) ??
-        new NoteView({ title, text: textOf(content), type: "custom", open: true }, [
-          markdownTheme,
-          options.outputPad,
-          ...transforms,
-        ]),
+      (options) => guarded(title, () => renderer?.(message, options, theme)) ?? plain(options.outputPad),
       outputPad,
     );
   }

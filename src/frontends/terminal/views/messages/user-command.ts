@@ -64,20 +64,13 @@ export class BashExecutionComponent extends View {
     const color = this.#excluded ? "dim" : "bashMode";
     const aside = this.#excluded ? fg("dim", "  not sent to the model") : "";
     const head = wrapTextWithAnsi(fg(color, bold(printable(this.#command))) + aside, inner);
-    const body = excerpt(
-      outputLines(this.#output),
-      inner,
-      this.expanded ? Number.POSITIVE_INFINITY : FOLDED_ROWS,
-      "end",
-      "toolOutput",
-    );
+    const rows = this.expanded ? Infinity : FOLDED_ROWS;
+    const body = excerpt(outputLines(this.#output), inner, rows, "end", "toolOutput");
     const { problem, note } = this.#outcome ?? { note: `Running… ${keyText("app.interrupt")} stops it` };
     for (const line of [problem && fg("error", problem), note && fg("dim", printable(note))]) {
       if (line) body.push(...wrapTextWithAnsi(line, inner));
     }
-    return [
-      "",
-      ...hang([...hang(head, fg(color, bold("! ")), "  "), ...hang(body, fg(color, "│ "))], spaces(this.pad)),
-    ];
+    const lines = [...hang(head, fg(color, bold("! ")), "  "), ...hang(body, fg(color, "│ "))];
+    return ["", ...hang(lines, spaces(this.pad))];
   }
 }

@@ -28,13 +28,7 @@ export class UserMessageComponent extends View {
     const text = transformed(this.#text, "user", inner, this.#transforms);
     const lines =
       text === printable(this.#text)
-        ? excerpt(
-            safeLines(text),
-            inner,
-            this.expanded ? Number.POSITIVE_INFINITY : FOLDED_ROWS,
-            "start",
-            "userMessageText",
-          )
+        ? excerpt(safeLines(text), inner, this.expanded ? Infinity : FOLDED_ROWS, "start", "userMessageText")
         : markdownOf(text, 0, this.#theme, { color: painter("userMessageText") }).render(inner);
     const panel = (line: string): string => activeTheme().bg("userMessageBg", line);
     const rows = hang(lines, fg("accent", bold("❯ ")), "  ").map((line) => fillLine(line, this.pad, width, panel));

@@ -8,13 +8,13 @@ import { truncateToWidth } from "../../../../tui/text/slice.ts";
 import { wrapTextWithAnsi } from "../../../../tui/text/wrap.ts";
 import { getLanguageFromPath } from "../code/grammars.ts";
 import { drawDiff } from "../diff/draw.ts";
+import type { DiffRow } from "../diff/rows.ts";
 import { excerpt, outputLines, safeLines } from "../output.ts";
 import { bold, fg } from "../themes.ts";
 import { hang } from "../view.ts";
 import { numberArgument, resultText, type ShownCall, textArgument } from "./call.ts";
 import type { FileChange } from "./file-change.ts";
 
-const ALL = Number.POSITIVE_INFINITY;
 const FOLDED_ROWS = { output: 5, error: 10, command: 8 };
 /** The notes in brackets that a tool adds for the model, after a blank line. */
 const NOTES = /\n\n(\[.*\]\n*)+$/;
@@ -42,9 +42,8 @@ function subject({ name, args, cwd }: ShownCall, expanded: boolean): string {
   }
   if (name === "grep" || name === "find") {
     const glob = args.glob ? fg("dim", ` (${printable(textArgument(args.glob))})`) : "";
-    return (
-      fg("accent", printable(textArgument(args.pattern))) + (args.path ? `${fg("dim", " in ")}${path}` : "") + glob
-    );
+    const place = args.path ? fg("dim", " in ") + path : "";
+    return fg("accent", printable(textArgument(args.pattern))) + place + glob;
   }
   const pairs = Object.entries(args).map(([key, value]) => {
     const text = typeof value === "string" ? value : (JSON.stringify(value) ?? "");
@@ -58,13 +57,8 @@ export function heading(call: ShownCall, width: number, expanded: boolean, chang
   const ms = (done && result?.durationMs) || 0;
   const took = ms >= 1000 ? `  ${fg("dim", formatDuration(ms))}` : "";
   if (name === "bash") {
-    const lines = excerpt(
-      safeLines(textArgument(args.command).trim()),
-      width - 2,
-      expanded ? ALL : FOLDED_ROWS.command,
-      "start",
-      "toolTitle",
-    );
+    const command = safeLines(textArgument(args.command).trim());
+    const lines = excerpt(command, width - 2, expanded ? Infinity : FOLDED_ROWS.command, "start", "toolTitle");
     return wrapTextWithAnsi(hang(lines.map(bold), fg("dim", "$ "), "  ").join("\n") + took, width);
   }
   const read = name === "read" && done && !result?.isError && !result?.content.some(({ type }) => type === "image");
@@ -77,11 +71,8 @@ export function heading(call: ShownCall, width: number, expanded: boolean, chang
 }
 
 function fileLines(call: ShownCall): string[] {
-  return safeLines(
-    resultText(call)
-      .replace(NOTES, "")
-      .replace(/\r?\n$/, ""),
-  );
+  const text = resultText(call).replace(NOTES, "");
+  return safeLines(text.replace(/\r?\n$/, ""));
 }
 
 export function body(call: ShownCall, width: number, expanded: boolean, change?: FileChange): string[] {
@@ -90,25 +81,17 @@ export function body(call: ShownCall, width: number, expanded: boolean, change?:
   if (change && !failed) return change.draw(call, width, expanded);
   if (name === "read" && !failed) {
     if (!expanded || !done) return [];
-    const rows = fileLines(call).map((text, index) => ({
-      kind: "same" as const,
-      text,
-      after: (numberArgument(args.offset) || 1) + index,
-    }));
+    const first = numberArgument(args.offset) || 1;
+    const rows = fileLines(call).map((text, index): DiffRow => ({ kind: "same", text, after: first + index }));
     return drawDiff(rows, width, { language: getLanguageFromPath(textArgument(args.path)) });
   }
   const lines = outputLines(resultText(call));
-  const rows = expanded ? ALL : failed ? FOLDED_ROWS.error : FOLDED_ROWS.output;
+  const rows = expanded ? Infinity : failed ? FOLDED_ROWS.error : FOLDED_ROWS.output;
   const isCommand = name === "bash";
   // A failed command's last line says how it ended; the lines before it are its own.
   const verdict = isCommand && failed ? wrapTextWithAnsi(fg("error", lines.pop() ?? ""), width) : [];
   if (lines.at(-1) === "") lines.pop();
-  const shown = excerpt(
-    lines,
-    width - 2,
-    rows,
-    isCommand ? "end" : "start",
-    failed && !isCommand ? "error" : "toolOutput",
-  );
+  const color = failed && !isCommand ? "error" : "toolOutput";
+  const shown = excerpt(lines, width - 2, rows, isCommand ? "end" : "start", color);
   return [...hang(shown, fg("borderMuted", "│ ")), ...verdict];
 }

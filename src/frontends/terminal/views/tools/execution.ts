@@ -2,19 +2,19 @@ import { theme } from "../../../../config/theme/active.ts";
 import type { ToolRenderContext } from "../../../../extensions/types/render.ts";
 import type { ToolRenderers } from "../../../../extensions/types/tool.ts";
 import { formatDuration } from "../../../../protocol/figures.ts";
-import { Image } from "../../../../tui/components/image.ts";
+import type { Image } from "../../../../tui/components/image.ts";
 import type { Component, TUI, TuiMouseEvent, TuiMouseEventResult } from "../../../../tui/contract.ts";
 import { sendMouse } from "../../../../tui/input/mouse.ts";
-import { getCapabilities } from "../../../../tui/terminal/capabilities.ts";
 import { spaces } from "../../../../tui/text/width.ts";
 import { readForDiff } from "../diff/preview.ts";
 import { keyHint, keyText } from "../hints.ts";
-import { fg, painter } from "../themes.ts";
+import { fg } from "../themes.ts";
 import { guarded, hang, View } from "../view.ts";
 import { body, heading } from "./built-in.ts";
-import { BuiltInPart } from "./built-in-view.ts";
+import { BuiltInPart } from "./built-in-part.ts";
 import type { ShownCall, ShownResult } from "./call.ts";
 import { FileChange } from "./file-change.ts";
+import { picturesOf } from "./pictures.ts";
 
 export interface ToolExecutionOptions {
   showImages?: boolean;
@@ -25,6 +25,8 @@ export interface ToolExecutionOptions {
 }
 
 type Slot = "call" | "result";
+
+const changesFile = (tool: string): boolean => tool === "edit" || tool === "write";
 
 /** A tool call from its first argument to its result, drawn by the tool's own renderers where it has them. */
 export class ToolExecutionComponent extends View {
@@ -59,7 +61,7 @@ export class ToolExecutionComponent extends View {
     this.#options = { showImages: true, ...options };
     this.#renderers = renderers ?? {};
     this.#tui = tui;
-    if (name === "edit" || name === "write") this.#change = new FileChange(options?.readFile ?? readForDiff);
+    if (changesFile(name)) this.#change = new FileChange(options?.readFile ?? readForDiff);
   }
 
   /** While the call arrives, pass a function that gives the arguments: it is asked once a frame, not once a delta. */
@@ -200,8 +202,7 @@ export class ToolExecutionComponent extends View {
       drawBuiltIn: (name, part) => {
         const call = { ...this.#call, name, ...part } as ShownCall;
         const isResult = "result" in part;
-        const change =
-          name === "edit" || name === "write" ? (this.#change ?? new FileChange(() => undefined)) : undefined;
+        const change = changesFile(name) ? (this.#change ?? new FileChange(() => undefined)) : undefined;
         if (call.result || change !== this.#change) change?.update(call);
         return new BuiltInPart(isResult ? "result" : "call", call, isResult ? part.expanded : this.expanded, change);
       },
@@ -213,31 +214,12 @@ export class ToolExecutionComponent extends View {
   }
 
   #pictures(): Image[] {
-    if (this.#images) return this.#images;
-    const { showImages, imageWidthCells: maxWidthCells } = this.#options;
-    const imageOf = (data: string, type: string): Image =>
-      new Image(data, type, { fallbackColor: painter("dim") }, { maxWidthCells });
-    const found = this.#call.result?.content.filter(({ type }) => type === "image") ?? [];
-    const images = found.map(({ data = "", mimeType = "" }, index) => {
-      if (showImages === false) return imageOf("", mimeType);
-      void pngForKitty(data, mimeType).then((png) => {
-        if (!png) return;
-        images[index] = imageOf(png, "image/png");
-        this.refresh();
-        this.#tui.requestRender();
-      });
-      return imageOf(data, mimeType);
+    this.#images ??= picturesOf(this.#call.result, this.#options, () => {
+      this.refresh();
+      this.#tui.requestRender();
     });
-    this.#images = images;
-    return images;
+    return this.#images;
   }
-}
-
-/** Kitty's protocol takes no other format. */
-async function pngForKitty(data: string, mimeType: string): Promise<string | undefined> {
-  if (getCapabilities().images !== "kitty" || mimeType === "image/png") return undefined;
-  const { convertToPng } = await import("../../../../tools/images/resize.ts");
-  return (await convertToPng(data, mimeType).catch(() => null))?.data;
 }
 
 /** Shape as well as colour tells the state. */

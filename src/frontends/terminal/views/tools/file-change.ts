@@ -55,16 +55,12 @@ export class FileChange {
     const rows = this.#rows;
     const language = getLanguageFromPath(textArgument(args.path));
     if (expanded) return drawDiff(rows, width, { language });
-    const most =
-      name === "write" && !rows.some(({ kind }) => kind === "removed") && !this.#file?.text
-        ? FOLDED_ROWS.wholeFile
-        : FOLDED_ROWS.change;
+    const isWholeFile = name === "write" && !this.#file?.text && !rows.some(({ kind }) => kind === "removed");
+    const most = isWholeFile ? FOLDED_ROWS.wholeFile : FOLDED_ROWS.change;
     const hidden = rows.length > most + 1 ? rows.length - most : 0;
     // While the call arrives, its newest lines are the ones to watch.
-    const shown = drawDiff(argsComplete ? rows.slice(0, rows.length - hidden) : rows.slice(hidden), width, {
-      language,
-      rowsPerLine: 6,
-    });
+    const part = argsComplete ? rows.slice(0, rows.length - hidden) : rows.slice(hidden);
+    const shown = drawDiff(part, width, { language, rowsPerLine: 6 });
     if (!hidden) return shown;
     return argsComplete ? [...shown, moreLines(hidden, "start", width)] : [moreLines(hidden, "end", width), ...shown];
   }

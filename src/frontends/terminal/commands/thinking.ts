@@ -1,0 +1,31 @@
+import type { ThinkingLevel } from "../../../protocol/model.ts";
+import type { AutocompleteItem } from "../../../tui/complete/provider.ts";
+import { fuzzyFilter } from "../../../tui/text/fuzzy.ts";
+import type { App } from "../app.ts";
+import { tick } from "../dialogs/frame.ts";
+import { pick } from "../dialogs/picker.ts";
+import { saveKey } from "./models.ts";
+
+export async function chooseThinking(app: App, typed: string): Promise<void> {
+  const { session } = app;
+  const levels = session.getAvailableThinkingLevels();
+  if (!session.supportsThinking()) return app.transcript.status("This model does not think.");
+  let persist = false;
+  const level = typed
+    ? levels.find((level) => level === typed.toLowerCase())
+    : await pick<ThinkingLevel>(app.screen, {
+        title: "Thinking level",
+        items: levels,
+        cells: (level) => [tick(level === session.thinkingLevel) + level],
+        startAt: (level) => level === session.thinkingLevel,
+        keys: [saveKey("app.thinking.save", () => (persist = true))],
+      });
+  if (typed && !level) throw new Error(`This model has no thinking level "${typed}". Use ${levels.join(", ")}.`);
+  if (!level) return;
+  session.setThinkingLevel(level, { persist });
+  app.transcript.status(`Thinking: ${level}${persist ? ", also for new sessions" : ""}`);
+}
+
+export function completeThinking({ session }: App, typed: string): AutocompleteItem[] {
+  return fuzzyFilter(session.getAvailableThinkingLevels(), typed, String).map((value) => ({ value, label: value }));
+}
