@@ -1,5 +1,4 @@
-import type { AgentToolResult, CustomEntry, ExtensionContext } from "rein-agent";
-import { oneLine, type Theme } from "rein-agent";
+import { type AgentToolResult, type CustomEntry, type ExtensionContext, oneLine, type Theme } from "rein-agent";
 
 /** What the last `rein.appendEntry(customType, data)` on the current branch stored. */
 export function lastStored<Data>({ sessionManager }: ExtensionContext, customType: string): Data | undefined {
@@ -21,3 +20,12 @@ export function callTitle(theme: Theme, name: string, subject = ""): string {
 
 /** Keeps line breaks and tabs. */
 export const withoutControls = (text: string): string => text.replace(/[^\P{Cc}\n\t]/gu, "");
+
+export function untilAborted<Value>(promise: Promise<Value>, signal: AbortSignal | undefined): Promise<Value> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal?.reason);
+    if (signal?.aborted) abort();
+    signal?.addEventListener("abort", abort);
+    promise.then(resolve, reject).finally(() => signal?.removeEventListener("abort", abort));
+  });
+}

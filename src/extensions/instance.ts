@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { BUILTIN_PREFIX } from "../config/resources/discover.ts";
 import type { SourceInfo } from "../config/resources/types.ts";
 import { messageOf } from "../protocol/text.ts";
 import { createApi } from "./api.ts";
@@ -85,5 +86,5 @@ function sourceInfoOf(path: string): SourceInfo {
 
 /** `builtin` or `inline`, for a path that names no file. */
 export function syntheticKind(path: string): string | undefined {
-  return /^(builtin(?=:))|^<(\w+)/.exec(path)?.slice(1).find(Boolean);
+  return path.startsWith(BUILTIN_PREFIX) ? "builtin" : /^<(\w+)/.exec(path)?.[1];
 }

@@ -48,17 +48,13 @@ const EMITTED: Record<HookType, boolean> = {
 
 /** What loads, and still cannot do what its author meant. */
 export function lintExtension({ handlers, missingImports, tools, commands }: Extension): string[] {
-  const matching = (names: Iterable<string>, wrong: (name: string) => boolean): string[] => [...names].filter(wrong);
+  const unheard = [...handlers.keys()].filter((type) => !EMITTED[type as HookType]);
+  const badTools = [...tools.keys()].filter((name) => !/^[\w-]{1,64}$/.test(name));
+  const badCommands = [...commands.keys()].filter((name) => /^\/|\s/.test(name));
   return [
     ...(missingImports?.() ?? []).map((name) => `imports ${name}, which Rein does not export`),
-    ...matching(handlers.keys(), (type) => !EMITTED[type as HookType]).map(
-      (type) => `listens to ${type}, which Rein never emits`,
-    ),
-    ...matching(tools.keys(), (name) => !/^[\w-]{1,64}$/.test(name)).map(
-      (name) => `has a tool "${name}", but providers accept only up to 64 letters, digits, _ and -`,
-    ),
-    ...matching(commands.keys(), (name) => /^\/|\s/.test(name)).map(
-      (name) => `has a command "${name}", but a name takes no slash in front and no spaces`,
-    ),
+    ...unheard.map((type) => `listens to ${type}, which Rein never emits`),
+    ...badTools.map((name) => `has a tool "${name}", but providers accept only up to 64 letters, digits, _ and -`),
+    ...badCommands.map((name) => `has a command "${name}", but a name takes no slash in front and no spaces`),
   ];
 }

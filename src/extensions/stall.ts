@@ -1,23 +1,22 @@
 const waiting = new Set<(error: Error) => void>();
 
+function forget(reject: (error: Error) => void): void {
+  if (waiting.delete(reject) && waiting.size === 0) process.off("beforeExit", giveUp);
+}
+
 function giveUp(): void {
-  // On a new turn of the event loop, so that Node asks again if the next extension stalls too.
-  for (const reject of waiting)
+  for (const reject of waiting) {
+    forget(reject);
+    // On a new turn of the event loop, so that Node asks again if the next extension stalls too.
     setImmediate(reject, new Error("It never finishes loading: it awaits a promise that nothing settles"));
+  }
 }
 
 /** Node exits without a word when all that is left is a promise that nothing can settle. This makes that an error. */
 export function unlessStalled<Value>(work: Promise<Value>): Promise<Value> {
   return new Promise((resolve, reject) => {
-    const end =
-      <Outcome>(settle: (outcome: Outcome) => void) =>
-      (outcome: Outcome) => {
-        if (waiting.delete(fail) && !waiting.size) process.off("beforeExit", giveUp);
-        settle(outcome);
-      };
-    const fail = end(reject);
-    if (!waiting.size) process.on("beforeExit", giveUp);
-    waiting.add(fail);
-    work.then(end(resolve), fail);
+    if (waiting.size === 0) process.on("beforeExit", giveUp);
+    waiting.add(reject);
+    work.then(resolve, reject).then(() => forget(reject));
   });
 }

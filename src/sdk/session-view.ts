@@ -5,10 +5,12 @@ import { ModelRegistry } from "../ai/models/registry.ts";
 import type { ScopedModel } from "../ai/models/resolve.ts";
 import type { ModelRuntime } from "../ai/models/runtime.ts";
 import type { PromptTemplate } from "../config/resources/templates.ts";
+import type { SourceInfo } from "../config/resources/types.ts";
 import type { SettingsManager } from "../config/settings/manager.ts";
 import type { ToolDefinition, ToolInfo } from "../extensions/types/tool.ts";
 import type { SessionManager } from "../log/session-manager.ts";
 import { type SessionTotals, sessionTotals } from "../log/totals.ts";
+import { withoutNullFields } from "../protocol/json.ts";
 import type { AgentMessage } from "../protocol/messages.ts";
 import type { Model, ThinkingLevel } from "../protocol/model.ts";
 import { textOf } from "../protocol/text.ts";
@@ -187,21 +189,9 @@ export class SessionView {
   }
 
   getAllTools(): ToolInfo[] {
-    return this.core.tools.entries.map(({ definition, sourceInfo }) => {
-      const {
-        name,
-        description,
-        parameters,
-        promptGuidelines,
-        exposure = "direct",
-        ...rest
-      } = definition as ToolDefinition;
-      const { outputSchema, namespace, annotations, reachesTools } = rest;
-      const optional = Object.entries({ outputSchema, namespace, annotations, reachesTools }).filter(
-        ([, value]) => value,
-      );
-      return { name, description, parameters, promptGuidelines, exposure, sourceInfo, ...Object.fromEntries(optional) };
-    });
+    return this.core.tools.entries.map(({ definition, sourceInfo }) =>
+      toolInfo(definition as ToolDefinition, sourceInfo),
+    );
   }
 
   hasExtensionHandlers(type: string): boolean {
@@ -234,4 +224,11 @@ export class SessionView {
       contextUsage: this.getContextUsage(),
     };
   }
+}
+
+function toolInfo(definition: ToolDefinition, sourceInfo: SourceInfo): ToolInfo {
+  const { name, description, parameters, promptGuidelines, exposure = "direct" } = definition;
+  const { outputSchema, namespace, annotations, reachesTools } = definition;
+  const optional = withoutNullFields({ outputSchema, namespace, annotations, reachesTools });
+  return { name, description, parameters, promptGuidelines, exposure, sourceInfo, ...optional };
 }

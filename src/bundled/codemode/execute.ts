@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { type AgentToolResult, type Content, detectSupportedImageMimeType, type ExtensionContext } from "rein-agent";
-import { fitText, saveTemporary } from "../mcp/overflow.ts";
+import { fitText, saveTemporary } from "../overflow.ts";
 import { callableTools, type ScriptCall, scriptFunctions } from "./bridge.ts";
 import type { Ending, Output } from "./guest.ts";
 import { summaryOf } from "./lookup.ts";

@@ -10,9 +10,9 @@ import {
   StreamableHTTPClientTransport,
 } from "@modelcontextprotocol/client";
 import { pause, VERSION, within } from "rein-agent";
+import { SignInNeeded } from "./challenge.ts";
 import { asSignInNeeded, describeFailure, isTransient, statusOf, timeoutOf } from "./failure.ts";
 import { appendLog } from "./log.ts";
-import { SignInNeeded } from "./server.ts";
 import type { ProcessTransport } from "./stdio.ts";
 import { createTransport } from "./transport.ts";
 import type { Catalogue, McpServerEntry, Surroundings } from "./types.ts";

@@ -7,7 +7,7 @@ import {
   UnauthorizedError,
 } from "@modelcontextprotocol/client";
 import { messageOf } from "rein-agent";
-import { SignInNeeded } from "./server.ts";
+import { SignInNeeded } from "./challenge.ts";
 import type { McpServerEntry } from "./types.ts";
 
 export const BROKEN_OFF = { code: -32000, message: "closed the connection before it answered." };

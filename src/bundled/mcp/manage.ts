@@ -78,6 +78,7 @@ async function change(
 
 function menuFor({ hub, server, ctx: { ui } }: Target): Record<string, Action> {
   const { config, scope, override } = server.entry;
+  // What the switch would make of it.
   const enabled = server.state === "disabled";
   const toggle = enabled ? "Enable" : "Disable";
   const { projectConfig } = hub.config;
@@ -95,10 +96,8 @@ function menuFor({ hub, server, ctx: { ui } }: Target): Record<string, Action> {
     [server.state === "idle" ? "Connect" : "Reconnect"]: ACTIONS.reconnect,
     ...(usesOAuth(config) && { "Sign in": ACTIONS.login, "Sign out": ACTIONS.logout }),
     async "Change exposure"(target) {
-      const choice = await ui.select(
-        `How the model reaches the tools of ${server.name}`,
-        Object.keys(EXPOSURE_CHOICES),
-      );
+      const question = `How the model reaches the tools of ${server.name}`;
+      const choice = await ui.select(question, Object.keys(EXPOSURE_CHOICES));
       if (choice) await change(target, { exposure: EXPOSURE_CHOICES[choice] });
     },
     ...switches,

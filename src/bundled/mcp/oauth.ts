@@ -6,8 +6,8 @@ import {
 } from "@modelcontextprotocol/client";
 import { proxiedFetch, resolveValue, withFileLock } from "rein-agent";
 import { digest } from "./cache.ts";
+import { type Challenge, SignInNeeded } from "./challenge.ts";
 import { type Account, type Credentials, credentialsPath, readCredentials, saveCredentials } from "./credentials.ts";
-import { type Challenge, SignInNeeded } from "./server.ts";
 
 const REQUEST_MS = 20_000;
 const MOST_REDIRECTS = 5;

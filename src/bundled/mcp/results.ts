@@ -1,6 +1,6 @@
 import type { CallToolResult, ReadResourceResult } from "@modelcontextprotocol/client";
 import { type AgentToolResult, type Content, type ExtensionContext, textOf } from "rein-agent";
-import { fitText, saveTemporary } from "./overflow.ts";
+import { fitText, saveTemporary } from "../overflow.ts";
 
 /** Text, or bytes in base64. */
 type Block = { type: "text"; text: string } | { type?: "image" | "audio"; data: string; mimeType?: string };

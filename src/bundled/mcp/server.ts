@@ -1,16 +1,11 @@
 import { messageOf } from "rein-agent";
+import { untilAborted } from "../support.ts";
 import { cacheCatalogue, cachedCatalogue } from "./cache.ts";
+import { type Challenge, SignInNeeded } from "./challenge.ts";
 import type { Connection } from "./connection.ts";
 import type { Catalogue, McpServerEntry, Surroundings } from "./types.ts";
 
 export type ServerState = "idle" | "connecting" | "connected" | "disconnected" | "needs-auth" | "failed" | "disabled";
-
-/** What a server that wants a sign-in said about it. */
-export type Challenge = { resourceMetadataUrl?: URL; scope?: string };
-
-export class SignInNeeded extends Error {
-  challenge: Challenge = {};
-}
 
 /** One configured server. It runs from the first time that it is needed, and starts again if it has died. */
 export class Server {
@@ -127,13 +122,4 @@ export class Server {
     cacheCatalogue(this.entry, this.surroundings, catalogue);
     if (changed) this.onChange?.();
   }
-}
-
-export function untilAborted<Value>(promise: Promise<Value>, signal: AbortSignal | undefined): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal?.reason);
-    if (signal?.aborted) abort();
-    signal?.addEventListener("abort", abort);
-    promise.then(resolve, reject).finally(() => signal?.removeEventListener("abort", abort));
-  });
 }

@@ -2,9 +2,10 @@ import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { auth, type OAuthDiscoveryState } from "@modelcontextprotocol/client";
 import { type AuthInteraction, approveInBrowser, type Challenge } from "rein-agent";
+import { untilAborted } from "../support.ts";
 import { type Account, type Credentials, readCredentials, saveCredentials, usesOAuth } from "./credentials.ts";
 import { authFetch, oauthClient } from "./oauth.ts";
-import { type Server, untilAborted } from "./server.ts";
+import type { Server } from "./server.ts";
 
 export const SIGN_IN_SECONDS = 300;
 

@@ -11,7 +11,8 @@ export const NO_SERVERS =
 export function headline({ name, state, catalogue, entry: { config, scope, override } }: Server): string {
   const count = catalogue?.tools.length;
   const tools = catalogue && state !== "disabled" ? `, ${count} ${count === 1 ? "tool" : "tools"}` : "";
-  return `${name}: ${WORDS[state] ?? state}${tools} (${config.exposure ?? "codemode"}, ${scope ?? "global"}${override ? " with a project override" : ""})`;
+  const origin = `${scope ?? "global"}${override ? " with a project override" : ""}`;
+  return `${name}: ${WORDS[state] ?? state}${tools} (${config.exposure ?? "codemode"}, ${origin})`;
 }
 
 /** Where the server is. An address may hold a key in its query or before its host, so those are left out. */
@@ -22,7 +23,7 @@ export function placeOf({ entry: { config } }: Server): string {
 }
 
 /** A tool's exposure is shown where it is not its server's. */
-export function toolLabels(server: Server): string[] {
+function toolLabels(server: Server): string[] {
   return (server.catalogue?.tools ?? []).map((tool) => {
     const exposure = effectiveExposure(server, tool);
     return exposure === (server.entry.config.exposure ?? "codemode") ? tool.name : `${tool.name} [${exposure}]`;

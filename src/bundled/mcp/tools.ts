@@ -1,3 +1,4 @@
+import type { Progress } from "@modelcontextprotocol/client";
 import type { McpExposure, ToolDefinition, ToolExposure, ToolNamespace } from "rein-agent";
 import { textResult } from "../support.ts";
 import { firstSentence } from "../tool-search/rank.ts";
@@ -49,15 +50,7 @@ export function serverTools(server: Server, mayDeclare: boolean): Definition[] {
       namespace,
       async execute(_id, args, signal, onUpdate, ctx) {
         const details = { server: server.name, tool: tool.name };
-        const onprogress = ({
-          message,
-          progress,
-          total,
-        }: {
-          message?: string;
-          progress: number;
-          total?: number;
-        }): void => onUpdate?.(textResult(message ?? `${progress}${total ? ` of ${total}` : ""}`, details));
+        const onprogress = (progress: Progress): void => onUpdate?.(textResult(progressText(progress), details));
         const { _meta, ...result } = await server.request(signal, ({ client, options }) =>
           client.callTool(
             { name: tool.name, arguments: args as Record<string, unknown> },
@@ -68,6 +61,10 @@ export function serverTools(server: Server, mayDeclare: boolean): Definition[] {
       },
     };
   });
+}
+
+function progressText({ message, progress, total }: Progress): string {
+  return message ?? (total ? `${progress} of ${total}` : `${progress}`);
 }
 
 function resultSchema({ outputSchema }: McpTool): object {

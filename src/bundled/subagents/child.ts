@@ -72,12 +72,8 @@ export async function createChild(ctx: ExtensionToolContext, options: ChildOptio
 }
 
 /** The parent's instructions and skills, and no extension. */
-function inherited({
-  contextFiles = [],
-  skills = [],
-  customPrompt,
-  appendSystemPrompt,
-}: ChildOptions["prompt"]): ResourceLoader {
+function inherited(prompt: ChildOptions["prompt"]): ResourceLoader {
+  const { contextFiles = [], skills = [], customPrompt, appendSystemPrompt } = prompt;
   const extensions = { extensions: [], errors: [], runtime: createExtensionRuntime() };
   return {
     getExtensions: () => extensions,

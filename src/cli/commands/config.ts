@@ -2,8 +2,9 @@ import { BUILT_IN } from "../../bundled/features.ts";
 import { RESOURCE_TYPES } from "../../config/resources/types.ts";
 import { resolveEverything } from "../../extensions/packages/resolve.ts";
 import { report } from "../../frontends/output.ts";
-import { LOCAL, openPackages, readInvocation, say, usageError } from "../packages/command.ts";
+import { LOCAL, openPackages, readInvocation, usageError } from "../packages/command.ts";
 import { assign } from "../packages/set.ts";
+import { say } from "../stdout.ts";
 
 const USAGE = `rein config [set NAME=VALUE...] [-l]
 

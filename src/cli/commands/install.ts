@@ -1,4 +1,5 @@
-import { ALLOW_SCRIPTS, LOCAL, openPackages, readInvocation, say, usageError } from "../packages/command.ts";
+import { ALLOW_SCRIPTS, LOCAL, openPackages, readInvocation, usageError } from "../packages/command.ts";
+import { say } from "../stdout.ts";
 
 const USAGE = `rein install SOURCE... [-l]
 

@@ -1,4 +1,5 @@
-import { openPackages, readInvocation, say, usageError } from "../packages/command.ts";
+import { openPackages, readInvocation, usageError } from "../packages/command.ts";
+import { say } from "../stdout.ts";
 
 const USAGE = `rein list
 

@@ -1,4 +1,5 @@
-import { LOCAL, openPackages, readInvocation, say, usageError } from "../packages/command.ts";
+import { LOCAL, openPackages, readInvocation, usageError } from "../packages/command.ts";
+import { say } from "../stdout.ts";
 
 const USAGE = `rein remove SOURCE... [-l]
 

@@ -3,7 +3,8 @@ import { packageDir } from "../../disk/paths.ts";
 import { updateSelf } from "../../extensions/packages/self-update.ts";
 import { report } from "../../frontends/output.ts";
 import { messageOf } from "../../protocol/text.ts";
-import { ALLOW_SCRIPTS, type Invocation, openPackages, readInvocation, say } from "../packages/command.ts";
+import { ALLOW_SCRIPTS, type Invocation, openPackages, readInvocation } from "../packages/command.ts";
+import { say } from "../stdout.ts";
 
 const USAGE = `rein update [SOURCE...] [--self] [--extensions] [--models] [--all]
 

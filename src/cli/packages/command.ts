@@ -8,7 +8,8 @@ import { hasTrustRequiringProjectResources, ProjectTrustStore } from "../../conf
 import { CONFIG_DIR_NAME, getAgentDir } from "../../disk/paths.ts";
 import { DefaultPackageManager } from "../../extensions/packages/manager.ts";
 import { report } from "../../frontends/output.ts";
-import { messageOf, printable } from "../../protocol/text.ts";
+import { messageOf } from "../../protocol/text.ts";
+import { say } from "../stdout.ts";
 
 interface Option {
   type: "boolean" | "string";
@@ -29,10 +30,6 @@ export interface Invocation {
   words: string[];
 }
 
-export function say(line: string): void {
-  process.stdout.write(`${printable(line)}\n`);
-}
-
 /** Reads a command's arguments. With `--help` it prints `usage` and the options, and gives nothing. */
 export function readInvocation(args: string[], usage: string, own: Record<string, Option>): Invocation | undefined {
   const options = { ...own, ...COMMON };
@@ -49,7 +46,8 @@ export function readInvocation(args: string[], usage: string, own: Record<string
   if (!flags.help) return invocation;
   say(`Usage: ${usage}\n\nOptions:`);
   for (const [name, { short, type, help }] of Object.entries(options)) {
-    say(`  ${`${short ? `-${short},` : "   "} --${name}${type === "string" ? " SOURCE" : ""}`.padEnd(24)}${help}`);
+    const spelling = `${short ? `-${short},` : "   "} --${name}${type === "string" ? " SOURCE" : ""}`;
+    say(`  ${spelling.padEnd(24)}${help}`);
   }
   return undefined;
 }

@@ -5,7 +5,8 @@ import { isUnsupported, withValue } from "../../config/settings/layer.ts";
 import { accepted, type Row } from "../../config/settings/row.ts";
 import { rowOf, SETTINGS, type SettingName } from "../../config/settings/table.ts";
 import { parseJson } from "../../disk/json-file.ts";
-import { type Invocation, openPackages, say } from "./command.ts";
+import { say } from "../stdout.ts";
+import { type Invocation, openPackages } from "./command.ts";
 
 const OAUTH_FIELD = /^rein\.oauth\.([a-z][a-z-]*)\.(clientId|authorizeUrl|deviceUrl|tokenUrl|redirectUri|scope)$/;
 

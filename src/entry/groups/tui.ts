@@ -35,6 +35,7 @@ export { Container } from "../../tui/components/container.ts";
 export * from "../../tui/components/image.ts";
 export * from "../../tui/components/input.ts";
 export * from "../../tui/components/loader.ts";
+export * from "../../tui/components/mouse-region.ts";
 export {
   ScrollView,
   type ScrollViewOptions,

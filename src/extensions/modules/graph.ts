@@ -3,8 +3,9 @@ import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf } from "../../protocol/text.ts";
 import { compile } from "./compile.ts";
+import { errorAt, findImport, notFound } from "./find-import.ts";
 import { exportAll, lazyNamespace, type Namespace, namespaceOf, refusingMissing } from "./interop.ts";
-import { isEsModule, locate, needsOwnLoader, pathOf, type Target } from "./locate.ts";
+import { isEsModule, needsOwnLoader, pathOf } from "./locate.ts";
 import type { ImportKind } from "./resolve.ts";
 import type { Surroundings } from "./surroundings.ts";
 import { originalPlace, SourceError } from "./transform.ts";
@@ -73,17 +74,17 @@ export class ModuleGraph {
       throw error;
     };
     this.#modules.set(path, module);
-    // Starting on a later tick lets the importer note what it waits for before the module's own imports look.
-    if (!sync)
-      module.ready = Promise.resolve()
-        .then(() => this.#evaluate(module, false))
-        .catch(forget);
-    else {
+    if (sync) {
       try {
         this.#evaluate(module, true);
       } catch (error) {
         forget(error);
       }
+    } else {
+      // Starting on a later tick lets the importer note what it waits for before the module's own imports look.
+      module.ready = Promise.resolve()
+        .then(() => this.#evaluate(module, false))
+        .catch(forget);
     }
     return module;
   }
@@ -130,7 +131,7 @@ export class ModuleGraph {
   /** A static import has `names`. */
   async #import(specifier: string, importer: Module, names?: string[]): Promise<Namespace> {
     if (specifier.startsWith("data:")) return import(specifier);
-    const target = find(specifier, importer, "import", this.#around);
+    const target = findImport(specifier, importer, "import", this.#around);
     if (target.kind === "provided") {
       const namespace = lazyNamespace(target.load);
       if (!names) return namespace;
@@ -158,7 +159,7 @@ export class ModuleGraph {
   }
 
   #require(specifier: string, importer: Module, kind: ImportKind): unknown {
-    const target = find(specifier, importer, kind, this.#around);
+    const target = findImport(specifier, importer, kind, this.#around);
     if (target.kind === "provided") return target.load();
     if (target.kind === "library" && !this.#modules.has(target.path)) {
       try {
@@ -190,29 +191,4 @@ function parseJson({ path, source }: Module): unknown {
     const offset = /at position (\d+)/.exec(messageOf(error))?.[1];
     throw new SourceError(messageOf(error), path, text.slice(0, Number(offset)));
   }
-}
-
-function find(specifier: string, importer: Module, kind: ImportKind, around: Surroundings): Target {
-  let target: Target | undefined;
-  try {
-    target = locate(specifier, importer.path, kind, around);
-  } catch (error) {
-    throw errorAt(specifier, importer, messageOf(error), error);
-  }
-  return target ?? notFound(specifier, importer, kind);
-}
-
-function notFound(specifier: string, importer: Module, kind: ImportKind): never {
-  const remedy = /^[@a-z]/.test(specifier) ? `. Install it with npm in ${dirname(importer.path)}` : "";
-  const error = errorAt(specifier, importer, `Cannot find module '${specifier}'${remedy}`);
-  error.code = kind === "import" ? "ERR_MODULE_NOT_FOUND" : "MODULE_NOT_FOUND";
-  throw error;
-}
-
-function errorAt(specifier: string, { path, source }: Module, message: string, cause?: unknown): SourceError {
-  const text = source.toString();
-  const offset = Math.max(0, text.indexOf(`"${specifier}"`), text.indexOf(`'${specifier}'`));
-  const error = new SourceError(message, path, text.slice(0, offset), { cause });
-  error.code = (cause as NodeJS.ErrnoException | undefined)?.code;
-  return error;
 }

@@ -1,7 +1,8 @@
 // Node's resolution, widened to what TypeScript authors write: no extension, a folder, or `x.js` for `x.ts`.
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { dirname, isAbsolute, join, resolve } from "node:path";
+import { isAbsolute, join, resolve } from "node:path";
 import { exports as exportTargets, imports as importTargets, type Package } from "resolve.exports";
+import { ancestors } from "../../disk/folders.ts";
 import { readText } from "../../disk/text-file.ts";
 
 export type ImportKind = "import" | "require";
@@ -69,6 +70,5 @@ function selfReference(name: string, from: string): string | undefined {
 }
 
 function findUp(folder: string, name: string): string | undefined {
-  if (existsSync(join(folder, name))) return folder;
-  return dirname(folder) === folder ? undefined : findUp(dirname(folder), name);
+  return ancestors(folder).find((above) => existsSync(join(above, name)));
 }

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, relative } from "node:path";
-import { GIVEN, scopeFolder } from "../../config/resources/discover.ts";
+import { type Builtin, GIVEN, scopeFolder } from "../../config/resources/discover.ts";
 import { withSlashes } from "../../config/resources/patterns.ts";
-import { byType, type ResourceDiagnostic, type ResourcePaths } from "../../config/resources/types.ts";
+import type { ResourceDiagnostic, ResourcePaths } from "../../config/resources/types.ts";
 import type { SettingsManager } from "../../config/settings/manager.ts";
 import type { PackageSource } from "../../config/settings/row.ts";
 import { isTrusted } from "../../config/trust/settle.ts";
@@ -11,8 +11,10 @@ import { messageOf } from "../../protocol/text.ts";
 import { packageContents } from "./contents.ts";
 import { installSource, revisionOf, uninstallSource } from "./install.ts";
 import {
+  type Declared,
   declaredPackages,
   identityOfEntry,
+  joined,
   type PackageContext,
   type PackageScope,
   type ProgressCallback,
@@ -46,19 +48,13 @@ type Where = { local?: boolean };
 /** Installs, updates and removes the packages in settings, and lists their resources. */
 export class DefaultPackageManager {
   #context: PackageContext;
-  #builtins: string[];
+  #builtins: Builtin[];
 
-  constructor({
-    cwd,
-    agentDir,
-    settingsManager,
-    commandOutput,
-    allowScripts,
-    builtinExtensions,
-  }: PackageManagerOptions) {
+  constructor(options: PackageManagerOptions) {
+    const { cwd, agentDir, settingsManager, commandOutput, allowScripts, builtinExtensions = [] } = options;
     const place = { cwd: resolvePath(cwd), agentDir: resolvePath(agentDir), settings: settingsManager };
     this.#context = { ...place, trusted: isTrusted(place), output: commandOutput, allowScripts };
-    this.#builtins = builtinExtensions ?? [];
+    this.#builtins = builtinExtensions.map((name) => ({ name }));
   }
 
   setProgressCallback(callback: ProgressCallback | undefined): void {
@@ -67,10 +63,7 @@ export class DefaultPackageManager {
 
   /** Every resource in folders, settings and packages, switched on or not. */
   resolve(onMissing?: PackageContext["onMissing"]): Promise<ResolvedPaths> {
-    return resolveEverything(
-      { ...this.#context, onMissing },
-      this.#builtins.map((name) => ({ name })),
-    );
+    return resolveEverything({ ...this.#context, onMissing }, this.#builtins);
   }
 
   /** The resources of sources that are not in settings. */
@@ -78,7 +71,7 @@ export class DefaultPackageManager {
     const diagnostics: ResourceDiagnostic[] = [];
     const parts: ResourcePaths[] = [];
     for (const source of sources) parts.push(await resolveForRun(this.#context, source, diagnostics));
-    return { ...byType((type) => parts.flatMap((part) => part[type])), diagnostics };
+    return { ...joined(parts), diagnostics };
   }
 
   listConfiguredPackages(): ConfiguredPackage[] {
@@ -164,28 +157,22 @@ export class DefaultPackageManager {
     );
     if (text !== undefined && chosen.length === 0) throw new Error(`${text} is not installed. See "rein list".`);
     const failures: string[] = [];
-    for (const { filter, base, scope } of chosen) {
-      try {
-        const source = parseSource(filter.source, base);
-        if (source.kind === "local") continue;
-        const before = await revisionOf(source, base);
-        if (!before && scope === "project" && filter.autoload === false) continue;
-        const isPinned = source.kind === "npm" && before && source.pinned === before;
-        if (!isPinned) await installSource(context, filter.source, source, base, "update");
-        const after = await revisionOf(source, base);
-        const change =
-          before === after ? (isPinned ? "is pinned" : "is up to date") : `${before ?? "none"} -> ${after}`;
-        context.onProgress?.({
-          type: "result",
-          action: "update",
-          source: filter.source,
-          message: `${filter.source} ${change}`,
-        });
-      } catch (error) {
-        failures.push(messageOf(error));
-      }
-    }
+    for (const declared of chosen) await this.#updateOne(declared).catch((error) => failures.push(messageOf(error)));
     if (failures.length > 0) throw new Error(failures.join("\n"));
+  }
+
+  async #updateOne({ filter: { source: text, autoload }, base, scope }: Declared): Promise<void> {
+    const source = parseSource(text, base);
+    if (source.kind === "local") return;
+    const before = await revisionOf(source, base);
+    // Such an entry only adjusts the user's copy of the package.
+    if (!before && scope === "project" && autoload === false) return;
+    const isPinned = source.kind === "npm" && before && source.pinned === before;
+    if (!isPinned) await installSource(this.#context, text, source, base, "update");
+    const after = await revisionOf(source, base);
+    const unchanged = isPinned ? "is pinned" : "is up to date";
+    const change = before === after ? unchanged : `${before ?? "none"} -> ${after}`;
+    this.#context.onProgress?.({ type: "result", action: "update", source: text, message: `${text} ${change}` });
   }
 
   #base(where: Where | undefined): string {

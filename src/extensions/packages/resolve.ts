@@ -75,7 +75,7 @@ async function fetchPackage(context: PackageContext, text: string, source: Sourc
   await installSource(context, text, source, base, "install");
 }
 
-function joined(parts: ResourcePaths[]): ResourcePaths {
+export function joined(parts: ResourcePaths[]): ResourcePaths {
   return byType((type) => parts.flatMap((part) => part[type]));
 }
 

@@ -1,3 +1,4 @@
+import { referenceOf } from "../../ai/models/match.ts";
 import type { ImageContent } from "../../protocol/messages.ts";
 import { printable } from "../../protocol/text.ts";
 import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
@@ -18,9 +19,7 @@ export async function dumpRequest(
     await output.flush();
     const row = (count: number, label: string) => `${count.toLocaleString("en-US").padStart(9)}  ${label}\n`;
     const rows = parts.map((part) => row(part.tokens, `${part.kind}: ${part.name}`)).join("");
-    process.stderr.write(
-      printable(`\nEstimated tokens for ${model.provider}/${model.id}\n${rows}${row(tokens, "in all")}`),
-    );
+    process.stderr.write(printable(`\nEstimated tokens for ${referenceOf(model)}\n${rows}${row(tokens, "in all")}`));
     return 0;
   } finally {
     await runtime.dispose();

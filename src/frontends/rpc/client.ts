@@ -151,10 +151,9 @@ export class RpcClient extends RpcProcess {
 
   /** Sends a prompt, and gives its events once it has settled or an extension has handled it. */
   promptAndWait(message: string, images?: ImageContent[], timeout = WAIT_MS): Promise<JsonAgentSessionEvent[]> {
-    return this.eventsUntilSettled(
-      timeout,
-      async () => (await this.prompt(message, images)) !== "handled" || this.#isBusy(),
-    );
+    const startsRun = async (): Promise<boolean> =>
+      (await this.prompt(message, images)) !== "handled" || this.#isBusy();
+    return this.eventsUntilSettled(timeout, startsRun);
   }
 
   /** The events from now until the next `agent_settled`. */

@@ -28,6 +28,9 @@ export type RpcHooks = {
   [Type in ClientHook]?: (event: HookEvent<Type>) => HookResult<Type> | void | Promise<HookResult<Type> | void>;
 };
 
+/** `ended` gives the error for whatever still waits when the process has gone. */
+type Running = { child: ChildProcessWithoutNullStreams; responses: Questions; ended: Promise<Error> };
+
 const KEPT_STDERR = 1 << 16;
 const KILL_AFTER_MS = 10_000;
 
@@ -35,7 +38,7 @@ const KILL_AFTER_MS = 10_000;
 export class RpcProcess {
   readonly #options: RpcClientOptions;
   readonly #listeners = new Set<RpcEventListener>();
-  #running?: { child: ChildProcessWithoutNullStreams; responses: Questions; ended: Promise<Error> };
+  #running?: Running;
   #stderr = "";
   #tools: RpcTool[] = [];
   #hooks: RpcHooks = {};
@@ -146,7 +149,7 @@ export class RpcProcess {
     });
   }
 
-  #started(): { child: ChildProcessWithoutNullStreams; responses: Questions; ended: Promise<Error> } {
+  #started(): Running {
     if (!this.#running) throw new Error("This RpcClient is not running. Call start() first.");
     return this.#running;
   }

@@ -1,4 +1,5 @@
 import { basename, dirname } from "node:path";
+import { referenceOf } from "../../ai/models/match.ts";
 import type { SourceInfo } from "../../config/resources/types.ts";
 import { VERSION } from "../../disk/version.ts";
 import { printable } from "../../protocol/text.ts";
@@ -52,17 +53,14 @@ export class Header extends View {
 
   #listing(width: number): string[] {
     const { resourceLoader: loader, cwd, scopedModels } = this.#app.session;
+    const extensions = loader.getExtensions().extensions.filter(({ hidden }) => !hidden);
     const groups: Record<string, Loaded[]> = {
       Context: loader.getAgentsFiles().agentsFiles.map(({ path }) => ({ name: shortPath(path, cwd), path })),
       Skills: loader.getSkills().skills.map(({ name, filePath }) => ({ name, path: filePath })),
       Prompts: loader.getPrompts().prompts.map(({ name, filePath }) => ({ name: `/${name}`, path: filePath })),
-      Extensions: loader
-        .getExtensions()
-        .extensions.flatMap(({ path, hidden, sourceInfo }) =>
-          hidden ? [] : { name: extensionName(path, sourceInfo), path },
-        ),
+      Extensions: extensions.map(({ path, sourceInfo }) => ({ name: extensionName(path, sourceInfo), path })),
       Themes: loader.getThemes().themes.map(({ name = "", sourcePath = name }) => ({ name, path: sourcePath })),
-      Models: scopedModels.map(({ model }) => ({ name: model.id, path: `${model.provider}/${model.id}` })),
+      Models: scopedModels.map(({ model }) => ({ name: model.id, path: referenceOf(model) })),
     };
     const inFull = this.expanded || this.#app.options.verbose;
     const describe = (items: Loaded[]): string =>
@@ -70,9 +68,7 @@ export class Header extends View {
         ? items.map(({ path }) => shortPath(path, cwd)).join("\n")
         : truncateToWidth(printable([...new Set(items.map(({ name }) => name))].join(", ")), 2 * (width - 16), "…");
     const filled = Object.entries(groups).filter(([, items]) => items.length > 0);
-    return definitions(
-      filled.map(([title, items]) => [fg("dim", title), fg("muted", describe(items))]),
-      width,
-    );
+    const rows = filled.map(([title, items]): [string, string] => [fg("dim", title), fg("muted", describe(items))]);
+    return definitions(rows, width);
   }
 }

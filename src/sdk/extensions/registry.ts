@@ -80,12 +80,8 @@ export class ExtensionRegistry {
       );
       const rival = shortcuts.get(key)?.extensionPath;
       const problem = reserved ? `is reserved for ${reserved}, and is ignored` : rival && `replaces that of ${rival}`;
-      if (problem)
-        this.#shortcutDiagnostics.push({
-          type: "warning",
-          message: `The shortcut ${key} ${problem}`,
-          path: shortcut.extensionPath,
-        });
+      const message = `The shortcut ${key} ${problem}`;
+      if (problem) this.#shortcutDiagnostics.push({ type: "warning", message, path: shortcut.extensionPath });
       if (!reserved) shortcuts.set(key, shortcut);
     }
     return shortcuts;

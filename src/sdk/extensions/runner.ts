@@ -17,9 +17,9 @@ import type { AgentSession } from "../agent-session.ts";
 import { withConversation } from "../tools/host.ts";
 import { actionsOn } from "./actions.ts";
 import { type ContextSource, commandActions, createContext, type ExtensionBindings, extendContext } from "./context.ts";
-import { announcingPrompts } from "./prompts.ts";
 import { applyProviders } from "./providers.ts";
 import { ExtensionRegistry } from "./registry.ts";
+import { announcingPrompts } from "./ui-events.ts";
 
 const STALE =
   "This extension's ctx and API are stale: the session was reloaded, replaced or closed. " +

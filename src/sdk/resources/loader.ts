@@ -54,7 +54,7 @@ export class DefaultResourceLoader implements ResourceLoader {
 
   async reload({ resolveProjectTrust }: ResourceLoaderReloadOptions = {}): Promise<void> {
     const options = this.#options;
-    const { cwd, agentDir, settings } = this.#place;
+    const { cwd, settings } = this.#place;
     if (this.loaded) await settings.reload();
     this.loaded = true;
 
@@ -62,11 +62,8 @@ export class DefaultResourceLoader implements ResourceLoader {
     let early: LoadExtensionsResult | undefined;
     const loadBeforeTrust = async (): Promise<LoadExtensionsResult> => {
       const { extensions } = await locate({ ...this.#place, trusted: false }, options);
-      early ??= await loadFound(
-        { extensions: extensions.filter(({ path }) => !path.startsWith(BUILTIN_PREFIX)) },
-        options,
-        loadOptions,
-      );
+      const files = extensions.filter(({ path }) => !path.startsWith(BUILTIN_PREFIX));
+      early ??= await loadFound({ extensions: files }, options, loadOptions);
       return early;
     };
     if (resolveProjectTrust) {
@@ -84,23 +81,27 @@ export class DefaultResourceLoader implements ResourceLoader {
     this.#place.trusted = this.#trust.trusted;
 
     this.#located = await locate(this.#place, options);
-    const { diagnostics, errors } = this.#located;
+
     const extensions = await loadFound(this.#located, options, { ...loadOptions, extend: early });
-    extensions.errors.push(...errors);
+    extensions.errors.push(...this.#located.errors);
     this.#extensions = overridden(extensions, options.extensionsOverride);
 
-    const projectTrusted = this.#trust.trusted;
+    this.#readInstructions();
+    await this.#readLocated();
+  }
+
+  #readInstructions(): void {
+    const options = this.#options;
+    const { cwd, agentDir, trusted: projectTrusted } = this.#place;
+    const { diagnostics } = this.#located;
     const agentsFiles = options.noContextFiles
       ? []
       : loadProjectContextFiles({ cwd, agentDir, projectTrusted }, diagnostics);
     this.#context = overridden({ agentsFiles }, options.agentsFilesOverride);
     this.#promptFiles = loadPromptFiles(this.#place, options, this.#trust.rootPrompt, diagnostics);
     this.#systemPrompt = overridden(this.#promptFiles.system?.text, options.systemPromptOverride);
-    this.#appended = overridden(
-      this.#promptFiles.appended.map(({ text }) => text),
-      options.appendSystemPromptOverride,
-    );
-    await this.#readLocated();
+    const appended = this.#promptFiles.appended.map(({ text }) => text);
+    this.#appended = overridden(appended, options.appendSystemPromptOverride);
   }
 
   async extendResources({ skillPaths = [], promptPaths = [], themePaths = [] }: ResourceExtensionPaths): Promise<void> {

@@ -2,6 +2,7 @@
 import type { Server } from "node:net";
 import { join } from "node:path";
 import type { Variables } from "../../env/environment.ts";
+import { randomHex } from "../../protocol/uuid.ts";
 import type { Session } from "../../session/session.ts";
 
 export function createRelay(session: Session): { listen(folder: string): Variables; close(): void } {
@@ -10,7 +11,7 @@ export function createRelay(session: Session): { listen(folder: string): Variabl
   return {
     listen(folder) {
       if (!server) {
-        const name = `model-${Math.random().toString(36).slice(2, 8)}`;
+        const name = `model-${randomHex(6)}`;
         path = process.platform === "win32" ? `\\\\.\\pipe\\rein-${name}` : join(folder, name);
         server = process.getBuiltinModule("node:net").createServer((socket) => {
           socket.on("error", () => {});

@@ -1,6 +1,5 @@
-import type { Component, TuiMouseEvent, TuiMouseEventResult } from "../contract.ts";
+import type { TuiMouseEvent, TuiMouseEventResult } from "../contract.ts";
 import type { Paint } from "../editor/contract.ts";
-import { sendMouse } from "../input/mouse.ts";
 import { Container } from "./container.ts";
 import { padBlock, paddingFor } from "./padding.ts";
 
@@ -39,36 +38,7 @@ export class Box extends Container {
 
   override handleMouse(event: TuiMouseEvent): TuiMouseEventResult | undefined {
     const left = paddingFor(event.width, this.#paddingX);
-    return super.handleMouse({
-      ...event,
-      x: event.x - left,
-      y: event.y - this.#paddingY,
-      width: event.width - 2 * left,
-    });
-  }
-}
-
-export type MouseRegionHandler = (event: TuiMouseEvent) => TuiMouseEventResult | undefined;
-
-/** Takes the mouse events that its child leaves. */
-export class MouseRegion implements Component {
-  readonly #child: Component;
-  readonly #onMouse: MouseRegionHandler;
-
-  constructor(child: Component, onMouse: MouseRegionHandler) {
-    this.#child = child;
-    this.#onMouse = onMouse;
-  }
-
-  render(width: number): readonly string[] {
-    return this.#child.render(width);
-  }
-
-  invalidate(): void {
-    this.#child.invalidate?.();
-  }
-
-  handleMouse(event: TuiMouseEvent): TuiMouseEventResult | undefined {
-    return sendMouse({ ...event, component: this.#child, x: 0, y: 0 }, event) ?? this.#onMouse(event);
+    const inside = { x: event.x - left, y: event.y - this.#paddingY, width: event.width - 2 * left };
+    return super.handleMouse({ ...event, ...inside });
   }
 }

@@ -66,10 +66,8 @@ export class Image extends Cached {
     if (!protocol || !pixels || !base64) {
       return [this.#theme.fallbackColor(truncateToWidth(imageFallback(mimeType, pixels, filename), width, "…"))];
     }
-    let columns = Math.max(
-      1,
-      Math.min(width - 2, maxWidthCells, Math.ceil(pixels.widthPx / getCellDimensions().widthPx)),
-    );
+    const natural = Math.ceil(pixels.widthPx / getCellDimensions().widthPx);
+    let columns = Math.max(1, Math.min(width - 2, maxWidthCells, natural));
     while (columns > 1 && calculateImageRows(pixels, columns) > maxHeightCells) columns--;
     const rows = Math.min(maxHeightCells, calculateImageRows(pixels, columns));
     this.#picture = { id: this.getImageId() ?? allocateImageId(), protocol, base64, pixels, columns, rows };

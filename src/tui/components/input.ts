@@ -16,6 +16,8 @@ export interface InputOptions {
   secret?: boolean;
 }
 
+const onOneLine = (text: string): string => text.replace(/^\n+|\n+$/g, "").replace(/[\n\t]/g, " ");
+
 /** One line of text to edit, which scrolls sideways. */
 export class Input implements Component, Focusable {
   focused = false;
@@ -42,12 +44,7 @@ export class Input implements Component, Focusable {
   handleInput(data: string): void {
     const keys = getKeybindings();
     const pasted = pastedText(data);
-    if (pasted !== undefined)
-      this.#buffer.insert(
-        cleanText(pasted)
-          .replace(/^\n+|\n+$/g, "")
-          .replace(/[\n\t]/g, " "),
-      );
+    if (pasted !== undefined) this.#buffer.insert(onOneLine(cleanText(pasted)));
     else if (keys.matches(data, "tui.select.cancel")) this.onEscape?.();
     else if (keys.matches(data, "tui.input.submit")) this.onSubmit?.(this.getValue());
     else editWithKey(this.#buffer, data);

@@ -1,6 +1,8 @@
 import type { Paint } from "../editor/contract.ts";
 import { padToWidth, spaces } from "../text/width.ts";
 
+const RESET = "\x1b[0m";
+
 /** Padding gives way before the content does. */
 export function paddingFor(width: number, wanted: number): number {
   return Math.max(0, Math.min(wanted, Math.floor((width - 1) / 2)));
@@ -9,12 +11,9 @@ export function paddingFor(width: number, wanted: number): number {
 /** A line moved in by `left`, filled to `width`, on a background that outlasts any reset inside it. */
 export function fillLine(line: string, left: number, width: number, background?: Paint): string {
   const filled = padToWidth(spaces(left) + line, width);
-  return background
-    ? filled
-        .split("\x1b[0m")
-        .map((part) => background(part))
-        .join("\x1b[0m")
-    : filled;
+  if (!background) return filled;
+  const parts = filled.split(RESET).map((part) => background(part));
+  return parts.join(RESET);
 }
 
 export function padBlock(

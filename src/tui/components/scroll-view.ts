@@ -1,3 +1,4 @@
+import { attribute } from "../color/style.ts";
 import type { Component, TuiMouseEvent, TuiMouseEventResult } from "../contract.ts";
 import type { Paint } from "../editor/contract.ts";
 import { sendMouse } from "../input/mouse.ts";
@@ -189,10 +190,8 @@ export class ScrollView extends Container {
     const place = this.#places[event.y];
     const component = place && this.#blocks[place.block];
     if (!component) return undefined;
-    return sendMouse(
-      { component, x: 0, y: event.y - place.line, width: this.#width, height: this.#knownHeight(place.block) },
-      event,
-    );
+    const height = this.#knownHeight(place.block);
+    return sendMouse({ component, x: 0, y: event.y - place.line, width: this.#width, height }, event);
   }
 
   #move(to: Place, hold = false): number {
@@ -259,10 +258,8 @@ export class ScrollView extends Container {
     const size = Math.max(1, Math.round((height * height) / total));
     const start = Math.round(((height - size) * this.scrollTop) / (total - height));
     const thumb = this.#options.scrollbarThumbStyle?.("┃") ?? "┃";
-    const track = this.#options.scrollbarTrackStyle?.("│") ?? "\x1b[2m│\x1b[22m";
-    return lines.map(
-      (line, row) =>
-        `${truncateToWidth(line, width - 1, "", true)}\x1b[0m${row >= start && row < start + size ? thumb : track}`,
-    );
+    const track = this.#options.scrollbarTrackStyle?.("│") ?? attribute("dim", "│");
+    const barAt = (row: number): string => (row >= start && row < start + size ? thumb : track);
+    return lines.map((line, row) => `${truncateToWidth(line, width - 1, "", true)}\x1b[0m${barAt(row)}`);
   }
 }

@@ -88,21 +88,14 @@ export class SelectList implements Component {
   }
 
   #row(item: SelectItem, isSelected: boolean, width: number): string {
-    const {
-      minPrimaryColumnWidth = 0,
-      maxPrimaryColumnWidth = Math.floor(width * 0.6),
-      truncatePrimary,
-    } = this.#layout;
+    const { minPrimaryColumnWidth: least = 0, maxPrimaryColumnWidth = Math.floor(width * 0.6) } = this.#layout;
     this.#widest ??= this.#all.reduce((most, other) => Math.max(most, visibleWidth(labelOf(other))), 0);
-    const columnWidth = Math.max(minPrimaryColumnWidth, Math.min(this.#widest + 2, maxPrimaryColumnWidth));
+    const columnWidth = Math.max(least, Math.min(this.#widest + 2, maxPrimaryColumnWidth));
     const description = width - columnWidth > 12 ? item.description?.replace(/\s+/g, " ") : undefined;
     const maxWidth = (description ? columnWidth : width) - 2;
     const text = labelOf(item);
-    const label = truncateToWidth(
-      truncatePrimary?.({ item, isSelected, text, maxWidth, columnWidth }) ?? text,
-      maxWidth,
-      "…",
-    );
+    const shortened = this.#layout.truncatePrimary?.({ item, isSelected, text, maxWidth, columnWidth }) ?? text;
+    const label = truncateToWidth(shortened, maxWidth, "…");
     const theme = this.#theme;
     const start = isSelected ? theme.selectedPrefix("→ ") + theme.selectedText(label) : `  ${label}`;
     return description ? padToWidth(start, columnWidth + 2) + theme.description(description) : start;

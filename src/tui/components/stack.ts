@@ -40,11 +40,10 @@ function distribute(parts: Part[], free: number): void {
     moved: 0,
     weight: step > 0 ? (part.grow ?? 0) : (part.shrink ?? 1) * part.size,
   }));
+  const canMove = (part: Part): boolean => (step > 0 ? part.size !== part.maxSize : part.size > (part.minSize ?? 0));
   for (let left = Math.abs(free); left > 0; left--) {
     const [next] = shares
-      .filter(
-        ({ part, weight }) => weight > 0 && (step > 0 ? part.size !== part.maxSize : part.size > (part.minSize ?? 0)),
-      )
+      .filter(({ part, weight }) => weight > 0 && canMove(part))
       .sort((a, b) => (a.moved + 1) / a.weight - (b.moved + 1) / b.weight);
     if (!next) return;
     next.moved++;
@@ -80,18 +79,11 @@ export abstract class Stack extends Container {
       if (entry.visible?.(viewport) === false) return [];
       const flexible = space === undefined && entry.grow;
       const wanted = typeof entry.basis === "number" && !flexible ? entry.basis : measure(component);
-      return {
-        ...entry,
-        component,
-        start: 0,
-        size: Math.max(entry.minSize ?? 0, Math.min(wanted, entry.maxSize ?? wanted)),
-      };
+      const size = Math.max(entry.minSize ?? 0, Math.min(wanted, entry.maxSize ?? wanted));
+      return { ...entry, component, start: 0, size };
     });
-    if (space !== undefined)
-      distribute(
-        parts,
-        parts.reduce((free, part) => free - part.size - gap, space + gap),
-      );
+    const taken = parts.reduce((sum, { size }) => sum + size + gap, -gap);
+    if (space !== undefined) distribute(parts, space - taken);
     let start = 0;
     for (const part of parts) {
       part.start = start;
@@ -133,9 +125,8 @@ export class HStack extends Stack {
     const blocks = parts.map(({ component, size }) => component.render(size));
     const height = Math.max(0, ...blocks.map((block) => block.length));
     const { align } = this.stackOptions;
-    const tops = blocks.map((block) =>
-      Math.floor((height - block.length) * (align === "end" ? 1 : align === "center" ? 0.5 : 0)),
-    );
+    const shareAbove = align === "end" ? 1 : align === "center" ? 0.5 : 0;
+    const tops = blocks.map((block) => Math.floor((height - block.length) * shareAbove));
     this.regions = parts.map(({ component, start, size }, at) => ({
       component,
       x: start,
@@ -143,20 +134,17 @@ export class HStack extends Stack {
       width: size,
       height,
     }));
-    return joinColumns(
-      parts,
-      blocks.map((block, at) => [...new Array(tops[at]).fill(""), ...block]),
-      height,
-    );
+    const lowered = blocks.map((block, at) => [...new Array(tops[at]).fill(""), ...block]);
+    return joinColumns(parts, lowered, height);
   }
 }
 
 export function joinColumns(parts: Part[], blocks: (readonly string[])[], height: number): string[] {
-  return Array.from({ length: height }, (_, row) =>
-    parts.reduce(
-      (line, { start, size }, at) =>
-        `${padToWidth(line, start)}${truncateToWidth(blocks[at]?.[row] ?? "", size, "")}\x1b[0m`,
-      "",
-    ),
-  );
+  return Array.from({ length: height }, (_, row) => {
+    let line = "";
+    for (const [at, { start, size }] of parts.entries()) {
+      line = `${padToWidth(line, start)}${truncateToWidth(blocks[at]?.[row] ?? "", size, "")}\x1b[0m`;
+    }
+    return line;
+  });
 }

@@ -46,14 +46,11 @@ export class Editor implements EditorComponent, Focusable {
     this.borderColor = theme.borderColor;
     this.#paddingX = options.paddingX ?? 0;
     this.#buffer.atoms = () => this.#pastes.spans(this.#buffer.text);
-    this.#completion = new Completion(
-      this.#buffer,
-      () => theme.selectList,
-      () => {
-        this.#announce();
-        tui.requestRender();
-      },
-    );
+    const changed = (): void => {
+      this.#announce();
+      tui.requestRender();
+    };
+    this.#completion = new Completion(this.#buffer, () => theme.selectList, changed);
     this.#completion.maxVisible = options.autocompleteMaxVisible ?? 5;
   }
 
@@ -141,26 +138,16 @@ export class Editor implements EditorComponent, Focusable {
   }
 
   handleInput(data: string): void {
-    const buffer = this.#buffer;
-    const { text, cursor } = buffer;
     const jump = this.#jump;
     this.#jump = undefined;
     const pasted = pastedText(data);
     const typed = typedText(data);
     if (pasted !== undefined) this.insertTextAtCursor(this.#pastes.collapse(cleanText(pasted)));
-    else if (jump && typed) {
-      const found = jump > 0 ? text.indexOf(typed, cursor + 1) : text.slice(0, cursor).lastIndexOf(typed);
-      if (found >= 0) buffer.moveTo(found);
-    } else if (!this.#handleMenuKey(data)) {
+    else if (jump && typed) this.#jumpTo(typed, jump);
+    else if (!this.#handleMenuKey(data)) {
       const action = getKeybindings().find(data, this.#actions);
       if (action) action();
-      else {
-        editWithKey(buffer, data);
-        if (buffer.text !== text) {
-          this.#history.leave();
-          this.#completion.update();
-        } else if (buffer.cursor !== cursor) this.#completion.close();
-      }
+      else this.#edit(data);
     }
     this.#announce();
   }
@@ -229,6 +216,16 @@ export class Editor implements EditorComponent, Focusable {
     return true;
   }
 
+  #edit(data: string): void {
+    const buffer = this.#buffer;
+    const { text, cursor } = buffer;
+    editWithKey(buffer, data);
+    if (buffer.text !== text) {
+      this.#history.leave();
+      this.#completion.update();
+    } else if (buffer.cursor !== cursor) this.#completion.close();
+  }
+
   #submit(): void {
     const buffer = this.#buffer;
     // For terminals that cannot tell Shift+Enter from Enter, a backslash before it asks for a new line.
@@ -256,6 +253,12 @@ export class Editor implements EditorComponent, Focusable {
 
   #awaitJump(direction: 1 | -1): void {
     this.#jump = direction;
+  }
+
+  #jumpTo(letter: string, direction: 1 | -1): void {
+    const { text, cursor } = this.#buffer;
+    const found = direction > 0 ? text.indexOf(letter, cursor + 1) : text.slice(0, cursor).lastIndexOf(letter);
+    if (found >= 0) this.#buffer.moveTo(found);
   }
 
   #recall(direction: 1 | -1): void {

@@ -36,10 +36,6 @@ export class RowLayout {
 
 export function withCursor(text: string, offset: number, focused: boolean): string {
   const end = graphemeEnd(text, offset);
-  return (
-    text.slice(0, offset) +
-    (focused ? CURSOR_MARKER : "") +
-    renderFakeCursor(text.slice(offset, end) || " ") +
-    text.slice(end)
-  );
+  const cursor = (focused ? CURSOR_MARKER : "") + renderFakeCursor(text.slice(offset, end) || " ");
+  return text.slice(0, offset) + cursor + text.slice(end);
 }

@@ -48,13 +48,8 @@ export function block(token: MarkedToken, width: number, look: Look): string[] {
   switch (token.type) {
     case "heading": {
       const text = theme.bold(inline(token.tokens, look));
-      return wrap(
-        token.depth === 1
-          ? theme.heading(theme.underline(text))
-          : token.depth < 4
-            ? theme.heading(text)
-            : look.prose(text),
-      );
+      if (token.depth >= 4) return wrap(look.prose(text));
+      return wrap(theme.heading(token.depth === 1 ? theme.underline(text) : text));
     }
     case "paragraph":
     case "text":

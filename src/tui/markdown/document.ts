@@ -128,15 +128,10 @@ export class MarkdownDocument {
       if (old?.token.raw === piece.token.raw && old.token.type !== "code") piece.lines = old.lines;
       if (old?.code?.grower.settled.length) piece.code = old.code;
     }
-    const keep = defines
-      ? 0
-      : Math.max(
-          0,
-          pieces.findLastIndex((piece, index) =>
-            this.#endsWhatCameBefore(piece, pieces[index - 1], index < pieces.length - 1),
-          ),
-        );
-    for (const piece of pieces.splice(0, keep)) for (const line of this.#linesOf(piece)) this.#settled.push(line);
+    const isSettling = (piece: Piece, index: number): boolean =>
+      this.#endsWhatCameBefore(piece, pieces[index - 1], index < pieces.length - 1);
+    const firstOpen = defines ? 0 : Math.max(0, pieces.findLastIndex(isSettling));
+    for (const piece of pieces.splice(0, firstOpen)) for (const line of this.#linesOf(piece)) this.#settled.push(line);
     this.#open = pieces;
   }
 

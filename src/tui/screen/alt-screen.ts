@@ -1,9 +1,11 @@
+import { attribute } from "../color/style.ts";
 import { Container } from "../components/container.ts";
 import { ScrollView } from "../components/scroll-view.ts";
 import type { Component, Terminal, TUI, TuiStopOptions } from "../contract.ts";
 import type { Paint } from "../editor/contract.ts";
 import { getKeybindings } from "../input/keybindings.ts";
 import { parseMouse, type Region } from "../input/mouse.ts";
+import { copyRequest } from "../text/ansi.ts";
 import { compositeTuiLine } from "../text/slice.ts";
 import { visibleWidth } from "../text/width.ts";
 import { TuiBase } from "./base.ts";
@@ -34,8 +36,8 @@ export function isViewportTUI(tui: TUI): tui is ViewportTUI {
   return "setLayoutRoot" in tui;
 }
 
-const inverse: Paint = (text) => `\x1b[7m${text}\x1b[27m`;
-const underline: Paint = (text) => `\x1b[4m${text}\x1b[24m`;
+const inverse: Paint = (text) => attribute("inverse", text);
+const underline: Paint = (text) => attribute("underline", text);
 
 /** Takes the whole screen, and scrolls, selects and searches by itself. Only what is in view is laid out. */
 export class TuiAltScreen extends TuiBase implements ViewportTUI {
@@ -135,7 +137,7 @@ export class TuiAltScreen extends TuiBase implements ViewportTUI {
     const text = this.#pointer.selection?.text;
     if (!text) return false;
     const { copySelection } = this.#options;
-    if (!copySelection) this.terminal.write(`\x1b]52;c;${Buffer.from(text).toString("base64")}\x07`);
+    if (!copySelection) this.terminal.write(copyRequest(text));
     const outcome = (await copySelection?.(text).catch((error) => String(error))) ?? true;
     this.flash(outcome === true ? "Copied" : outcome || "Could not copy");
     return outcome === true;

@@ -1,3 +1,4 @@
+import { attribute } from "../color/style.ts";
 import { comparePlaces, type Place } from "../components/scroll-view.ts";
 import { stripTerminalSequences } from "../text/ansi.ts";
 import { compositeTuiLine, sliceByColumn } from "../text/slice.ts";
@@ -68,11 +69,11 @@ export class Selection {
 
   highlight(screen: string[]): void {
     const { x, y, height } = this.surface;
+    const inverse = (text: string): string => attribute("inverse", text);
     for (let row = 0; row < height; row++) {
       const place = this.surface.placeAt(row);
       const span = place && this.#span(place);
-      if (span)
-        screen[y + row] = restyle(screen[y + row] ?? "", x + span[0], x + span[1], (text) => `\x1b[7m${text}\x1b[27m`);
+      if (span) screen[y + row] = restyle(screen[y + row] ?? "", x + span[0], x + span[1], inverse);
     }
   }
 

@@ -37,7 +37,7 @@ export interface Picture {
 
 const pictures = new Map<number, WeakRef<Picture>>();
 let serial = 0;
-export const PICTURE_ROW = /\x1b_picture;(\d+);(\d+)\x07/g;
+const PICTURE_ROW = /\x1b_picture;(\d+);(\d+)\x07/g;
 
 /** Lines that stand for a picture, one marker a row. They scroll and are cut like text, for as long as it is kept. */
 export function pictureLines(picture: Picture): string[] {

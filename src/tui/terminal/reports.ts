@@ -8,6 +8,9 @@ export function parseTerminalColorSchemeReport(data: string): TerminalColorSchem
 
 const PALETTE = Array.from({ length: 16 }, (_, index) => `4;${index}`);
 
+/** A terminal gives each channel with one to four hexadecimal digits. */
+const toByte = (hex: string): number => Math.round((255 * Number.parseInt(hex, 16)) / (16 ** hex.length - 1));
+
 /** Asks the terminal about itself, and takes its answers out of the input. */
 export class Reports {
   readonly schemeListeners = new Set<(scheme: TerminalColorScheme) => void>();
@@ -24,9 +27,7 @@ export class Reports {
   take(data: string): boolean {
     if (!/^\x1b(\[\?|\[6;\d+;\d+t|[\]_P].)/.test(data)) return false;
     const [, slot, ...parts] = /^\x1b\]([\d;]+);rgba?:(\w+)\/(\w+)\/(\w+)/.exec(data) ?? [];
-    const [r = 0, g = 0, b = 0] = parts.map((hex) =>
-      Math.round((255 * Number.parseInt(hex, 16)) / (16 ** hex.length - 1)),
-    );
+    const [r = 0, g = 0, b = 0] = parts.map(toByte);
     if (slot && !Number.isNaN(r + g + b)) this.#colors.set(slot, { r, g, b });
 
     const [heightPx, widthPx] = /^\x1b\[6;(\d+);(\d+)t/.exec(data)?.slice(1).map(Number) ?? [];

@@ -23,6 +23,11 @@ export function hyperlink(text: string, url: string): string {
   return `\x1b]8;;${url.replace(/[\0- \x7f-\x9f]/g, encodeURIComponent)}\x07${text}${LINK_END}`;
 }
 
+/** Asks the terminal to put a text on the clipboard (OSC 52). */
+export function copyRequest(text: string): string {
+  return `\x1b]52;c;${Buffer.from(text).toString("base64")}\x07`;
+}
+
 /** The codes of an SGR sequence, with each colour's numbers kept together. */
 export function sgrCodes(sequence: string): string[] {
   return sequence.slice(2, -1).match(/[345]8;5;\d+|[345]8;2;\d+;\d+;\d+|[\d:]+/g) ?? ["0"];
@@ -33,7 +38,8 @@ export function closerOf(code: string): number {
   const first = Number.parseInt(code, 10);
   if (first === 1) return 22;
   if (first > 0 && first < 10) return 20 + first;
-  return first >= 90 ? (first >= 100 ? 49 : 39) : first >= 30 && first < 60 ? first - (first % 10) + 9 : first;
+  if (first >= 90) return first >= 100 ? 49 : 39;
+  return first >= 30 && first < 60 ? first - (first % 10) + 9 : first;
 }
 
 /** The styles and the link that are open at some point of a text. */

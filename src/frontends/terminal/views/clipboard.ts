@@ -1,3 +1,5 @@
+import { copyRequest } from "../../../tui/text/ansi.ts";
+
 type Command = [program: string, ...args: string[]];
 
 const TIME_LIMIT_MS = 5000;
@@ -74,7 +76,7 @@ export async function copyToClipboard(text: string): Promise<void> {
     return;
   }
   if (!process.stdout.isTTY) throw new Error("There is no clipboard to copy to. Install wl-clipboard or xclip.");
-  process.stdout.write(`\x1b]52;c;${Buffer.from(text).toString("base64")}\x07`);
+  process.stdout.write(copyRequest(text));
 }
 
 export async function readClipboardText(): Promise<string | undefined> {
