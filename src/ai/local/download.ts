@@ -6,8 +6,8 @@ import { pipeline } from "node:stream/promises";
 import { withFileLock } from "../../disk/json-update.ts";
 import { writeAtomically } from "../../disk/text-file.ts";
 import { messageOf } from "../../protocol/text.ts";
-import { open, type PlainRequest, requestJson, timeLimit } from "../models/http.ts";
 import { isOffline } from "../offline.ts";
+import { open, type PlainRequest, requestJson, timeLimit } from "../plain-request.ts";
 import { downloadFolder, localFile, type Progress } from "./model.ts";
 
 interface RepoFile {

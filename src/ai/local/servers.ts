@@ -2,8 +2,8 @@
 import { join } from "node:path";
 import { updateJsonFile } from "../../disk/json-update.ts";
 import { getAgentDir } from "../../disk/paths.ts";
-import { requestJson } from "../models/http.ts";
 import type { ProviderModelConfig } from "../models/types.ts";
+import { requestJson } from "../plain-request.ts";
 
 export interface LocalServer {
   /** The id under which it goes into models.json. */

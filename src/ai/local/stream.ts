@@ -49,11 +49,10 @@ async function generate(
   const knowsTools = /tool/.test(engine.chat.model.fileInfo.metadata.tokenizer?.chat_template ?? "");
   const asJson = tools.length > 0 && (mustCall || !knowsTools);
   const turn = { engine, request, reply, tools, onProgress };
-  const isCut = await (asJson
-    ? jsonTurn(turn, mustCall)
-    : outputSchema
-      ? shapedTurn(turn, outputSchema)
-      : nativeTurn(turn));
+  let isCut: boolean;
+  if (asJson) isCut = await jsonTurn(turn, mustCall);
+  else if (outputSchema) isCut = await shapedTurn(turn, outputSchema);
+  else isCut = await nativeTurn(turn);
   reply.finish(isCut ? "length" : "stop");
 }
 

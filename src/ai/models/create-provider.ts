@@ -59,7 +59,3 @@ export function envApiKeyAuth(name: string, variables: readonly string[]): ApiKe
     },
   };
 }
-
-export function hasApi<Wire extends Api>(model: Model, api: Wire): model is Model<Wire> {
-  return model.api === api;
-}

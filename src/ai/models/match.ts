@@ -1,4 +1,4 @@
-import type { Model, ThinkingLevel } from "../../protocol/model.ts";
+import type { Api, Model, ThinkingLevel } from "../../protocol/model.ts";
 import { newestFirst, shortId } from "./names.ts";
 import { isThinkingLevel } from "./thinking.ts";
 
@@ -6,6 +6,10 @@ export const referenceOf = (model: Model): string => `${model.provider}/${model.
 
 export function modelsAreEqual(a: Model | null | undefined, b: Model | null | undefined): boolean {
   return Boolean(a && b && a.provider === b.provider && a.id === b.id);
+}
+
+export function hasApi<Wire extends Api>(model: Model, api: Wire): model is Model<Wire> {
+  return model.api === api;
 }
 
 export function splitThinking(text: string): { name: string; thinkingLevel?: ThinkingLevel } {
@@ -42,15 +46,9 @@ export function partialMatches(text: string, models: readonly Model[]): Model[] 
 
 /** The models with every word in their id, as `gemini-3.8-flash` has for `gemini-flash`. A version must match whole. */
 export function wordMatches(text: string, models: readonly Model[]): Model[] {
-  const words = /^[a-z]+([ -][a-z]+)+$/i.test(text) ? text.toLowerCase().split(/[ -]/) : undefined;
-  return models.filter(({ id }) =>
-    words?.every((word) =>
-      id
-        .toLowerCase()
-        .split(/[^a-z]+/)
-        .includes(word),
-    ),
-  );
+  if (!/^[a-z]+([ -][a-z]+)+$/i.test(text)) return [];
+  const wordsOf = (name: string): string[] => name.toLowerCase().split(/[^a-z]+/);
+  return models.filter(({ id }) => wordsOf(text).every((word) => wordsOf(id).includes(word)));
 }
 
 /** The best match (lowest rank, then the provider's default, then the newest), once for each provider that has it. */

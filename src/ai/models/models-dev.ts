@@ -2,8 +2,8 @@
 // variables never come from the network.
 import { writeAtomically } from "../../disk/text-file.ts";
 import type { ModelCostRates } from "../../protocol/model.ts";
+import { requestJson } from "../plain-request.ts";
 import { type CatalogueEntry, catalogueText, refreshedPath, shippedEntries } from "./catalogue.ts";
-import { requestJson } from "./http.ts";
 import { relativeOf } from "./names.ts";
 import { getProviders, providerRow } from "./providers.ts";
 

@@ -30,9 +30,7 @@ export function commonOptions(given: StreamOptions & Record<string, any>, model:
     options.env = { ...options.env, AZURE_OPENAI_DEPLOYMENT_NAME_MAP: `${model.id}=${given.azureDeploymentName}` };
   }
 
-  const thinks = given.thinkingEnabled ?? given.thinking?.enabled ?? (given.promptMode && true);
-  const named = given.reasoningEffort ?? given.effort ?? given.thinking?.level?.toLowerCase();
-  const level = given.reasoning ?? (thinks === false ? undefined : (named ?? (thinks && "medium")));
+  const level = given.reasoning ?? wiresOwnLevel(given);
   options.reasoning = level === "off" || level === "none" ? undefined : level;
   const budget = given.thinkingBudgetTokens ?? given.thinking?.budgetTokens;
   if (budget > 0) options.thinkingBudgets = { minimal: budget, low: budget, medium: budget, high: budget };
@@ -41,6 +39,13 @@ export function commonOptions(given: StreamOptions & Record<string, any>, model:
   if (choice === "any") options.toolChoice = "required";
   else if (choice?.function) options.toolChoice = { name: choice.function.name };
   return options;
+}
+
+/** Each wire has its own switch for thinking, and its own word for the effort. */
+function wiresOwnLevel({ thinkingEnabled, thinking, promptMode, reasoningEffort, effort }: Record<string, any>): any {
+  const isOn = thinkingEnabled ?? thinking?.enabled ?? (promptMode ? true : undefined);
+  if (isOn === false) return undefined;
+  return reasoningEffort ?? effort ?? thinking?.level?.toLowerCase() ?? (isOn ? "medium" : undefined);
 }
 
 /** The options given that Rein lacks and that cannot change the answer. The reply names them in its diagnostics. */

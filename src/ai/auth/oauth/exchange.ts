@@ -1,4 +1,4 @@
-import { requestJson } from "../../models/http.ts";
+import { requestJson } from "../../plain-request.ts";
 import type { OAuthClient } from "./clients.ts";
 
 export type Answer = Record<string, any>;

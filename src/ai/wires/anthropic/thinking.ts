@@ -31,18 +31,19 @@ export function claudeTemperature(
   return taken && (!thinking || thinking.type === "disabled") ? options.temperature : undefined;
 }
 
+type ThinkingFields = Pick<MessageCreateParamsStreaming, "thinking" | "output_config">;
+
+function leastThinking({ model }: ModelRequest): ThinkingFields {
+  if (ALWAYS_THINKS.test(model.id)) return { output_config: { effort: "low" } };
+  return model.thinkingLevelMap?.off === null ? {} : { thinking: { type: "disabled" } };
+}
+
 /** Claude's thinking settings, on its own API and on Bedrock. */
-export function claudeThinking(
-  request: ModelRequest,
-): Pick<MessageCreateParamsStreaming, "thinking" | "output_config"> {
+export function claudeThinking(request: ModelRequest): ThinkingFields {
   const { model, thinking, options } = request;
   if (!model.reasoning) return {};
   const display = options.thinkingDisplay;
-  const off = ALWAYS_THINKS.test(model.id)
-    ? { output_config: { effort: "low" as const } }
-    : model.thinkingLevelMap?.off === null
-      ? {}
-      : { thinking: { type: "disabled" as const } };
+  const off = leastThinking(request);
   // Claude cannot think when it is forced to call a tool.
   if (!thinking || options.toolChoice === "required" || typeof options.toolChoice === "object") return off;
   if (model.compat?.forceAdaptiveThinking ?? ADAPTIVE.test(model.id)) {

@@ -44,11 +44,9 @@ export function encode(request: ModelRequest): WireRequest {
   const points = cachePoints(request);
   const last = turns.at(-1);
   const fields = thinkingFields(request);
-  const temperature = isClaude(model)
-    ? claudeTemperature(request, fields?.thinking)
-    : fields
-      ? undefined
-      : options.temperature;
+  // The other models take no temperature while they think.
+  const plainTemperature = fields ? undefined : options.temperature;
+  const temperature = isClaude(model) ? claudeTemperature(request, fields?.thinking) : plainTemperature;
   const jsonSchema = outputSchema && {
     name: "result",
     schema: JSON.stringify(outputFormat(outputSchema, "closed").schema),

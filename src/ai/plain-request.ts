@@ -1,12 +1,12 @@
 // Plain requests over the transport, for sign-in, the catalogue, probes and downloads.
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { readJsonObject } from "../../disk/json-file.ts";
-import { getAgentDir } from "../../disk/paths.ts";
-import { VERSION } from "../../disk/version.ts";
-import { tryJson } from "../../protocol/json.ts";
-import { messageOf } from "../../protocol/text.ts";
-import { type HttpResponse, send } from "../transport/http.ts";
+import { readJsonObject } from "../disk/json-file.ts";
+import { getAgentDir } from "../disk/paths.ts";
+import { VERSION } from "../disk/version.ts";
+import { tryJson } from "../protocol/json.ts";
+import { messageOf } from "../protocol/text.ts";
+import { type HttpResponse, send } from "./transport/http.ts";
 
 export interface PlainRequest {
   method?: "GET" | "POST";
