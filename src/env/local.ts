@@ -34,11 +34,7 @@ export function lazyEnvironment(create: () => Promise<Environment>): Environment
     hides: (path) => loaded?.hides?.(path) ?? false,
     dispose() {
       if (loaded) loaded.dispose();
-      else
-        loading?.then(
-          (environment) => environment.dispose(),
-          () => {},
-        );
+      else loading?.then((environment) => environment.dispose()).catch(() => {});
     },
   };
 }

@@ -13,12 +13,12 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
+import { randomHex } from "../protocol/uuid.ts";
 
 /** The folder is not writable, the owner cannot be kept, or the file is a mount point. */
 const CANNOT_SWAP = new Set(["EACCES", "EPERM", "EROFS", "EBUSY", "EXDEV"]);
 
-const sparePath = (folder: string, ending: string): string =>
-  join(folder, `.rein-${Math.random().toString(36).slice(2)}.${ending}`);
+const sparePath = (folder: string, ending: string): string => join(folder, `.rein-${randomHex(12)}.${ending}`);
 
 /** Gives a file new content so that a kill or a full disk loses nothing. The path has its links resolved. */
 export function replaceFile(path: string, content: Uint8Array): void {

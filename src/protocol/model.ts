@@ -25,10 +25,18 @@ export interface ModelCost extends ModelCostRates {
   tiers?: (ModelCostRates & { inputTokensAbove: number })[];
 }
 
+export interface ModelImageResizeOptions {
+  maxWidth?: number;
+  maxHeight?: number;
+  /** Of the image in base64. */
+  maxBytes?: number;
+  jpegQuality?: number;
+}
+
 export interface ModelInputLimits {
   maxRequestBytes?: number;
   images?: {
-    resize?: Partial<Record<"maxWidth" | "maxHeight" | "maxBytes" | "jpegQuality", number>>;
+    resize?: ModelImageResizeOptions;
     maxPerMessage?: number;
     maxPerRequest?: number;
   };

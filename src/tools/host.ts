@@ -1,6 +1,6 @@
 import type { AsyncLocalStorage } from "node:async_hooks";
 import type { Environment, Variables } from "../env/environment.ts";
-import type { ModelImageResizeOptions } from "./types.ts";
+import type { ModelImageResizeOptions } from "../protocol/model.ts";
 
 /** What the tools need from the session that they work for. Functions are asked at each call. */
 export interface ToolHost {

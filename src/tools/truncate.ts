@@ -66,13 +66,8 @@ function truncate(content: string, end: "head" | "tail", options: TruncationOpti
 
   // A character takes at least a byte, so nothing beyond this window can fit.
   const body = content.endsWith("\n") ? content.slice(0, -1) : content;
-  const lines =
-    end === "head"
-      ? body.slice(0, maxBytes + 1).split("\n")
-      : body
-          .slice(-maxBytes - 1)
-          .split("\n")
-          .reverse();
+  const window = end === "head" ? body.slice(0, maxBytes + 1) : body.slice(-maxBytes - 1);
+  const lines = end === "head" ? window.split("\n") : window.split("\n").reverse();
   const kept: string[] = [];
   let bytes = -1;
   for (const line of lines) {

@@ -8,14 +8,6 @@ export interface ToolCallContext {
   onUpdate?: AgentToolUpdateCallback;
 }
 
-export interface ModelImageResizeOptions {
-  maxWidth?: number;
-  maxHeight?: number;
-  /** Of the image in base64. */
-  maxBytes?: number;
-  jpegQuality?: number;
-}
-
 export interface Edit {
   oldText: string;
   newText: string;

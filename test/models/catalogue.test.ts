@@ -1,8 +1,8 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { requestJson } from "../../src/ai/models/http.ts";
 import { getModel, getModels } from "../../src/ai/models/lookup.ts";
 import { getProviders } from "../../src/ai/models/providers.ts";
 import { resolveCliModel } from "../../src/ai/models/resolve.ts";
+import { requestJson } from "../../src/ai/plain-request.ts";
 import { scratch } from "../support/scratch.ts";
 import { HI, runtimeWith, serve } from "./support.ts";
 

@@ -8,7 +8,7 @@ export {
   resetApiProviders,
   unregisterApiProviders,
 } from "../../ai/models/api-providers.ts";
-export { type CreateProviderOptions, createProvider, envApiKeyAuth, hasApi } from "../../ai/models/create-provider.ts";
+export { type CreateProviderOptions, createProvider, envApiKeyAuth } from "../../ai/models/create-provider.ts";
 export {
   findModel as getBuiltinModel,
   getModel,
@@ -16,7 +16,7 @@ export {
   getModels as getAllBuiltinModels,
   getModels as getBuiltinModels,
 } from "../../ai/models/lookup.ts";
-export { modelsAreEqual } from "../../ai/models/match.ts";
+export { hasApi, modelsAreEqual } from "../../ai/models/match.ts";
 export { getProviders, getProviders as getBuiltinProviders, type KnownProvider } from "../../ai/models/providers.ts";
 export {
   builtinModels,

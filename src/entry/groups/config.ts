@@ -19,9 +19,9 @@ export {
   type ResourceDiagnostic,
   type SourceInfo,
 } from "../../config/resources/types.ts";
+export type * from "../../config/settings/aliases.ts";
 export type { SettingsManagerCreateOptions } from "../../config/settings/manager.ts";
 export type { CompactionModelOverride, PackageSource } from "../../config/settings/row.ts";
-export type * from "../../config/settings/sections.ts";
 export type { SettingsStorage } from "../../config/settings/storage.ts";
 export type { SettingName, Settings } from "../../config/settings/table.ts";
 export type { TrustAnswer, TrustOutcome, TrustQuestion } from "../../config/trust/settle.ts";

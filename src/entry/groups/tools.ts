@@ -49,7 +49,6 @@ export {
   createWriteTool as createWriteToolDefinition,
   type EditToolOptions,
   type FindToolOptions,
-  formatReadLineRange,
   type GrepToolOptions,
   type LsToolOptions,
   type ReadToolOptions,
@@ -65,6 +64,7 @@ export type {
 } from "../../tools/factories/operations.ts";
 export { createCodingTools, createReadOnlyTools, type ToolsOptions } from "../../tools/factories/sets.ts";
 export { type EditDiffResult, generateDiffString, generateUnifiedPatch } from "../../tools/files/diff.ts";
+export { formatReadLineRange } from "../../tools/files/line-range.ts";
 export { withFileMutationQueue } from "../../tools/files/queue.ts";
 export { detectSupportedImageMimeTypeFromFile } from "../../tools/images/mime.ts";
 export { convertToPng, formatDimensionNote, type ResizedImage, resizeImage } from "../../tools/images/resize.ts";

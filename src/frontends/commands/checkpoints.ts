@@ -1,4 +1,4 @@
-import { flag, oneOf, optional, text } from "../../protocol/commands.ts";
+import { flag, oneOf, optional, text } from "../../protocol/fields.ts";
 import { hostCommand } from "./row.ts";
 
 const choices = {

@@ -1,4 +1,4 @@
-import { flag, oneOf, text } from "../../protocol/commands.ts";
+import { flag, oneOf, text } from "../../protocol/fields.ts";
 import { THINKING_LEVELS } from "../../protocol/model.ts";
 import { command, hostCommand } from "./row.ts";
 

@@ -1,4 +1,4 @@
-import { field, flag, image, listOf, oneOf, optional, text, type ValuesOf } from "../../protocol/commands.ts";
+import { field, flag, image, listOf, oneOf, optional, text, type ValuesOf } from "../../protocol/fields.ts";
 import { type PromptDisposition, type PromptOptions, submit } from "../../sdk/prompting.ts";
 import type { Budget } from "../../session/run/budget.ts";
 import type { PromptResult } from "../../session/run/run.ts";

@@ -1,4 +1,4 @@
-import { optional, text } from "../../protocol/commands.ts";
+import { optional, text } from "../../protocol/fields.ts";
 import { commandsOf } from "../../sdk/extensions/actions.ts";
 import { command, hostCommand } from "./row.ts";
 

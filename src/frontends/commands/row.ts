@@ -1,4 +1,4 @@
-import { type Fields, type ObjectSchema, objectSchema, type ValuesOf } from "../../protocol/commands.ts";
+import { type Fields, type ObjectSchema, objectSchema, type ValuesOf } from "../../protocol/fields.ts";
 import type { AgentSession } from "../../sdk/agent-session.ts";
 import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
 

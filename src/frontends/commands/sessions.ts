@@ -1,4 +1,4 @@
-import { flag, optional, text } from "../../protocol/commands.ts";
+import { flag, optional, text } from "../../protocol/fields.ts";
 import { command, hostCommand } from "./row.ts";
 
 export const sessionCommands = {

@@ -1,6 +1,6 @@
 // Tools and hooks that live in the client. They carry over to each session that replaces the current one.
 import type { ToolDefinition } from "../../extensions/types/tool.ts";
-import { field, group, listOf, oneOf, optional, text } from "../../protocol/commands.ts";
+import { field, group, listOf, oneOf, optional, text } from "../../protocol/fields.ts";
 import type { Content } from "../../protocol/messages.ts";
 import type { AgentSession } from "../../sdk/agent-session.ts";
 import { type CommandRow, command } from "../commands/row.ts";

@@ -53,12 +53,11 @@ export function fileLists({ read, written, edited }: FileOperations): FileLists 
 export function formatFileLists({ readFiles, modifiedFiles }: FileLists, limit: number): string {
   const section = (tag: string, paths: string[]): string => {
     let length = 0;
-    const hidden =
-      1 +
-      paths.findLastIndex((path) => {
-        length += path.length + 1;
-        return length > limit;
-      });
+    const lastHidden = paths.findLastIndex((path) => {
+      length += path.length + 1;
+      return length > limit;
+    });
+    const hidden = lastHidden + 1;
     const lines = [...(hidden > 0 ? [`(${hidden} earlier files)`] : []), ...paths.slice(hidden)];
     return paths.length > 0 ? `\n\n<${tag}>\n${lines.join("\n")}\n</${tag}>` : "";
   };

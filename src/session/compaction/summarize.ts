@@ -1,4 +1,10 @@
-import { isContextOverflow, isRetryableAssistantError, retryAfterMs, retryDelayMs } from "../../ai/failure.ts";
+import {
+  type BackOff,
+  isContextOverflow,
+  isRetryableAssistantError,
+  retryAfterMs,
+  retryDelayMs,
+} from "../../ai/failure.ts";
 import { convertToLlm } from "../../log/to-llm.ts";
 import { sumUsage } from "../../log/totals.ts";
 import type { AgentMessage, AssistantMessage, Usage } from "../../protocol/messages.ts";
@@ -9,11 +15,9 @@ import { textOf } from "../../protocol/text.ts";
 import { NOTE_TAKER, summaryPrompt } from "./prompts.ts";
 import { serializeConversation } from "./transcript.ts";
 
-export interface SummaryRetry {
+export interface SummaryRetry extends BackOff {
   enabled: boolean;
   maxRetries: number;
-  baseDelayMs: number;
-  maxAgentDelayMs?: number;
 }
 
 export interface SummaryRetryCallbacks {

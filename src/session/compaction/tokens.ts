@@ -1,3 +1,4 @@
+import { SETTINGS } from "../../config/settings/table.ts";
 import type { SessionReader } from "../../log/session-reader.ts";
 import type { SessionEntry } from "../../protocol/entries.ts";
 import { type AgentMessage, hasFailed, type Usage } from "../../protocol/messages.ts";
@@ -10,9 +11,9 @@ export interface CompactionSettings {
 }
 
 export const DEFAULT_COMPACTION_SETTINGS: CompactionSettings = {
-  enabled: true,
-  reserveTokens: 16_384,
-  keepRecentTokens: 20_000,
+  enabled: SETTINGS["compaction.enabled"].default,
+  reserveTokens: SETTINGS["compaction.reserveTokens"].default,
+  keepRecentTokens: SETTINGS["compaction.keepRecentTokens"].default,
 };
 
 export const CHARS_PER_TOKEN = 4;
@@ -77,8 +78,9 @@ export function measureContext(log: SessionReader): { tokens: number; counted: b
   let trailing = 0;
   let expectedId = log.getLeafId();
   // The chain of parents breaks at a compaction, which stands first in the projection. Counts before that are stale.
-  for (let at = entries.length - 1, item = entries[at]; item?.sourceEntry.id === expectedId; item = entries[--at]) {
-    if (item.sourceEntry.type === "context_edit") break;
+  for (let at = entries.length - 1; at >= 0; at--) {
+    const item = entries[at];
+    if (item?.sourceEntry.id !== expectedId || item.sourceEntry.type === "context_edit") break;
     const usage = countedAt(item.sourceEntry);
     if (usage) return { tokens: calculateContextTokens(usage) + trailing, counted: true };
     trailing += estimateAll(item.messages);

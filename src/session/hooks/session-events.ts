@@ -1,7 +1,6 @@
 // Events about a session as a whole: its start and end, its tree, its model, and what the user does between runs.
-
 import type { BranchSummaryEntry, CompactionEntry, SessionEntry } from "../../protocol/entries.ts";
-import type { CompactionResult } from "../../protocol/events.ts";
+import type { CompactionReason, CompactionResult } from "../../protocol/events.ts";
 import type { ImageContent, Usage } from "../../protocol/messages.ts";
 import type { Model, ThinkingLevel } from "../../protocol/model.ts";
 import type { BashOperations, BashResult } from "../../tools/types.ts";
@@ -41,7 +40,7 @@ export type SessionBeforeForkEvent = { type: "session_before_fork"; entryId: str
 export type SessionBeforeForkResult = { cancel?: boolean; skipConversationRestore?: boolean };
 
 interface CompactionCause {
-  reason: "manual" | "threshold" | "overflow";
+  reason: CompactionReason;
   /** The request that overflowed is sent again afterwards. */
   willRetry: boolean;
 }

@@ -1,11 +1,9 @@
 import type { ModelRoute } from "../../ai/models/types.ts";
-import { VIRTUAL_MODEL_STATE_ENTRY } from "../../ai/models/virtual.ts";
+import { VIRTUAL_MODEL_STATE_ENTRY, type VirtualModelStateData } from "../../ai/models/virtual.ts";
 import { convertToLlm } from "../../log/to-llm.ts";
 import { hasFailed } from "../../protocol/messages.ts";
 import type { Model } from "../../protocol/model.ts";
 import type { Session } from "../session.ts";
-
-type RouterState = { provider: string; modelId: string; state: unknown };
 
 /** Asks the selected virtual model where the next request goes, and keeps its state on the session's branch. */
 export async function routeRequest(session: Session, signal: AbortSignal | undefined): Promise<ModelRoute> {
@@ -25,7 +23,7 @@ export async function routeRequest(session: Session, signal: AbortSignal | undef
     state,
   });
   if (route.state !== undefined && route.state !== state) {
-    const data: RouterState = { provider: model.provider, modelId: model.id, state: route.state };
+    const data: VirtualModelStateData = { provider: model.provider, modelId: model.id, state: route.state };
     session.announceEntry(session.log.appendCustomEntry(VIRTUAL_MODEL_STATE_ENTRY, data));
   }
   session.choice.routed = { model: route.model, thinkingLevel: route.thinkingLevel };
@@ -36,7 +34,9 @@ function savedState({ log }: Session, model: Model): unknown {
   const saved = log
     .getBranch()
     .flatMap((entry) =>
-      entry.type === "custom" && entry.customType === VIRTUAL_MODEL_STATE_ENTRY ? (entry.data as RouterState) : [],
+      entry.type === "custom" && entry.customType === VIRTUAL_MODEL_STATE_ENTRY
+        ? (entry.data as VirtualModelStateData)
+        : [],
     );
   return saved.findLast((data) => data?.provider === model.provider && data.modelId === model.id)?.state;
 }

@@ -22,7 +22,7 @@ export function relay(session: Session): (event: AgentEvent) => void | Promise<v
         break;
       case "turn_start":
         session.turnIndex = turnIndex++;
-        if (!hooks.has("turn_start")) break;
+        if (!hooks.has("turn_start")) return deliver(event);
         return hooks.emit({ ...event, turnIndex: session.turnIndex, timestamp: Date.now() }).then(() => deliver(event));
       case "message_start":
         session.queues.delivered(event.message);
@@ -43,7 +43,7 @@ export function relay(session: Session): (event: AgentEvent) => void | Promise<v
         deliver(event);
         return session.queues.flushAsides();
     }
-    if (event.type === "turn_start" || !hooks.has(event.type)) return deliver(event);
+    if (!hooks.has(event.type)) return deliver(event);
     return hooks.emit(event).then(() => deliver(event));
   };
 }

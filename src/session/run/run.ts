@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import type { AgentTurnContext } from "../../agent/types.ts";
 import { sumUsage } from "../../log/totals.ts";
-import type { AgentMessage, AssistantMessage, Usage } from "../../protocol/messages.ts";
+import { type AgentMessage, type AssistantMessage, emptyUsage, type Usage } from "../../protocol/messages.ts";
 import { textOf } from "../../protocol/text.ts";
 
 /** `queued`: the prompt joined a run in progress. `handled`: an extension took it, and the model was not asked. */
@@ -34,7 +34,7 @@ export class Run {
   /** For the model, at the start of the next turn. */
   readonly notes: AgentMessage[] = [];
   turns = 0;
-  usage: Usage = sumUsage([]);
+  usage: Usage = emptyUsage();
   lastReply?: AssistantMessage;
   /** The log entries of the latest reply and of its tool results. */
   turnEntryIds: string[] = [];
@@ -92,7 +92,7 @@ export class Run {
 
 /** The result of a prompt that started no run. */
 export function withoutRun(reason: "queued" | "handled"): PromptResult {
-  return { ok: true, reason, text: "", usage: sumUsage([]) };
+  return { ok: true, reason, text: "", usage: emptyUsage() };
 }
 
 function endingOf(reply: AssistantMessage | undefined): NonNullable<Run["ending"]> {

@@ -23,9 +23,7 @@ export async function prepareRequest(
   if (!signal?.aborted) {
     // A file is written at once. A store may have failed, and then a request would be money lost.
     if (session.log.getStore()) await session.log.flush();
-    if (isVirtualModel(model)) {
-      ({ model, thinkingLevel } = await routeRequest(session, signal));
-    }
+    if (isVirtualModel(model)) ({ model, thinkingLevel } = await routeRequest(session, signal));
     await session.compactor.beforeRequest(signal);
   }
   session.syncContext();

@@ -22,18 +22,18 @@ export function toolCallHooks(session: Session, parentToolCallId?: string): Tool
       const { content, details, structuredContent, usage } = result;
       const raw = { content, details, structuredContent };
       const masked = session.mask(raw);
-      const own = masked === raw ? undefined : masked;
+      const ifMasked = masked === raw ? undefined : masked;
       // A handler that formats what was written is part of the call.
       const ended = (): void => checkpoints.afterCall(toolCallId);
       if (!hooks.has("tool_result")) {
         ended();
-        return own;
+        return ifMasked;
       }
       const call = { toolCallId, toolName, ...nested, input: args as Record<string, unknown> };
       const changes = await hooks.emit({ type: "tool_result", ...call, ...masked, usage, isError }).finally(ended);
-      if (!changes) return own;
+      if (!changes) return ifMasked;
       // Structured content is dropped with the text that it came with, unless a handler gives both.
-      const kept = own && { ...own, structuredContent: changes.content ? undefined : own.structuredContent };
+      const kept = changes.content && ifMasked ? { ...ifMasked, structuredContent: undefined } : ifMasked;
       const given = Object.entries(session.mask(changes)).filter(([, value]) => value !== undefined);
       return { ...kept, ...Object.fromEntries(given) };
     },

@@ -64,8 +64,11 @@ async function shorten(
   const size = capture.whole
     ? `${tail.totalLines} lines (${formatSize(tail.totalBytes)})`
     : formatSize(capture.totalBytes);
+  const what = capture.whole
+    ? "Full output"
+    : "Too long to keep whole; to have it all, redirect it to a file. Its start and end";
   const where = saved.fullOutputPath
-    ? `${capture.whole ? "Full output" : "Too long to keep whole; to have it all, redirect it to a file. Its start and end"}: ${saved.fullOutputPath}`
+    ? `${what}: ${saved.fullOutputPath}`
     : `It could not be saved: ${saved.fullOutputError}`;
   const truncation = { ...tail, content, outputLines: countLines(content), outputBytes: Buffer.byteLength(content) };
   return { text: `${content}\n\n[Shortened from ${size}. ${where}]`, details: { truncation, ...saved } };

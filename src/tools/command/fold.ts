@@ -1,6 +1,6 @@
 import { counted } from "../../protocol/text.ts";
+import { foldRuns, type Row } from "./like-lines.ts";
 import { isNotable, LOCATION } from "./line-kinds.ts";
-import { foldRuns, type Row } from "./runs.ts";
 
 /** What it costs to say that lines were left out. */
 const GAP_COST = 32;

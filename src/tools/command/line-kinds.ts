@@ -35,10 +35,12 @@ export function shapeOf(line: string): string {
   const location = LOCATION.exec(line);
   if (location) return location[0].slice(-24);
   let words = 0;
+  function shapeOfWord(word: string): string {
+    if (words++ === 0) return word.replace(/\d.*|[/.].*/, "0");
+    return /^[A-Z]{2,}$/.test(word) ? word : "w";
+  }
   return line
-    .replace(/[\w./@+~-]+/g, (word) =>
-      words++ === 0 ? word.replace(/\d.*|[/.].*/, "0") : /^[A-Z]{2,}$/.test(word) ? word : "w",
-    )
+    .replace(/[\w./@+~-]+/g, shapeOfWord)
     .replace(/\s+/g, " ")
     .replace(/(?: w)+/g, " w");
 }

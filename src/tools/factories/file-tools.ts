@@ -1,5 +1,8 @@
 import { isAbsolute, relative } from "node:path";
 import { resolvePath } from "../../disk/paths.ts";
+import type { Environment } from "../../env/environment.ts";
+import type { ModelImageResizeOptions } from "../../protocol/model.ts";
+import type { ToolHost } from "../host.ts";
 import type {
   EditToolDetails,
   EditToolInput,
@@ -9,7 +12,6 @@ import type {
   GrepToolInput,
   LsToolDetails,
   LsToolInput,
-  ModelImageResizeOptions,
   ReadToolDetails,
   ReadToolInput,
   WriteToolDetails,
@@ -42,6 +44,14 @@ export type GrepToolOptions = { operations?: GrepOperations };
 export type FindToolOptions = { operations?: FindOperations };
 export type LsToolOptions = { operations?: LsOperations };
 
+/** Makes a tool act through the caller's own operations, if there are any. */
+function through<Operations>(
+  adapt: (base: Environment, operations: Operations) => Environment,
+  operations: Operations | undefined,
+): (host: ToolHost) => Partial<ToolHost> {
+  return ({ environment }) => (operations ? { environment: adapt(environment, operations) } : {});
+}
+
 export function createReadTool(
   cwd?: string,
   options: ReadToolOptions = {},
@@ -63,40 +73,28 @@ export function createWriteTool(
   cwd?: string,
   { operations }: WriteToolOptions = {},
 ): MadeTool<WriteToolInput, WriteToolDetails> {
-  return makeTool(
-    "write",
-    cwd,
-    (host) => operations && { environment: withWriteOperations(host.environment, operations) },
-  );
+  return makeTool("write", cwd, through(withWriteOperations, operations));
 }
 
 export function createEditTool(
   cwd?: string,
   { operations }: EditToolOptions = {},
 ): MadeTool<EditToolInput, EditToolDetails | undefined> {
-  return makeTool(
-    "edit",
-    cwd,
-    (host) => operations && { environment: withEditOperations(host.environment, operations) },
-  );
+  return makeTool("edit", cwd, through(withEditOperations, operations));
 }
 
 export function createGrepTool(
   cwd?: string,
   { operations }: GrepToolOptions = {},
 ): MadeTool<GrepToolInput, GrepToolDetails | undefined> {
-  return makeTool(
-    "grep",
-    cwd,
-    (host) => operations && { environment: withGrepOperations(host.environment, operations) },
-  );
+  return makeTool("grep", cwd, through(withGrepOperations, operations));
 }
 
 export function createLsTool(
   cwd?: string,
   { operations }: LsToolOptions = {},
 ): MadeTool<LsToolInput, LsToolDetails | undefined> {
-  return makeTool("ls", cwd, (host) => operations && { environment: withLsOperations(host.environment, operations) });
+  return makeTool("ls", cwd, through(withLsOperations, operations));
 }
 
 export function createFindTool(
@@ -123,14 +121,4 @@ export function createFindTool(
       );
     },
   };
-}
-
-/** `:5-14` for ten lines from the fifth, as it follows a path in a heading. */
-export function formatReadLineRange(offset: unknown, limit: unknown): string {
-  if (offset == null && limit == null) return "";
-  const [first, count] = [offset ?? 1, limit ?? 1].map((value) =>
-    typeof value === "number" || (typeof value === "string" && value.trim()) ? Number(value) : Number.NaN,
-  ) as [number, number];
-  if (!Number.isFinite(first + count)) return "";
-  return limit == null ? `:${first}` : `:${first}-${first + count - 1}`;
 }

@@ -11,6 +11,7 @@ import { withFileMutationQueue } from "./queue.ts";
 import { followEdit } from "./seen.ts";
 
 const MAX_EDIT_BYTES = 32 * 1024 ** 2;
+const ENCODING_NAMES: Record<string, string> = { unknown: "which is not valid UTF-8", latin1: "Latin-1" };
 
 export async function edit(
   { path: typed, edits }: EditToolInput,
@@ -34,7 +35,7 @@ export async function edit(
     for (const { newText } of edits) {
       const character = unstorable(newText, encoding);
       if (!character) continue;
-      const name = encoding === "unknown" ? "which is not valid UTF-8" : encoding === "latin1" ? "Latin-1" : encoding;
+      const name = ENCODING_NAMES[encoding] ?? encoding;
       throw new Error(
         `The encoding of ${typed}, ${name}, cannot hold ${JSON.stringify(character)}. Nothing was changed.`,
       );

@@ -1,6 +1,6 @@
 // Decoding, scaling and encoding, which hold their thread for as long as they take.
 import type { PhotonImage } from "@silvia-odwyer/photon-node";
-import type { ModelImageResizeOptions } from "../types.ts";
+import type { ModelImageResizeOptions } from "../../protocol/model.ts";
 import { detectSupportedImageMimeType } from "./mime.ts";
 import { exifOrientation, upright } from "./orientation.ts";
 

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { join } from "node:path";
 import { packageDir } from "../../disk/paths.ts";
-import type { ModelImageResizeOptions } from "../types.ts";
+import type { ModelImageResizeOptions } from "../../protocol/model.ts";
 import { IMAGE_JOBS, type ResizedImage } from "./pixels.ts";
 
 export type { ResizedImage };

@@ -7,6 +7,7 @@ import type { GrepToolDetails, GrepToolInput, ToolCallContext } from "../types.t
 import { limitOf, listing, moreThan } from "./listing.ts";
 import { ripgrep } from "./ripgrep.ts";
 
+const AS_RECORDS = ["--null", "--line-number", "--with-filename", "--no-heading", "--crlf"];
 /** `path NUL number`, then `:` for a match or `-` for context. */
 const RECORD = /^(?:\.\/)?([^\0]*)\0(\d+)([:-])(.*?)\r?$/s;
 
@@ -20,15 +21,8 @@ export async function grep(
   const [cwd, target] = info.kind === "folder" ? [path, "."] : [dirname(path), `./${basename(path)}`];
   const limit = limitOf(input.limit, 100);
   const args = [
-    ...[
-      "--null",
-      "--line-number",
-      "--with-filename",
-      "--no-heading",
-      "--crlf",
-      "--max-columns=2000",
-      "--max-columns-preview",
-    ],
+    ...AS_RECORDS,
+    ...["--max-columns=2000", "--max-columns-preview"],
     `--context=${limitOf(input.context, 0)}`,
     ...(input.ignoreCase ? ["--ignore-case"] : []),
     ...(input.literal ? ["--fixed-strings"] : []),
