@@ -103,13 +103,11 @@ export async function submitForOutput(
   options: PromptOptions,
   schema: object,
 ): Promise<unknown> {
-  const { outputGoal } = await import("../session/run/output.ts");
+  const { heldToGoal, outputGoal } = await import("../session/run/output.ts");
   const goal = outputGoal(schema);
-  const result = await submit(session, text, options, goal);
-  if (result.ok && goal.reached) return goal.reached.value;
-  throw new PromptError(
-    result.ok ? { ...result, ok: false, reason: "error", error: "The prompt ended without a result." } : result,
-  );
+  const result = heldToGoal(await submit(session, text, options, goal), goal);
+  if (!result.ok) throw new PromptError(result);
+  return goal.reached?.value;
 }
 
 export async function enqueue(
@@ -131,7 +129,7 @@ export async function toQueuedMessage(
 ): Promise<UserMessage | undefined> {
   assertSendable(session, text);
   const name = /^\/(\S+)/.exec(text)?.[1];
-  if (name && session.extensionRunner.getRegisteredCommands().some(({ invocationName }) => invocationName === name)) {
+  if (name && session.extensionRunner.getCommand(name)) {
     throw new Error(`The extension command "/${name}" cannot be queued. Send it with prompt().`);
   }
   return toMessage(session, text, { ...options, streamingBehavior: session.core.run && delivery });

@@ -1,7 +1,7 @@
 import { JOB_STATES, type Job } from "../../hosted/jobs/types.ts";
 import { formatCost } from "../../protocol/figures.ts";
 import { counted, oneLine, printable } from "../../protocol/text.ts";
-import { printColumns } from "../stdout.ts";
+import { printColumns, say } from "../stdout.ts";
 
 const LOG_EVERY_MS = 5000;
 
@@ -44,7 +44,7 @@ export function printJob(job: Job): void {
     Error: job.result?.error,
   };
   printColumns(Object.entries(fields).flatMap(([name, value]) => (value ? [[name, String(value)]] : [])));
-  console.log(printable([`\n> ${job.prompt}`, answerOf(job)].filter(Boolean).join("\n\n")));
+  say([`\n> ${job.prompt}`, answerOf(job)].filter(Boolean).join("\n\n"));
 }
 
 /** Shows progress on standard error: one line that changes on a terminal, and a line now and then in a log. */

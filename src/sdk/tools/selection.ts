@@ -64,11 +64,11 @@ export function selectTools({ tools, noTools, excludeTools = [], keepDiscoveredT
     if (isExcluded(name)) return false;
     if (isListed(name) || added.includes(name)) return true;
     if (allowList) {
-      const searchable =
-        allowList.length > 0 && exposure === "deferred" && !allowList.some((one) => one.startsWith("mcp__"));
-      return sourceInfo.source === "sdk"
-        ? hasObjects === true
-        : keepDiscoveredTools === true && isMcp(name) && searchable;
+      if (sourceInfo.source === "sdk") return hasObjects === true;
+      // A list that names no MCP tool leaves those that have to be searched for.
+      const sparesMcp =
+        keepDiscoveredTools && allowList.length > 0 && !allowList.some((one) => one.startsWith("mcp__"));
+      return Boolean(sparesMcp) && isMcp(name) && exposure === "deferred";
     }
     if (keepDiscoveredTools || (!noTools && !names)) return true;
     if (sourceInfo.source === "builtin" && name in DEFINITIONS) return !noTools;
