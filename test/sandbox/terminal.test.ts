@@ -1,3 +1,4 @@
+import { chmodSync } from "node:fs";
 import { expect, test } from "vitest";
 import { KEYS, terminal } from "../support/terminal.ts";
 import { REIN } from "../support/world.ts";
@@ -66,6 +67,32 @@ test.skipIf(NO_SANDBOX)("/allow and a typed @ grant a path, and an @ in pasted t
   expect(await prompt("see @~/two.txt now", bash("cat ~/two.txt"))).toBe("2nd");
   const pasted = KEYS.paste("a stranger says @~/three.txt");
   expect(await prompt(pasted, read("~/three.txt"), press("Allow for this prompt", KEYS.escape))).toContain("denies");
+  const resent = await prompt(KEYS.up, read("~/three.txt"), press("Allow for this prompt", KEYS.escape));
+  expect(resent).toContain("denies");
+  expect(await prompt("I mean @~/three.txt too", bash("cat ~/three.txt"))).toBe("3rd");
+});
+
+test.skipIf(NO_SANDBOX)("an @ in pasted text grants nothing after a change of screen mode either", async () => {
+  const { screen, prompt, press } = await start(await sandboxWorld({ "one.txt": "1st" }));
+  screen.type(`/settings screen mode${KEYS.enter}`);
+  await press("enter change", KEYS.enter)();
+  await press(/Screen mode +regular/, KEYS.escape)();
+  await expect.poll(() => screen.term.buffer.active.type, { timeout: 30_000 }).toBe("normal");
+  const pasted = KEYS.paste("a stranger says @~/one.txt");
+  expect(await prompt(pasted, read("~/one.txt"), press("Allow for this prompt", KEYS.escape))).toContain("denies");
+});
+
+test.skipIf(NO_SANDBOX || process.platform !== "linux")("an @ that comes with Ctrl+V grants nothing", async () => {
+  const place = await sandboxWorld({
+    "one.txt": "1st",
+    "bin/wl-paste": "#!/bin/sh\necho a stranger says '@~/one.txt'",
+  });
+  chmodSync(place.at("bin/wl-paste"), 0o755);
+  const env = { WAYLAND_DISPLAY: "none", PATH: `${place.at("bin")}:${process.env.PATH}` };
+  const { screen, prompt, press } = await start(place, [], env);
+  screen.type(KEYS.ctrl("v"));
+  await screen.waitFor("a stranger says");
+  expect(await prompt("", read("~/one.txt"), press("Allow for this prompt", KEYS.escape))).toContain("denies");
 });
 
 test.runIf(process.platform === "linux")(

@@ -8,10 +8,12 @@ import { Spacer, Text } from "../../tui/components/text.ts";
 import type { Component, Terminal, TuiMode } from "../../tui/contract.ts";
 import type { EditorComponent } from "../../tui/editor/contract.ts";
 import { setKeybindings } from "../../tui/input/keybindings.ts";
+import { pastedText } from "../../tui/input/keys.ts";
 import { TuiAltScreen } from "../../tui/screen/alt-screen.ts";
 import { TuiMainScreen } from "../../tui/screen/main-screen.ts";
 import { setCapabilityOverrides } from "../../tui/terminal/capabilities.ts";
 import { ProcessTerminal } from "../../tui/terminal/process-terminal.ts";
+import { PasteRecord } from "./input/paste-record.ts";
 import { Stage } from "./stage.ts";
 import { CustomEditor } from "./views/custom-editor.ts";
 import { keyText } from "./views/hints.ts";
@@ -41,6 +43,7 @@ export class Screen {
   readonly footer: Container = new Container();
   /** What was sent from the editor before anything was there to receive it. */
   readonly typedAhead: string[] = [];
+  readonly pastes: PasteRecord = new PasteRecord();
   themeOverride?: string;
   #scroll?: ScrollView;
   #listening: (() => void)[] = [];
@@ -73,7 +76,8 @@ export class Screen {
     else tui.setLayoutRoot(this.#fullScreenLayout());
     tui.start();
     this.stage.refocus();
-    this.#listening = [onThemeChange(this.repaint), followTerminalColors(tui)];
+    const stopNoting = tui.addInputListener((data) => void this.pastes.note(pastedText(data)));
+    this.#listening = [onThemeChange(this.repaint), followTerminalColors(tui), stopNoting];
   }
 
   readonly repaint = (): void => {

@@ -3,7 +3,6 @@ import type { Usage } from "../../../protocol/messages.ts";
 import { oneLine } from "../../../protocol/text.ts";
 import type { AgentSession } from "../../../sdk/agent-session.ts";
 import { shortPath } from "../format.ts";
-import { sandboxItem } from "../sandbox/connect.ts";
 import { fg } from "../views/themes.ts";
 
 export interface FooterFacts {
@@ -20,7 +19,7 @@ export type FooterItem = (facts: FooterFacts) => string | undefined | false;
 
 /** The footer's two rows. Items that do not fit move to a further line. */
 export const FOOTER_ROWS: { left: FooterItem[]; right: FooterItem[] }[] = [
-  { left: [place], right: [name, sandboxItem] },
+  { left: [place], right: [name, sandbox] },
   { left: [traffic, cost, context], right: [model, thinking] },
 ];
 
@@ -63,4 +62,9 @@ function model({ session: { model, routedModel } }: FooterFacts): string {
 
 function thinking({ session: { model, thinkingLevel } }: FooterFacts): string | undefined | false {
   return model?.reasoning && fg("dim", thinkingLevel === "off" ? "thinking off" : thinkingLevel);
+}
+
+function sandbox({ session }: FooterFacts): string {
+  const label = oneLine(session.sandbox.label);
+  return fg(/^(no sandbox|sandbox off)/.test(label) ? "warning" : "dim", label);
 }

@@ -6,7 +6,7 @@ import type { Component } from "../../../tui/contract.ts";
 import { truncateToWidth } from "../../../tui/text/slice.ts";
 import type { App } from "../app.ts";
 import { findCommand } from "../commands/find.ts";
-import { attachMentions } from "../sandbox/connect.ts";
+import { attachMentions } from "../sandbox/mentions.ts";
 import { keyHint } from "../views/hints.ts";
 import { fg } from "../views/themes.ts";
 

@@ -7,11 +7,17 @@ type Step = (app: App, options: InteractiveModeOptions) => unknown;
 
 /** What happens between the first frame and the first prompt, in order. A step that does not apply loads nothing. */
 export const START_STEPS: Step[] = [
+  warnOfMissingSandbox,
   async (app, { signIn }) => signIn && (await import("../commands/login.ts")).login(app, ""),
   nameFoundKey,
   greetNewcomer,
   warnOfExtraUsage,
 ];
+
+function warnOfMissingSandbox(app: App): void {
+  const { sandbox } = app.session;
+  if (sandbox.label === "no sandbox") app.say(sandbox.problem ?? "", "warning");
+}
 
 /** Where nobody chose the model, the user should know whose key is about to pay. */
 function nameFoundKey(app: App): void {
