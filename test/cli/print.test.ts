@@ -180,6 +180,7 @@ describe("sessions", () => {
     await rein(["-p", "second", "--session", "task"]);
     await rein(["-p", "unsaved", "--session", "task", "--no-session"]);
     expect(requests[2].text).toMatch(/first.*second.*unsaved/);
+    expect((await rein(["--dump-request", "dumped", "--fork", "task-42"])).stdout).toMatch(/second.*dumped/s);
     expect(sessionFiles()).toHaveLength(1);
 
     await rein(["-p", "third", "--fork", "task-42", "--name", "The copy"]);

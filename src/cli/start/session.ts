@@ -12,9 +12,10 @@ export function sessionFolder(args: Args, settings: SettingsManager): string | u
 /** The session that the flags ask for. */
 export async function chooseSession(args: Args, cwd: string, folder: string | undefined): Promise<SessionManager> {
   const options = { id: args.sessionId };
-  if (args.fork) return SessionManager.forkFrom((await locate(args.fork, cwd, folder)).path, cwd, folder, options);
+  const original = args.fork && (await locate(args.fork, cwd, folder)).path;
+  if (original && !args.dumpRequest) return SessionManager.forkFrom(original, cwd, folder, options);
 
-  const earlier = await earlierSession(args, cwd, folder);
+  const earlier = original ? SessionManager.open(original, folder, cwd) : await earlierSession(args, cwd, folder);
   // In a sandbox the usual folder is read-only.
   const cannotSave = process.env.REIN_SANDBOXED && !args.sessionDir && !args.session;
   // A dump sends nothing, so it must not change a session either.
