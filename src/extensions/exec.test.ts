@@ -30,3 +30,7 @@ test("returns although a process that the program left behind holds its output",
   const { stdout } = await execCommand("sh", ["-c", "sleep 600 & echo $!"], ".");
   expect(process.kill(Number(stdout))).toBe(true);
 });
+
+test.each([Infinity, 2 ** 31])("a time limit of %d ms does not end a program at once", async (timeout) => {
+  expect(await node("console.log('done')", { timeout })).toMatchObject({ stdout: "done\n", code: 0, killed: false });
+});

@@ -1,3 +1,4 @@
+import { timerDelay } from "../protocol/pause.ts";
 import type { ExecOptions, ExecResult } from "./types/api.ts";
 
 const DEFAULT_MAX_BUFFER = 256 * 1024 * 1024;
@@ -18,7 +19,7 @@ export function execCommand(
   return new Promise((resolve) => {
     const child = spawn(program, args, { cwd, env, stdio: ["ignore", "pipe", "pipe"], windowsHide: true });
     const chunks = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
-    const timers = timeout ? [setTimeout(stop, timeout)] : [];
+    const timers = timeout ? [setTimeout(stop, timerDelay(timeout))] : [];
     let drain: NodeJS.Timeout | undefined;
     let room = maxBuffer;
     let killed = false;

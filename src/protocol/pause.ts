@@ -1,9 +1,12 @@
 import { anySignal } from "./signals.ts";
 
+/** A longer delay overflows Node's timers, which then fire at once. This one is about 25 days. */
+export const timerDelay = (ms: number): number => Math.min(ms, 2 ** 31 - 1);
+
 /** Resolves after `ms`, or as soon as `signal` aborts. */
 export function pause(ms: number, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve) => {
-    const timer = setTimeout(finish, signal?.aborted ? 0 : ms);
+    const timer = setTimeout(finish, signal?.aborted ? 0 : timerDelay(ms));
     signal?.addEventListener("abort", finish);
     function finish(): void {
       clearTimeout(timer);

@@ -1,10 +1,10 @@
 import type { Model } from "../../protocol/model.ts";
+import { timerDelay } from "../../protocol/pause.ts";
 import type { StreamOptions } from "../../protocol/stream.ts";
 import { ProviderFailure } from "../failure.ts";
 import type { OnCancel } from "./http.ts";
 
 const IDLE_LIMIT_MS = 300_000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface Watch {
   /** Why the attempt was broken off, if it was. */
@@ -32,7 +32,7 @@ export function watch(model: Model, { signal, timeoutMs = IDLE_LIMIT_MS }: Strea
     const message = `${model.provider} timed out: the model sent nothing for ${timeoutMs / 1000} s. ${advice}`;
     breakOff(new ProviderFailure(message, { retryable: true }));
   }
-  const limitMs = Math.min(timeoutMs || LONGEST_TIMER_MS, LONGEST_TIMER_MS);
+  const limitMs = timerDelay(timeoutMs || Infinity);
   let timer = setTimeout(idle, limitMs);
 
   const guard: Watch = {

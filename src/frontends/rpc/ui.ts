@@ -1,4 +1,5 @@
 import { hostModule } from "../../extensions/modules/host.ts";
+import { timerDelay } from "../../protocol/pause.ts";
 import { anySignal } from "../../protocol/signals.ts";
 import { noUi } from "../../session/hooks/no-ui.ts";
 import type { ExtensionUIDialogOptions, UiPort, WidgetPlacement } from "../../session/hooks/ui.ts";
@@ -29,7 +30,7 @@ export interface RemoteScreen {
 export function remoteUi({ show, ask }: RemoteScreen): UiPort {
   async function open(dialog: Dialog, { signal, timeout }: ExtensionUIDialogOptions = {}): Promise<DialogAnswer> {
     const expiry = new AbortController();
-    const timer = timeout ? setTimeout(() => expiry.abort(), Math.min(timeout, 2 ** 31 - 1)) : undefined;
+    const timer = timeout ? setTimeout(() => expiry.abort(), timerDelay(timeout)) : undefined;
     const answer = await ask({ ...dialog, timeout }, anySignal(signal, expiry.signal));
     clearTimeout(timer);
     return !answer || answer.cancelled ? {} : answer;

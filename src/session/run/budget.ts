@@ -1,5 +1,6 @@
 import { isVirtualModel } from "../../ai/models/virtual.ts";
 import type { Model } from "../../protocol/model.ts";
+import { timerDelay } from "../../protocol/pause.ts";
 import { counted } from "../../protocol/text.ts";
 import type { Run } from "./run.ts";
 
@@ -11,8 +12,6 @@ export interface Budget {
   /** It interrupts whatever is in progress. */
   maxTimeMs?: number;
 }
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export function checkBudget(budget: Budget): void {
   for (const [name, limit] of Object.entries(budget)) {
@@ -42,7 +41,7 @@ export function applyBudget(
     const spent = run.usage.cost.total;
     return spent >= maxCost ? stopped(`$${maxCost}, with $${Number(spent.toPrecision(4))} spent`) : undefined;
   };
-  if (maxTimeMs > LONGEST_TIMER_MS) return () => {};
+  if (timerDelay(maxTimeMs) < maxTimeMs) return () => {};
   const timer = setTimeout(() => run.interrupt("budget", stopped(`${maxTimeMs / 1000} s`)), maxTimeMs);
   return () => clearTimeout(timer);
 }

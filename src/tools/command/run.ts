@@ -1,3 +1,4 @@
+import { timerDelay } from "../../protocol/pause.ts";
 import { messageOf } from "../../protocol/text.ts";
 import type { ToolHost } from "../host.ts";
 import type { BashToolDetails } from "../types.ts";
@@ -22,8 +23,7 @@ export async function runCommand(command: string, host: ToolHost, options: RunOp
   if (signal?.aborted) return { stopped: "abort" };
   const control = new AbortController();
   const abort = (): void => control.abort("abort");
-  // A longer delay overflows Node's timers, which then fire at once.
-  const timer = seconds && setTimeout(() => control.abort("timeout"), Math.min(seconds * 1000, 2 ** 31 - 1));
+  const timer = seconds && setTimeout(() => control.abort("timeout"), timerDelay(seconds * 1000));
   signal?.addEventListener("abort", abort);
   try {
     const exitCode = await host.environment.exec(commandPrefix ? `${commandPrefix}\n${command}` : command, {

@@ -1,6 +1,8 @@
 import type { Environment } from "../../env/environment.ts";
 import { createLocalEnvironment, lazyEnvironment } from "../../env/local.ts";
 import { changedVariables } from "../../env/shell/words.ts";
+import { timerDelay } from "../../protocol/pause.ts";
+import { anySignal } from "../../protocol/signals.ts";
 import { DEFINITIONS } from "../definitions.ts";
 import { currentToolHost, type ToolHost } from "../host.ts";
 import type { BashOperations, BashToolDetails, BashToolInput } from "../types.ts";
@@ -87,13 +89,13 @@ function operationsOn(adapt: (environment: Environment) => Environment, shell?: 
   const own = createLocalEnvironment();
   return {
     async exec(command, cwd, { onData, signal, timeout, env }) {
-      const late = timeout ? AbortSignal.timeout(Math.min(Math.ceil(timeout * 1000), 2 ** 31 - 1)) : undefined;
+      const late = timeout ? AbortSignal.timeout(timerDelay(Math.ceil(timeout * 1000))) : undefined;
       const exitCode = await adapt(currentToolHost()?.environment ?? own).exec(command, {
         cwd,
         shell,
         onData,
         env: env && changedVariables(process.env, env),
-        signal: AbortSignal.any([signal, late].filter((one) => one !== undefined)),
+        signal: anySignal(signal, late),
       });
       if (signal?.aborted) throw new Error("aborted");
       if (late?.aborted) throw new Error(`timeout:${timeout}`);
