@@ -1,4 +1,4 @@
-import { join, resolve } from "node:path";
+import { join, resolve, sep } from "node:path";
 
 export const CONFIG_DIR_NAME = ".pi";
 
@@ -8,9 +8,22 @@ export function homeDir(): string {
   return variable || process.getBuiltinModule("node:os").homedir();
 }
 
-/** Makes a path as users type it absolute: a leading `~` is the home folder. */
+const FROM_HOME = /^~($|[\\/])/;
+
+/** A leading `~` is the home folder. Any other path stays as it is. */
+export function expandHome(path: string): string {
+  return FROM_HOME.test(path) ? join(homeDir(), path.slice(1)) : path;
+}
+
+/** The reverse of `expandHome`, for showing a path. */
+export function abbreviateHome(path: string): string {
+  const home = homeDir();
+  return (path + sep).startsWith(home + sep) ? `~${path.slice(home.length)}` : path;
+}
+
+/** Makes a path as users type it absolute. */
 export function resolvePath(path: string, base: string = process.cwd()): string {
-  return /^~($|[\\/])/.test(path) ? join(homeDir(), path.slice(1)) : resolve(base, path);
+  return FROM_HOME.test(path) ? expandHome(path) : resolve(base, path);
 }
 
 /** Settings, credentials and sessions, shared with pi. */

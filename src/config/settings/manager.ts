@@ -1,4 +1,4 @@
-import { getAgentDir, resolvePath } from "../../disk/paths.ts";
+import { expandHome, getAgentDir, resolvePath } from "../../disk/paths.ts";
 import type { ThinkingLevel } from "../../protocol/model.ts";
 import { ProjectTrustStore } from "../trust/store.ts";
 import { withAccessors } from "./accessors.ts";
@@ -17,7 +17,6 @@ type Full<Key extends keyof Settings> = Required<NonNullable<Settings[Key]>>;
 type TerminalOverrides = { images?: "kitty" | "iterm2" | null; trueColor?: boolean; hyperlinks?: boolean };
 
 const Base: ReturnType<typeof withAccessors> = withAccessors();
-const expandHome = (path?: string): string | undefined => (path?.startsWith("~") ? resolvePath(path) : path);
 
 /** Settings under pi's method names. `get` and `set` reach every setting by its dotted name. */
 export class SettingsManager extends Base {
@@ -151,11 +150,13 @@ export class SettingsManager extends Base {
   }
 
   getSessionDir(): string | undefined {
-    return expandHome(this.get("sessionDir"));
+    const dir = this.get("sessionDir");
+    return dir && expandHome(dir);
   }
 
   getShellPath(): string | undefined {
-    return expandHome(this.get("shellPath"));
+    const path = this.get("shellPath");
+    return path && expandHome(path);
   }
 
   getExternalEditorCommand(): string {

@@ -1,5 +1,5 @@
 import { sep } from "node:path";
-import { homeDir } from "../../disk/paths.ts";
+import { abbreviateHome } from "../../disk/paths.ts";
 import { printable } from "../../protocol/text.ts";
 import { spaces, visibleWidth } from "../../tui/text/width.ts";
 import { wrapTextWithAnsi } from "../../tui/text/wrap.ts";
@@ -7,7 +7,7 @@ import { wrapTextWithAnsi } from "../../tui/text/wrap.ts";
 /** A path as a user would type it: from `cwd` or from `~` where it lies below one. */
 export function shortPath(path: string, cwd?: string): string {
   if (cwd && path.startsWith(cwd + sep)) return printable(path.slice(cwd.length + 1));
-  return printable((path + sep).startsWith(homeDir() + sep) ? `~${path.slice(homeDir().length)}` : path);
+  return printable(abbreviateHome(path));
 }
 
 /** Joins parts into as few lines as hold them, and never breaks one. */

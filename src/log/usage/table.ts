@@ -1,4 +1,4 @@
-import { homeDir } from "../../disk/paths.ts";
+import { abbreviateHome } from "../../disk/paths.ts";
 import { formatCost, formatCount } from "../../protocol/figures.ts";
 import { printable } from "../../protocol/text.ts";
 import { GROUPINGS, type Grouping, type Spend, type UsageReport } from "./report.ts";
@@ -16,7 +16,7 @@ const COLUMN_WIDTH = 9;
 
 function bar(share: number, width: number): string {
   const eighths = Math.ceil(Math.max(0, share) * width * 8);
-  return "█".repeat(eighths >> 3) + ("_▏▎▍▌▋▊▉"[eighths % 8] ?? "").replace("_", "");
+  return "█".repeat(Math.floor(eighths / 8)) + "▏▎▍▌▋▊▉".charAt((eighths % 8) - 1);
 }
 
 /** The report as lines of text for a screen `width` columns wide. */
@@ -24,10 +24,7 @@ export function usageTable(report: UsageReport, width = 100, groupings: readonly
   const rows: Record<Grouping, [string, Spend][]> = {
     day: report.byDay.map((row) => [row.day, row]),
     model: report.byModel.map((row) => [row.model, row]),
-    project: report.byProject.map((row) => [
-      `${row.project}/`.startsWith(`${homeDir()}/`) ? row.project.replace(homeDir(), "~") : row.project,
-      row,
-    ]),
+    project: report.byProject.map((row) => [abbreviateHome(row.project), row]),
   };
   const columns = width < 56 ? COLUMNS.filter(([title]) => title !== "requests" && title !== "cached") : COLUMNS;
   const free = width - columns.length * COLUMN_WIDTH - 2;

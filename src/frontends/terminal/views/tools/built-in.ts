@@ -1,7 +1,6 @@
 // How a call looks when no extension draws it: a heading, and what it gave.
-
 import { isAbsolute, relative } from "node:path";
-import { homeDir } from "../../../../disk/paths.ts";
+import { abbreviateHome } from "../../../../disk/paths.ts";
 import { formatDuration } from "../../../../protocol/figures.ts";
 import { counted, oneLine, printable } from "../../../../protocol/text.ts";
 import { truncateToWidth } from "../../../../tui/text/slice.ts";
@@ -23,13 +22,7 @@ function pathArgument(value: unknown, cwd: string): string {
   const path = textArgument(value);
   if (!isAbsolute(path)) return printable(path);
   const inside = relative(cwd, path);
-  return printable(
-    !inside.startsWith("..")
-      ? inside || "."
-      : path.startsWith(`${homeDir()}/`)
-        ? `~${path.slice(homeDir().length)}`
-        : path,
-  );
+  return printable(inside.startsWith("..") ? abbreviateHome(path) : inside || ".");
 }
 
 function subject({ name, args, cwd }: ShownCall, expanded: boolean): string {
