@@ -5,6 +5,7 @@ import { readJsonObject } from "../disk/json-file.ts";
 import { getAgentDir } from "../disk/paths.ts";
 import { VERSION } from "../disk/version.ts";
 import { tryJson } from "../protocol/json.ts";
+import { anySignal } from "../protocol/signals.ts";
 import { messageOf } from "../protocol/text.ts";
 import { type HttpResponse, send } from "./transport/http.ts";
 
@@ -64,5 +65,5 @@ export async function requestJson(url: string, request: PlainRequest = {}): Prom
 export function timeLimit(ms: number, outer?: AbortSignal): { signal: AbortSignal; timer: NodeJS.Timeout } {
   const controller = new AbortController();
   const timer = setTimeout(() => controller.abort(new Error("it stopped answering")), ms);
-  return { timer, signal: outer ? AbortSignal.any([outer, controller.signal]) : controller.signal };
+  return { timer, signal: anySignal(outer, controller.signal) };
 }

@@ -1,4 +1,4 @@
-import { noModelMessage } from "../ai/models/resolve.ts";
+import { noModelMessage } from "../ai/models/initial.ts";
 import type { ModelRuntime } from "../ai/models/runtime.ts";
 import type { Model } from "../protocol/model.ts";
 import { printable } from "../protocol/text.ts";

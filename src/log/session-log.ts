@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import type { FileEntry, SessionEntry, SessionHeader } from "../protocol/entries.ts";
 import { messageOf } from "../protocol/text.ts";
 import { extend, project, type SessionProjection, sessionEntryToContextMessages } from "./context.ts";
-import { newHeader } from "./ids.ts";
+import { newHeader } from "./header.ts";
 import { sessionPath } from "./jsonl/paths.ts";
 import { type LoadedSession, SessionFile } from "./jsonl/session-file.ts";
 import { Tree } from "./tree.ts";

@@ -14,7 +14,7 @@ import { storable } from "../protocol/storable.ts";
 import { getCurrentSystemMessage } from "../protocol/system.ts";
 import { copyBranch } from "./branch-copy.ts";
 import { isEditable, sessionEntryToContextMessages, withContent } from "./context.ts";
-import { type NewSessionOptions, newHeader } from "./ids.ts";
+import { type NewSessionOptions, newHeader } from "./header.ts";
 import { findMostRecentSession, findSessionFile, getDefaultSessionDir, sessionPath } from "./jsonl/paths.ts";
 import { type LoadedSession, SessionFile } from "./jsonl/session-file.ts";
 import { migrateSessionEntries } from "./migrate.ts";

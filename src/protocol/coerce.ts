@@ -1,6 +1,4 @@
-import { isRecord, tryJson } from "./json.ts";
-
-export type JsonSchema = Record<string, any>;
+import { isRecord, type JsonSchema, tryJson } from "./json.ts";
 
 export function hasType(value: unknown, type: string): boolean {
   if (type === "integer") return Number.isInteger(value);

@@ -1,3 +1,5 @@
+export type JsonSchema = Record<string, any>;
+
 export function isRecord(value: unknown): value is Record<string, any> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }

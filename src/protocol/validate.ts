@@ -1,5 +1,5 @@
-import { coerce, hasType, type JsonSchema } from "./coerce.ts";
-import { isRecord } from "./json.ts";
+import { coerce, hasType } from "./coerce.ts";
+import { isRecord, type JsonSchema } from "./json.ts";
 import type { ToolCall } from "./messages.ts";
 import type { Tool } from "./tools.ts";
 

@@ -1,6 +1,7 @@
 import type { AuthStorage } from "../ai/auth/storage.ts";
+import { findInitialModel, noModelMessage } from "../ai/models/initial.ts";
 import type { ModelRegistry } from "../ai/models/registry.ts";
-import { findInitialModel, noModelMessage, type ScopedModel } from "../ai/models/resolve.ts";
+import type { ScopedModel } from "../ai/models/resolve.ts";
 import { ModelRuntime } from "../ai/models/runtime.ts";
 import { clampThinkingLevel, DEFAULT_THINKING_LEVEL, isThinkingLevel } from "../ai/models/thinking.ts";
 import { chosenSessionDir } from "../config/session-dir.ts";

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { resolvePath } from "../disk/paths.ts";
 import { copyBranch } from "../log/branch-copy.ts";
-import { newHeader } from "../log/ids.ts";
+import { newHeader } from "../log/header.ts";
 import { SessionManager } from "../log/session-manager.ts";
 import { Tree } from "../log/tree.ts";
 import type { SessionEntry } from "../protocol/entries.ts";

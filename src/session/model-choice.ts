@@ -1,6 +1,7 @@
 import { NO_MODEL } from "../agent/state.ts";
+import { noModelMessage } from "../ai/models/initial.ts";
 import { modelsAreEqual } from "../ai/models/match.ts";
-import { noModelMessage, type ScopedModel } from "../ai/models/resolve.ts";
+import type { ScopedModel } from "../ai/models/resolve.ts";
 import {
   clampThinkingLevel,
   DEFAULT_THINKING_LEVEL,

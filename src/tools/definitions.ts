@@ -1,4 +1,4 @@
-import { parseJsonWithRepair } from "../ai/reply/partial-json.ts";
+import { parseJsonWithRepair } from "../ai/reply/arguments.ts";
 import type { AgentTool, AgentToolResult } from "../protocol/tools.ts";
 import type { ToolCallContext } from "./types.ts";
 

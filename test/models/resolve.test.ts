@@ -1,10 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { asLiteral, resolveValue } from "../../src/ai/auth/values.ts";
+import { findInitialModel, noModelMessage } from "../../src/ai/models/initial.ts";
 import { getModel, getModels } from "../../src/ai/models/lookup.ts";
 import { referenceOf } from "../../src/ai/models/match.ts";
 import { getProviders, providerRow } from "../../src/ai/models/providers.ts";
-import { findInitialModel, noModelMessage, resolveCliModel } from "../../src/ai/models/resolve.ts";
+import { resolveCliModel } from "../../src/ai/models/resolve.ts";
 import { resolveModelScopeWithDiagnostics } from "../../src/ai/models/scope.ts";
 import { BUILT_IN_APIS } from "../../src/ai/stream.ts";
 import { runtimeWith } from "./support.ts";

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { KeybindingsManager } from "../../src/config/keybindings.ts";
 import { loadThemeFromPath } from "../../src/config/theme/file.ts";
-import { KeybindingsManager } from "../../src/config/theme/keybindings.ts";
 import * as ours from "../../src/entry/tui.ts";
 import { PI_PACKAGE } from "../support/world.ts";
 

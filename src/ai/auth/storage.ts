@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { readJsonObject } from "../../disk/json-file.ts";
 import { updateJsonFile } from "../../disk/json-update.ts";
 import { getAgentDir, resolvePath } from "../../disk/paths.ts";
+import { inTurn } from "../../protocol/in-turn.ts";
 import { messageOf } from "../../protocol/text.ts";
 import type { Credential, CredentialChange, CredentialInfo, CredentialStore } from "./types.ts";
 
@@ -13,7 +14,7 @@ export class AuthStorage implements CredentialStore {
   /** Why the file could not be read, the last time that it was. */
   error: string | undefined;
   #entries: Record<string, unknown>;
-  #lastChange: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = inTurn();
 
   constructor(path?: string, entries: Record<string, Credential> = {}) {
     this.path = path;
@@ -95,7 +96,7 @@ export class AuthStorage implements CredentialStore {
 
   /** `decide` returns the new credential, `undefined` to change nothing, or `null` to remove it. */
   #write(provider: string, decide: (current?: Credential) => Promise<Credential | undefined | null>): Promise<void> {
-    const write = async (): Promise<void> => {
+    return this.#inTurn(async () => {
       if (!this.path) {
         const next = await decide(this.get(provider));
         if (next) this.#entries[provider] = next;
@@ -112,10 +113,7 @@ export class AuthStorage implements CredentialStore {
         0o600,
       );
       this.reload();
-    };
-    const done = this.#lastChange.then(write);
-    this.#lastChange = done.catch(() => {});
-    return done;
+    });
   }
 }
 

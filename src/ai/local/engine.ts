@@ -1,5 +1,6 @@
 // The loaded model. It takes gigabytes, so a process holds one, and its requests take turns.
 import { pathToFileURL } from "node:url";
+import { inTurn } from "../../protocol/in-turn.ts";
 import type { Model } from "../../protocol/model.ts";
 import { messageOf } from "../../protocol/text.ts";
 import { downloadModel } from "./download.ts";
@@ -17,7 +18,7 @@ export interface Engine {
 const CPU_SLICE = 64;
 
 let loaded: Engine | undefined;
-let queue: Promise<unknown> = Promise.resolve();
+const queue = inTurn();
 
 export function withEngine<Result>(
   model: Model,
@@ -25,7 +26,7 @@ export function withEngine<Result>(
   signal: AbortSignal | undefined,
   work: (engine: Engine) => Promise<Result>,
 ): Promise<Result> {
-  const turn = queue.then(async () => {
+  return queue(async () => {
     signal?.throwIfAborted();
     const binary = binaryFor(process.platform, process.arch, process.env.REIN_LOCAL_GPU);
     const file = await downloadModel(model.id, onProgress, signal);
@@ -39,8 +40,6 @@ export function withEngine<Result>(
     }
     return work(loaded);
   });
-  queue = turn.catch(() => {});
-  return turn;
 }
 
 async function load(entry: string, gpu: unknown, file: string, max: number, signal?: AbortSignal): Promise<Engine> {

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { getAgentDir, resolvePath } from "../../disk/paths.ts";
 import type { AssistantMessage, Message } from "../../protocol/messages.ts";
 import type { Model } from "../../protocol/model.ts";
+import { anySignal } from "../../protocol/signals.ts";
 import type { Context } from "../../protocol/stream.ts";
 import { messageOf } from "../../protocol/text.ts";
 import { type AuthOverrides, Keyring } from "../auth/keyring.ts";
@@ -73,8 +74,7 @@ export class ModelRuntime {
     if (!(runtime.keyring.store instanceof AuthStorage)) await runtime.keyring.reload();
     if (options.allowModelNetwork && options.refreshOnCreate !== false) {
       const timeout = AbortSignal.timeout(options.modelRefreshTimeoutMs ?? 15_000);
-      const signal = options.signal ? AbortSignal.any([options.signal, timeout]) : timeout;
-      await runtime.refresh({ allowNetwork: true, signal });
+      await runtime.refresh({ allowNetwork: true, signal: anySignal(options.signal, timeout) });
     }
     return runtime;
   }
@@ -310,7 +310,7 @@ export class ModelRuntime {
 
   async #refreshProviders(options: Models.ModelsRefreshOptions): Promise<Models.ModelsRefreshResult> {
     const controller = new AbortController();
-    const signal = options.signal ? AbortSignal.any([options.signal, controller.signal]) : controller.signal;
+    const signal = anySignal(options.signal, controller.signal);
     this.#refreshes.add(controller);
     try {
       const { refreshProviders } = await import("./refresh.ts");

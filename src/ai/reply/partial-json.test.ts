@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { PartialJson, parseStreamingJson, parseToolCallArguments, ToolCallArgumentsStream } from "./partial-json.ts";
+import { parseToolCallArguments, ToolCallArgumentsStream } from "./arguments.ts";
+import { PartialJson, parseStreamingJson } from "./partial-json.ts";
 
 function inPieces(text, size) {
   const parser = new PartialJson();

@@ -12,7 +12,8 @@ import type { AssistantMessageEvent } from "../../protocol/stream.ts";
 import { randomHex } from "../../protocol/uuid.ts";
 import { FAILURE_DIAGNOSTIC, type FailureDetails, ProviderFailure } from "../failure.ts";
 import { calculateCost } from "../usage.ts";
-import { PartialJson, parseToolCallArguments } from "./partial-json.ts";
+import { parseToolCallArguments } from "./arguments.ts";
+import { PartialJson } from "./partial-json.ts";
 
 /** A tool call whose arguments are still arriving. */
 export interface OpenCall {

@@ -32,7 +32,8 @@ export interface ModelRequest {
 const BUDGETS = { minimal: 1024, low: 2048, medium: 8192, high: 16_384 };
 const ANSWER_ROOM = 1024;
 
-export function environment(options: StreamOptions, name: string): string | undefined {
+/** A variable as the request gives it, or else as the process has it. An empty one is unset. */
+export function envVariable(options: StreamOptions, name: string): string | undefined {
   return (options.env?.[name] ?? process.env[name]) || undefined;
 }
 
@@ -66,7 +67,7 @@ export function prepareRequest(model: Model, context: Context, options: StreamOp
     effort: model.thinkingLevelMap?.[level] ?? capped ?? level,
     budget: Math.min(budget, Math.max(0, maxTokens - ANSWER_ROOM)),
   };
-  const cache = options.cacheRetention ?? (environment(options, "PI_CACHE_RETENTION") === "long" ? "long" : "short");
+  const cache = options.cacheRetention ?? (envVariable(options, "PI_CACHE_RETENTION") === "long" ? "long" : "short");
   return { model, options, system, tools, laterTools, messages, maxTokens, thinking, cache };
 }
 

@@ -1,15 +1,13 @@
-import { isRecord } from "../../protocol/json.ts";
+import { isRecord, type JsonSchema } from "../../protocol/json.ts";
 import type { Tool } from "../../protocol/tools.ts";
 import { ProviderFailure } from "../failure.ts";
 import { keep } from "./body.ts";
-
-export type Schema = Record<string, any>;
 
 const NAMED_CHILDREN = ["properties", "patternProperties", "$defs", "definitions"];
 const CHILDREN = ["items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf", "not"];
 
 /** A copy of `schema` with `change` applied to every schema in it, innermost first. */
-export function mapSchema(schema: Schema, change: (node: Schema) => Schema): Schema {
+export function mapSchema(schema: JsonSchema, change: (node: JsonSchema) => JsonSchema): JsonSchema {
   const visit = (child: unknown): unknown =>
     Array.isArray(child) ? child.map(visit) : isRecord(child) ? mapSchema(child, change) : child;
   const node = { ...schema };
@@ -22,15 +20,15 @@ export function mapSchema(schema: Schema, change: (node: Schema) => Schema): Sch
 }
 
 /** Providers want one object at the root. A union there becomes an object with the properties of all its members. */
-export function objectSchema(schema: Schema): Schema & { type: "object" } {
+export function objectSchema(schema: JsonSchema): JsonSchema & { type: "object" } {
   const { anyOf, oneOf, allOf, $schema: _dialect, ...rest } = schema;
-  const members: Schema[] = (anyOf ?? oneOf ?? allOf ?? []).map(objectSchema);
-  const properties: Schema = { ...rest.properties };
+  const members: JsonSchema[] = (anyOf ?? oneOf ?? allOf ?? []).map(objectSchema);
+  const properties: JsonSchema = { ...rest.properties };
   for (const [name, option] of members.flatMap((member) => Object.entries(member.properties))) {
     const known = Object.hasOwn(properties, name) && JSON.stringify(properties[name]) !== JSON.stringify(option);
     properties[name] = known ? { anyOf: [...(properties[name].anyOf ?? [properties[name]]), option] } : option;
   }
-  const needs = (name: string) => (member: Schema) => member.required?.includes(name);
+  const needs = (name: string) => (member: JsonSchema) => member.required?.includes(name);
   const required = Object.keys(properties).filter(
     (name) => needs(name)(rest) || (allOf ? members.some(needs(name)) : members.every(needs(name))),
   );
@@ -41,7 +39,7 @@ export function objectSchema(schema: Schema): Schema & { type: "object" } {
 const BOUNDS = /^((min|max)(imum|Length|Items|Properties)|exclusiveM(in|ax)imum|multipleOf|uniqueItems|default)$/;
 
 /** `schema` closed for constrained decoding, or nothing if that would change what it means. */
-function strictSchema(schema: Schema, optionalProperties: boolean): Schema | undefined {
+function strictSchema(schema: JsonSchema, optionalProperties: boolean): JsonSchema | undefined {
   let possible = true;
   const closed = mapSchema(schema, (original) => {
     const node = Object.fromEntries(Object.entries(original).filter(([keyword]) => !BOUNDS.test(keyword)));
@@ -59,13 +57,13 @@ function strictSchema(schema: Schema, optionalProperties: boolean): Schema | und
 /** What a provider's constrained decoding can do: nothing, schemas with every property required, or any closed schema. */
 export type Strictness = "none" | "all-required" | "closed";
 
-const plainSchemas = new WeakMap<object, Schema & { type: "object" }>();
+const plainSchemas = new WeakMap<object, JsonSchema & { type: "object" }>();
 
 /** The schema to declare for a tool, and whether the provider should hold the model to it. */
 export function toolSchema(
   tool: Tool,
   strictness: Strictness,
-): { schema: Schema & { type: "object" }; strict: boolean } {
+): { schema: JsonSchema & { type: "object" }; strict: boolean } {
   const parameters = tool.parameters ?? {};
   const schema = plainSchemas.get(parameters) ?? keep(objectSchema(parameters));
   plainSchemas.set(parameters, schema);
@@ -82,7 +80,7 @@ export function toolSchema(
 export function outputFormat(
   schema: object,
   strictness: Strictness,
-): { name: string; schema: Schema; strict: boolean } {
+): { name: string; schema: JsonSchema; strict: boolean } {
   const closed = strictSchema(schema, strictness === "closed");
   return { name: "result", schema: closed ?? schema, strict: !!closed };
 }

@@ -1,7 +1,7 @@
 import type { Agent, IncomingMessage } from "node:http";
 import type { Readable } from "node:stream";
 import type { StreamOptions } from "../../protocol/stream.ts";
-import { environment } from "../request/request.ts";
+import { envVariable } from "../request/request.ts";
 
 export interface HttpRequest {
   /** POST by default. */
@@ -35,7 +35,7 @@ export async function send(request: HttpRequest, options: StreamOptions, onCance
   const client =
     url.protocol === "https:" ? process.getBuiltinModule("node:https") : process.getBuiltinModule("node:http");
   const variable = (name: string): string | undefined =>
-    environment(options, name) ?? environment(options, name.toUpperCase());
+    envVariable(options, name) ?? envVariable(options, name.toUpperCase());
   const proxy = variable(`${url.protocol.slice(0, -1)}_proxy`) ?? variable("all_proxy");
   agents[url.protocol] ??= new client.Agent(POOL);
   const agent =

@@ -1,6 +1,6 @@
 import type { ImageContent } from "../../protocol/messages.ts";
 import { ProviderFailure } from "../failure.ts";
-import { environment, type ModelRequest } from "../request/request.ts";
+import { envVariable, type ModelRequest } from "../request/request.ts";
 import { bearer, hostOf, joinUrl, type WireHeaders } from "./wire.ts";
 
 // What OpenAI's two wires, chat and Responses, have in common.
@@ -15,7 +15,7 @@ export function endpoint(
   if (model.api !== "azure-openai-responses" && model.provider !== "azure") {
     return { url: joinUrl(model.baseUrl, path), headers: bearer(options.apiKey), id: model.id };
   }
-  const setting = (name: string): string | undefined => environment(options, `AZURE_OPENAI_${name}`);
+  const setting = (name: string): string | undefined => envVariable(options, `AZURE_OPENAI_${name}`);
   const resource = setting("RESOURCE_NAME");
   let base = setting("BASE_URL") ?? (resource ? `https://${resource}.openai.azure.com` : model.baseUrl);
   if (!base)

@@ -1,8 +1,8 @@
 import { parseArgs } from "node:util";
 import { referenceOf } from "../../ai/models/match.ts";
 import { BUILT_IN, FEATURES } from "../../bundled/features.ts";
+import { KeybindingsManager } from "../../config/keybindings.ts";
 import { BUILTIN_PREFIX } from "../../config/resources/discover.ts";
-import { KeybindingsManager } from "../../config/theme/keybindings.ts";
 import { getAgentDir } from "../../disk/paths.ts";
 import { VERSION } from "../../disk/version.ts";
 import { lintExtension } from "../../extensions/lint.ts";

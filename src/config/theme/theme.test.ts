@@ -4,10 +4,10 @@ import { expect, test, vi } from "vitest";
 import { scratch } from "../../../test/support/scratch.ts";
 import { colorToHex, colorToRgb } from "../../tui/color/color.ts";
 import { Reports } from "../../tui/terminal/reports.ts";
+import { KeybindingsManager } from "../keybindings.ts";
 import { setRegisteredThemes, setTerminalColors, setTheme, stopThemeWatcher, theme } from "./active.ts";
 import { builtInTheme } from "./built-in.ts";
 import { loadThemeFromPath } from "./file.ts";
-import { KeybindingsManager } from "./keybindings.ts";
 import { BACKGROUNDS, FALLBACKS, FOREGROUNDS } from "./tokens.ts";
 
 const required = Object.keys({ ...FOREGROUNDS, ...BACKGROUNDS }).filter((token) => !(token in FALLBACKS));

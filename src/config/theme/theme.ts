@@ -10,6 +10,7 @@ import {
   type TextAttributes,
 } from "../../tui/color/style.ts";
 import type { TerminalColors } from "../../tui/contract.ts";
+import type { SourceInfo } from "../resources/types.ts";
 import {
   BACKGROUNDS,
   type ColorValue,
@@ -27,18 +28,10 @@ export interface ThemeStyle extends TextAttributes {
   bg?: ThemeBg | Color;
 }
 
-interface ThemeSource {
-  path: string;
-  source: string;
-  scope: "user" | "project" | "temporary";
-  origin: "package" | "top-level";
-  baseDir?: string;
-}
-
 export interface ThemeOptions {
   name?: string;
   sourcePath?: string;
-  sourceInfo?: ThemeSource;
+  sourceInfo?: SourceInfo;
   appearance?: ThemeAppearance;
   /** Colours to draw faint. */
   dim?: readonly ThemeColor[];
@@ -53,7 +46,7 @@ export class Theme {
   readonly name?: string;
   readonly sourcePath?: string;
   readonly pageColors: Record<string, ColorValue>;
-  sourceInfo?: ThemeSource;
+  sourceInfo?: SourceInfo;
   /** What the terminal has told of its own colours, which stand for "" wherever a definite colour is needed. */
   terminalColors: TerminalColors = {};
   private readonly values: Record<string, ColorValue | undefined>;

@@ -8,7 +8,7 @@ export {
   type SessionProjection,
   sessionEntryToContextMessages,
 } from "../../log/context.ts";
-export type { NewSessionOptions } from "../../log/ids.ts";
+export type { NewSessionOptions } from "../../log/header.ts";
 export { parseSessionEntries } from "../../log/jsonl/parse.ts";
 export { jsonlStore } from "../../log/jsonl/store.ts";
 export { searchSessions } from "../../log/listing/list.ts";

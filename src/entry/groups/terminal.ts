@@ -1,5 +1,5 @@
+export { type AppKeybinding, KeybindingsManager } from "../../config/keybindings.ts";
 export { initTheme, theme } from "../../config/theme/active.ts";
-export { type AppKeybinding, KeybindingsManager } from "../../config/theme/keybindings.ts";
 export { Theme, type ThemeAppearance, type ThemeStyle } from "../../config/theme/theme.ts";
 export type { ThemeBg, ThemeColor, ThemeToken } from "../../config/theme/tokens.ts";
 export * from "../../frontends/terminal/dialogs/components.ts";

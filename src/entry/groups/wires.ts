@@ -4,11 +4,11 @@ export { AssistantMessageEventStream, createAssistantMessageEventStream, EventSt
 export { isContextOverflow, isRetryableAssistantError, retryAfterMs, retryDelayMs } from "../../ai/failure.ts";
 export {
   parseJsonWithRepair,
-  parseStreamingJson,
   parseToolCallArguments,
   repairJson,
   ToolCallArgumentsStream,
-} from "../../ai/reply/partial-json.ts";
+} from "../../ai/reply/arguments.ts";
+export { parseStreamingJson } from "../../ai/reply/partial-json.ts";
 export * from "../../ai/session-resources.ts";
 export { lazyStream } from "../../ai/stream.ts";
 export { calculateCost } from "../../ai/usage.ts";

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync }
 import { delimiter, dirname, join } from "node:path";
 import { cacheDir, packageDir } from "../../disk/paths.ts";
 import { VERSION } from "../../disk/version.ts";
+import { quote } from "../../env/shell/words.ts";
 import { PI_PACKAGES } from "./pi-names.ts";
 import { findPackage } from "./resolve.ts";
 import { shortHash } from "./short-hash.ts";
@@ -42,7 +43,6 @@ function create(root: string): void {
   };
   const built = (file: string): string => join(packageDir(), "dist", file);
   const url = (file: string): string => JSON.stringify(process.getBuiltinModule("node:url").pathToFileURL(built(file)));
-  const quote = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
 
   write(join(draft, "bin/pi"), `#!/bin/sh\nexec ${quote(process.execPath)} ${quote(built("rein.cjs"))} "$@"`);
   write(join(draft, "bin/pi.cmd"), `@"${process.execPath}" "${built("rein.cjs")}" %*`);

@@ -1,6 +1,6 @@
+import { KeybindingsManager } from "../../config/keybindings.ts";
 import type { SettingsManager } from "../../config/settings/manager.ts";
 import { activeTheme, followTerminalColors, onThemeChange, setTheme } from "../../config/theme/active.ts";
-import { KeybindingsManager } from "../../config/theme/keybindings.ts";
 import { Container } from "../../tui/components/container.ts";
 import { ScrollView } from "../../tui/components/scroll-view.ts";
 import { VStack } from "../../tui/components/stack.ts";

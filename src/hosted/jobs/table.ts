@@ -1,5 +1,5 @@
 // The statements that make, end and read the rows of `rein.jobs`.
-import { newHeader } from "../../log/ids.ts";
+import { newHeader } from "../../log/header.ts";
 import { emptyUsage } from "../../protocol/messages.ts";
 import type { Database, Query } from "../postgres/database.ts";
 import { createSessions } from "../postgres/sessions.ts";

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { assertValidSessionId } from "../../log/ids.ts";
+import { assertValidSessionId } from "../../log/header.ts";
 import { newestFirst } from "../../log/memory-store.ts";
 import { SessionBusyError, type Store, type StoreWriter } from "../../log/store.ts";
 import type { FileEntry } from "../../protocol/entries.ts";

@@ -1,7 +1,7 @@
 import { ReadableStream } from "node:stream/web";
 import { type Context, Hono } from "hono";
 import { ModelRuntime } from "../../ai/models/runtime.ts";
-import { newHeader } from "../../log/ids.ts";
+import { newHeader } from "../../log/header.ts";
 import { toLines } from "../../log/jsonl/session-file.ts";
 import { SessionBusyError } from "../../log/store.ts";
 import { deepJson } from "../../protocol/deep-json.ts";

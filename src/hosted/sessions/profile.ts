@@ -1,4 +1,5 @@
-import { findInitialModel, noModelMessage, resolveCliModel } from "../../ai/models/resolve.ts";
+import { findInitialModel, noModelMessage } from "../../ai/models/initial.ts";
+import { resolveCliModel } from "../../ai/models/resolve.ts";
 import { ModelRuntime } from "../../ai/models/runtime.ts";
 import { BUILT_IN } from "../../bundled/features.ts";
 import { SettingsManager } from "../../config/settings/manager.ts";

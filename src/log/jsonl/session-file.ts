@@ -7,7 +7,7 @@ import {
   type SessionEntry,
   type SessionHeader,
 } from "../../protocol/entries.ts";
-import { newHeader } from "../ids.ts";
+import { newHeader } from "../header.ts";
 import { migrateSessionEntries } from "../migrate.ts";
 import { SessionBusyError } from "../store.ts";
 import { type OlderEntries, Tree } from "../tree.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { resolvePath } from "../../disk/paths.ts";
-import { assertValidSessionId } from "../ids.ts";
+import { assertValidSessionId } from "../header.ts";
 import { newestFirst } from "../memory-store.ts";
 import { SessionBusyError, type Store } from "../store.ts";
 import { findSessionFile, sessionFilesIn } from "./paths.ts";

@@ -1,4 +1,4 @@
-import { connect, folderAt, parsePlace } from "../../env/sandbox/elsewhere.ts";
+import { connect, folderAt, parsePlace } from "../../env/elsewhere.ts";
 import type { AgentSessionServices } from "../services.ts";
 import { keysOf } from "./keys.ts";
 import type { Elsewhere } from "./sandbox.ts";

@@ -1,5 +1,6 @@
 // Gives each prompt that changes something a step.
 import { realPathOf } from "../../env/local-paths.ts";
+import { inTurn } from "../../protocol/in-turn.ts";
 import { messageOf } from "../../protocol/text.ts";
 import type { Session } from "../session.ts";
 import { appendRecord, startStep } from "./record.ts";
@@ -13,7 +14,7 @@ export class Recorder {
   #open?: { step: Step; workspace: Workspace };
   #writesUnderWay = 0;
   #hasFailed = false;
-  #queue: Promise<void> = Promise.resolve();
+  readonly #inTurn = inTurn();
 
   constructor(session: Session) {
     this.#session = session;
@@ -61,8 +62,7 @@ export class Recorder {
   }
 
   finish(): Promise<void> {
-    this.#queue = this.#queue.then(() => this.#close());
-    return this.#queue;
+    return this.#inTurn(() => this.#close());
   }
 
   async #close(): Promise<void> {
@@ -76,7 +76,7 @@ export class Recorder {
 
   /** One thing at a time. A full disk costs the prompt its undo, which is said once, but does not stop the work. */
   #withStep(work: (step: Step, workspace: Workspace) => void | Promise<void>): Promise<void> {
-    this.#queue = this.#queue.then(async () => {
+    return this.#inTurn(async () => {
       if (this.#hasFailed) return;
       try {
         if (!this.#open) {
@@ -93,9 +93,6 @@ export class Recorder {
         appendRecord(this.#session, { cause: "prompt", error: messageOf(error) });
       }
     });
-    const done = this.#queue;
-    this.#queue = done.catch(() => {});
-    return done;
   }
 
   #warn(error: string): void {

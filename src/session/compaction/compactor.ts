@@ -2,6 +2,7 @@ import { isContextOverflow } from "../../ai/failure.ts";
 import type { CompactionReason, CompactionResult } from "../../protocol/events.ts";
 import type { AssistantMessage } from "../../protocol/messages.ts";
 import type { Model } from "../../protocol/model.ts";
+import { anySignal } from "../../protocol/signals.ts";
 import type { SessionTreeEvent } from "../hooks/session-events.ts";
 import type { CompactionOutcome } from "./compact.ts";
 import type { CompactionHost } from "./host.ts";
@@ -131,7 +132,7 @@ export class Compactor {
     if (this.#running) throw new Error("A summary is being written. Wait for it, or abort it.");
     this.#running = new AbortController();
     try {
-      return await work(outer ? AbortSignal.any([outer, this.#running.signal]) : this.#running.signal);
+      return await work(anySignal(outer, this.#running.signal));
     } finally {
       this.#running = undefined;
     }

@@ -5,6 +5,7 @@ import { sumUsage, usageOf } from "../../log/totals.ts";
 import type { SessionEntry } from "../../protocol/entries.ts";
 import { formatCost, formatCount } from "../../protocol/figures.ts";
 import type { AgentMessage, AssistantMessage, Content, ToolCall, ToolResultMessage } from "../../protocol/messages.ts";
+import { getSystemMessageText } from "../../protocol/system.ts";
 import { textOf } from "../../protocol/text.ts";
 import { code, diff, markdown } from "./code.ts";
 import { type Html, html } from "./html.ts";
@@ -80,9 +81,8 @@ function body(message: AgentMessage, calls: Calls): unknown {
     case "toolResult":
       return tool(calls.of.get(message), message, calls.styled.has(message));
     case "system": {
-      const text = [textOf(message.content), ...Object.values(message.sections ?? {})].filter(Boolean).join("\n\n");
       const tools = message.toolsAdded?.map(({ name, description }) => html`<p><b>${name}</b> ${description}</p>`);
-      return fold("System prompt and tools", [output(text), tools], "aside");
+      return fold("System prompt and tools", [output(getSystemMessageText(message)), tools], "aside");
     }
     case "bashExecution":
       return fold(

@@ -1,4 +1,4 @@
-import { execFile } from "node:child_process";
+import { runProgram } from "../../disk/programs.ts";
 import { type ReadonlySessionManager, SessionManager } from "../../log/session-manager.ts";
 import { renderSession } from "./page.ts";
 
@@ -49,27 +49,17 @@ function withoutSecrets(log: ReadonlySessionManager, secrets: string[]): { copy:
   return { copy, removed };
 }
 
-function createGist(page: string, { env, signal }: ShareOptions): Promise<string> {
-  return new Promise((resolve, reject) => {
-    // gh makes a secret gist unless it is given --public.
-    const gh = execFile(
-      "gh",
-      ["gist", "create", "--filename", "session.html", "-"],
-      { env, signal },
-      (error, stdout, stderr) => {
-        const url = /https:\/\/\S+/.exec(stdout)?.[0];
-        if (signal?.aborted) reject(signal.reason);
-        else if (error?.code === "ENOENT")
-          reject(
-            new Error("Sharing needs the GitHub CLI. Install it from https://cli.github.com and run `gh auth login`."),
-          );
-        else if (error || !url)
-          reject(new Error(`gh made no gist: ${stderr.trim() || error?.message || "it printed no address"}`));
-        else resolve(url);
-      },
-    );
-    gh.stdin?.on("error", () => {}).end(page);
+async function createGist(page: string, { env, signal }: ShareOptions): Promise<string> {
+  // gh makes a secret gist unless it is given --public.
+  const command = ["gh", "gist", "create", "--filename", "session.html", "-"];
+  const printed = await runProgram(command, { env, signal, input: page }).catch((error) => {
+    signal?.throwIfAborted();
+    if (error.code !== "ENOENT") throw new Error(`gh made no gist: ${error.stderr?.trim() || error.message}`);
+    throw new Error("Sharing needs the GitHub CLI. Install it from https://cli.github.com and run `gh auth login`.");
   });
+  const url = /https:\/\/\S+/.exec(printed)?.[0];
+  if (!url) throw new Error("gh made no gist: it printed no address");
+  return url;
 }
 
 /** Uploads the session's page as a secret gist, and returns its address; `undefined` if the user says no. */

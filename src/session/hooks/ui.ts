@@ -1,4 +1,4 @@
-import type { KeybindingsManager } from "../../config/theme/keybindings.ts";
+import type { KeybindingsManager } from "../../config/keybindings.ts";
 import type { Theme } from "../../config/theme/theme.ts";
 import type { AutocompleteProvider } from "../../tui/complete/provider.ts";
 import type { Component, OverlayHandle, OverlayOptions, TUI } from "../../tui/contract.ts";

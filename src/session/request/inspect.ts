@@ -1,4 +1,4 @@
-import { noModelMessage } from "../../ai/models/resolve.ts";
+import { noModelMessage } from "../../ai/models/initial.ts";
 import { streamModel } from "../../ai/stream.ts";
 import type { Message, UserMessage } from "../../protocol/messages.ts";
 import type { Model } from "../../protocol/model.ts";

@@ -1,8 +1,8 @@
 // Typed results. The model hands the value to a tool, which works on every wire and beside other tools.
 import type { Static, TSchema } from "typebox";
-import { coerce, type JsonSchema } from "../../protocol/coerce.ts";
-import { isRecord } from "../../protocol/json.ts";
-import { textOf } from "../../protocol/text.ts";
+import { coerce } from "../../protocol/coerce.ts";
+import { isRecord, type JsonSchema, tryJson } from "../../protocol/json.ts";
+import { messageOf, textOf } from "../../protocol/text.ts";
 import type { AgentTool } from "../../protocol/tools.ts";
 import { schemaProblems } from "../../protocol/validate.ts";
 import type { PromptResult, TurnCheck } from "./run.ts";
@@ -71,11 +71,13 @@ export function outputGoal(schema: object): OutputGoal {
       if (refused) problem = textOf(refused.content);
       if (!goal.reached && !needsReply) {
         // Some models write the JSON out instead of making the call.
-        const written = parseReply(textOf(message.content));
-        problem = "The reply held no result.";
-        await (written && accept(written.value))?.catch((error) => {
-          problem = error.message;
-        });
+        const written = tryJson(withoutFence(textOf(message.content)));
+        try {
+          problem = "The reply held no result.";
+          if (written !== undefined) await accept(written);
+        } catch (error) {
+          problem = messageOf(error);
+        }
       }
       if (goal.reached) return run.end("done");
       if (!refused && needsReply) return;
@@ -118,16 +120,10 @@ function describeIssue({ message, path = [] }: NonNullable<Verdict<unknown>["iss
   return `${path.map((step) => String(typeof step === "object" ? step.key : step)).join(".") || "(root)"}: ${message}`;
 }
 
-function parseReply(text: string): { value: unknown } | undefined {
-  try {
-    return { value: JSON.parse(text.trim().replace(/^```\w*\n|```$/g, "")) };
-  } catch {
-    return undefined;
-  }
-}
-
 /** A run that went well has failed all the same if the value that was asked for is missing. */
 export function heldToGoal(result: PromptResult, goal: OutputGoal | undefined): PromptResult {
   if (!result.ok || !goal || goal.reached) return result;
   return { ...result, ok: false, reason: "error", error: "The prompt ended without a result." };
 }
+
+const withoutFence = (text: string): string => text.trim().replace(/^```\w*\n|```$/g, "");

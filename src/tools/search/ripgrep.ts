@@ -1,4 +1,5 @@
 import { quote } from "../../env/shell/words.ts";
+import { anySignal } from "../../protocol/signals.ts";
 import type { ToolCallContext } from "../types.ts";
 
 const TIME_LIMIT_MS = 60_000;
@@ -21,7 +22,7 @@ export async function ripgrep(
   const code = await host.environment.exec(command, {
     cwd,
     quiet: true,
-    signal: AbortSignal.any([enough.signal, late, ...(signal ? [signal] : [])]),
+    signal: anySignal(enough.signal, late, signal),
     onData(chunk) {
       if (enough.signal.aborted) return;
       const text = decoder.decode(chunk, { stream: true });

@@ -6,7 +6,7 @@ import { SignatureV4 } from "@smithy/signature-v4";
 import type { StreamOptions } from "../../../protocol/stream.ts";
 import { messageOf } from "../../../protocol/text.ts";
 import { ProviderFailure } from "../../failure.ts";
-import { environment, type ModelRequest } from "../../request/request.ts";
+import { envVariable, type ModelRequest } from "../../request/request.ts";
 import { asClause } from "../../transport/errors.ts";
 import type { HttpRequest } from "../../transport/http.ts";
 import { regionOf } from "./endpoint.ts";
@@ -20,9 +20,9 @@ const silent = { debug() {}, info() {}, warn() {}, error() {} };
 
 function profileOf(options: StreamOptions): { profile?: string; filepath?: string; configFilepath?: string } {
   return {
-    profile: environment(options, "AWS_PROFILE"),
-    filepath: environment(options, "AWS_SHARED_CREDENTIALS_FILE"),
-    configFilepath: environment(options, "AWS_CONFIG_FILE"),
+    profile: envVariable(options, "AWS_PROFILE"),
+    filepath: envVariable(options, "AWS_SHARED_CREDENTIALS_FILE"),
+    configFilepath: envVariable(options, "AWS_CONFIG_FILE"),
   };
 }
 

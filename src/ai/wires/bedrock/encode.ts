@@ -1,5 +1,5 @@
 import type { CachePointBlock, ConverseStreamRequest, Tool, ToolChoice } from "@aws-sdk/client-bedrock-runtime";
-import { environment, type ModelRequest } from "../../request/request.ts";
+import { envVariable, type ModelRequest } from "../../request/request.ts";
 import { outputFormat, toolSchema } from "../../request/schema.ts";
 import { claudeTemperature, claudeThinking } from "../anthropic/thinking.ts";
 import { bearer, joinUrl, type WireRequest, withLast } from "../wire.ts";
@@ -9,7 +9,7 @@ import { bedrockTurns, isClaude } from "./messages.ts";
 /** A model without prompt caching rejects a cache point. */
 function cachePoints({ model, options, cache }: ModelRequest): { cachePoint: CachePointBlock }[] {
   const newerClaude = isClaude(model) && !/claude-(v2|instant|3-(haiku|sonnet|opus|5-sonnet))/.test(model.id);
-  const able = newerClaude || /amazon\.nova/.test(model.id) || environment(options, "AWS_BEDROCK_FORCE_CACHE") === "1";
+  const able = newerClaude || /amazon\.nova/.test(model.id) || envVariable(options, "AWS_BEDROCK_FORCE_CACHE") === "1";
   if (cache === "none" || !able) return [];
   return [{ cachePoint: { type: "default", ttl: cache === "long" && isClaude(model) ? "1h" : undefined } }];
 }

@@ -1,4 +1,4 @@
-import { environment } from "../../request/request.ts";
+import { envVariable } from "../../request/request.ts";
 import type { Wire } from "../wire.ts";
 import { decoder } from "./decode.ts";
 import { encode } from "./encode.ts";
@@ -14,7 +14,7 @@ export const wire: Wire = {
     return region ? { AWS_REGION: region } : {};
   },
   async authorize(http, request) {
-    if (http.headers.authorization || environment(request.options, "AWS_BEDROCK_SKIP_AUTH") === "1") return {};
+    if (http.headers.authorization || envVariable(request.options, "AWS_BEDROCK_SKIP_AUTH") === "1") return {};
     return (await import("./credentials.ts")).signedHeaders(http, request);
   },
 };

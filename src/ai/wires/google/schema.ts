@@ -1,4 +1,5 @@
-import { mapSchema, type Schema } from "../../request/schema.ts";
+import type { JsonSchema } from "../../../protocol/json.ts";
+import { mapSchema } from "../../request/schema.ts";
 
 /** The JSON Schema keywords that Gemini documents. Arguments are still validated against the rest when they arrive. */
 const KEYWORDS = new Set(
@@ -6,7 +7,7 @@ const KEYWORDS = new Set(
   anyOf oneOf properties additionalProperties required`.split(/\s+/),
 );
 
-function adapt(original: Schema): Schema {
+function adapt(original: JsonSchema): JsonSchema {
   const node = { ...original };
   for (const member of node.allOf ?? []) {
     const properties = member.properties && { ...node.properties, ...member.properties };
@@ -24,7 +25,7 @@ function adapt(original: Schema): Schema {
     node.enum = values.length && values.every((value: unknown) => typeof value !== "boolean") ? values : undefined;
   }
   if (node.enum) node.type ??= typeof node.enum[0];
-  const options: Schema[] = node.anyOf ?? node.oneOf ?? [];
+  const options: JsonSchema[] = node.anyOf ?? node.oneOf ?? [];
   if (options.length && options.every((option) => option.enum && option.type === options[0]?.type)) {
     Object.assign(node, {
       type: options[0]?.type,
@@ -43,6 +44,6 @@ function adapt(original: Schema): Schema {
 }
 
 /** `schema` in the subset that Gemini takes. Above all, a union of literals becomes an enum. */
-export function googleSchema(schema: Schema): Schema {
+export function googleSchema(schema: JsonSchema): JsonSchema {
   return mapSchema(schema, adapt);
 }

@@ -1,11 +1,11 @@
 import { ProviderFailure } from "../../failure.ts";
-import { environment, type ModelRequest } from "../../request/request.ts";
+import { envVariable, type ModelRequest } from "../../request/request.ts";
 import { joinUrl, type Wire } from "../wire.ts";
 import { decoder } from "./decode.ts";
 import { googleBody } from "./encode.ts";
 
 function projectOf({ options }: ModelRequest): string {
-  const project = environment(options, "GOOGLE_CLOUD_PROJECT") ?? environment(options, "GCLOUD_PROJECT");
+  const project = envVariable(options, "GOOGLE_CLOUD_PROJECT") ?? envVariable(options, "GCLOUD_PROJECT");
   if (project) return project;
   throw new ProviderFailure(
     "Vertex AI needs a project. Set GOOGLE_CLOUD_PROJECT, or use a key in GOOGLE_CLOUD_API_KEY.",
@@ -15,7 +15,7 @@ function projectOf({ options }: ModelRequest): string {
 /** An API key stands for its project, so its address names neither a project nor a place. */
 function urlOf(request: ModelRequest): string {
   const { model, options } = request;
-  const location = options.apiKey ? "global" : (environment(options, "GOOGLE_CLOUD_LOCATION") ?? "global");
+  const location = options.apiKey ? "global" : (envVariable(options, "GOOGLE_CLOUD_LOCATION") ?? "global");
   if (!/^[a-z\d-]+$/.test(location))
     throw new ProviderFailure(`GOOGLE_CLOUD_LOCATION is "${location}", which is no location.`);
   const regional = location.includes("-")
@@ -41,6 +41,6 @@ export const wire: Wire = {
   async authorize({ headers }, request) {
     if (request.options.apiKey || headers.authorization) return {};
     const { cloudHeaders } = await import("./credentials.ts");
-    return cloudHeaders(projectOf(request), environment(request.options, "GOOGLE_APPLICATION_CREDENTIALS"));
+    return cloudHeaders(projectOf(request), envVariable(request.options, "GOOGLE_APPLICATION_CREDENTIALS"));
   },
 };

@@ -1,6 +1,6 @@
 import { oauthClient, signInOverview } from "../../../ai/auth/oauth/clients.ts";
 import type { AuthType } from "../../../ai/auth/types.ts";
-import { providerDefault } from "../../../ai/models/resolve.ts";
+import { providerDefault } from "../../../ai/models/initial.ts";
 import type { Provider } from "../../../ai/models/types.ts";
 import { oneLine } from "../../../protocol/text.ts";
 import type { App } from "../app.ts";

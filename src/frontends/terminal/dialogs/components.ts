@@ -1,5 +1,5 @@
 // The three plain dialogs as components, for extensions that show them inside a `ctx.ui.custom` of their own.
-import type { KeybindingsManager } from "../../../config/theme/keybindings.ts";
+import type { KeybindingsManager } from "../../../config/keybindings.ts";
 import { SelectList } from "../../../tui/components/select-list.ts";
 import type { Component, Focusable, TUI } from "../../../tui/contract.ts";
 import { Editor, type EditorOptions } from "../../../tui/editor/editor.ts";

@@ -1,5 +1,5 @@
+import type { AppKeybinding } from "../../../config/keybindings.ts";
 import { activeTheme } from "../../../config/theme/active.ts";
-import type { AppKeybinding } from "../../../config/theme/keybindings.ts";
 import type { ExtensionShortcut } from "../../../extensions/types/loaded.ts";
 import type { AgentMessage, ImageContent } from "../../../protocol/messages.ts";
 import { textOf } from "../../../protocol/text.ts";

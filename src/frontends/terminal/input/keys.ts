@@ -1,5 +1,5 @@
 import { referenceOf } from "../../../ai/models/match.ts";
-import type { AppKeybinding } from "../../../config/theme/keybindings.ts";
+import type { AppKeybinding } from "../../../config/keybindings.ts";
 import type { App } from "../app.ts";
 import { runBuiltIn } from "../commands/find.ts";
 

@@ -1,5 +1,6 @@
 import { addLocalServer, findLocalServers, type LocalServer } from "../../../ai/local/servers.ts";
-import { providerDefault, resolveCliModel } from "../../../ai/models/resolve.ts";
+import { providerDefault } from "../../../ai/models/initial.ts";
+import { resolveCliModel } from "../../../ai/models/resolve.ts";
 import { counted, oneLine } from "../../../protocol/text.ts";
 import type { App } from "../app.ts";
 import { loginWith } from "../commands/login.ts";

@@ -1,4 +1,4 @@
-import type { AppKeybinding, KeybindingsManager } from "../../../config/theme/keybindings.ts";
+import type { AppKeybinding, KeybindingsManager } from "../../../config/keybindings.ts";
 import type { TUI } from "../../../tui/contract.ts";
 import type { EditorTheme } from "../../../tui/editor/contract.ts";
 import { Editor, type EditorOptions } from "../../../tui/editor/editor.ts";

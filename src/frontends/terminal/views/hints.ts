@@ -1,4 +1,4 @@
-import { KeybindingsManager } from "../../../config/theme/keybindings.ts";
+import { KeybindingsManager } from "../../../config/keybindings.ts";
 import { getKeybindings, type Keybinding } from "../../../tui/input/keybindings.ts";
 import { fg } from "./themes.ts";
 

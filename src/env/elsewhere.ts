@@ -1,7 +1,7 @@
 // `--env`: a container or another machine.
-import type { Environment } from "../environment.ts";
-import { createRemoteEnvironment } from "../remote.ts";
-import { quote } from "../shell/words.ts";
+import type { Environment } from "./environment.ts";
+import { createRemoteEnvironment } from "./remote.ts";
+import { quote } from "./shell/words.ts";
 
 export interface Place {
   kind: "docker" | "ssh";

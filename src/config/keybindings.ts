@@ -1,14 +1,14 @@
 import { join } from "node:path";
-import { readJsonObject } from "../../disk/json-file.ts";
-import { getAgentDir } from "../../disk/paths.ts";
-import { messageOf } from "../../protocol/text.ts";
-import { bind, TUI_KEYBINDINGS } from "../../tui/input/bindings.ts";
+import { readJsonObject } from "../disk/json-file.ts";
+import { getAgentDir } from "../disk/paths.ts";
+import { messageOf } from "../protocol/text.ts";
+import { bind, TUI_KEYBINDINGS } from "../tui/input/bindings.ts";
 import {
   type KeybindingDefinitions,
   type KeybindingsConfig,
   KeybindingsManager as ToolkitKeybindings,
-} from "../../tui/input/keybindings.ts";
-import { normalizeKey } from "../../tui/input/keys.ts";
+} from "../tui/input/keybindings.ts";
+import { normalizeKey } from "../tui/input/keys.ts";
 
 const APP_KEYBINDINGS = {
   "app.interrupt": bind("Stop the agent", "escape"),
