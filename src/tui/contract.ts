@@ -15,6 +15,9 @@ export interface Component {
   capturesViewportInput?: boolean;
 }
 
+/** Gives a text its colour or style. */
+export type Paint = (text: string) => string;
+
 export interface Focusable {
   focused: boolean;
 }

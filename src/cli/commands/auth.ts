@@ -64,14 +64,17 @@ export async function run(args: string[]): Promise<number> {
 async function status(runtime: ModelRuntime): Promise<number> {
   const problems = runtime.getError();
   if (problems) report(problems);
-  const lines = runtime.directory.ids().flatMap((id) => {
-    const { configured, source = "", label } = runtime.getProviderAuthStatus(id);
-    const stored = runtime.keyring.projectKeys[id] ? "key for this project" : "stored key";
-    const origin = runtime.isUsingOAuth(id) ? "signed in" : source === "stored" ? stored : (label ?? "models.json");
-    return configured ? `${id.padEnd(24)} ${origin}` : [];
-  });
+  const configured = runtime.directory.ids().filter((id) => runtime.getProviderAuthStatus(id).configured);
+  const lines = configured.map((id) => `${id.padEnd(24)} ${originOf(runtime, id)}`);
   const list = lines.join("\n") || "No provider has a credential.";
   return finish(`${list}\n\nAdd one with \`rein auth login PROVIDER\`.\n${signInOverview()}`);
+}
+
+function originOf(runtime: ModelRuntime, provider: string): string {
+  if (runtime.isUsingOAuth(provider)) return "signed in";
+  const { source, label } = runtime.getProviderAuthStatus(provider);
+  if (source !== "stored") return label ?? "models.json";
+  return runtime.keyring.projectKeys[provider] ? "key for this project" : "stored key";
 }
 
 async function login(runtime: ModelRuntime, flags: Flags): Promise<number> {

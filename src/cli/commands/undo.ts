@@ -4,7 +4,7 @@ import { forStdout } from "../../frontends/output.ts";
 import { describeLeftOut, describeRestore, listed } from "../../frontends/restore-report.ts";
 import { oneLine } from "../../protocol/text.ts";
 import { createAgentSession } from "../../sdk/create.ts";
-import { noResources } from "../../sdk/no-resources.ts";
+import { noResources } from "../../sdk/resources/none.ts";
 import type { Checkpoints } from "../../session/checkpoints/checkpoints.ts";
 import { parseArgs } from "../args.ts";
 import { loadSettings } from "../start/services.ts";

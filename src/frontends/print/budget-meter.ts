@@ -13,7 +13,8 @@ export function budgetMeter(runtime: AgentSessionRuntime, budget: Budget): () =>
     if (event.type === "agent_settled") cost += core.lastResult?.usage.cost.total ?? 0;
     if (event.type === "compaction_end" && !isStreaming) cost += event.result?.usage?.cost.total ?? 0;
   });
-  const less = (limit: number | undefined, used: number) => (limit === undefined ? undefined : limit - used);
+  const less = (limit: number | undefined, used: number): number | undefined =>
+    limit === undefined ? undefined : limit - used;
   return () => {
     const now = Date.now();
     startedAt ??= now;

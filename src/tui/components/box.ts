@@ -1,5 +1,4 @@
-import type { TuiMouseEvent, TuiMouseEventResult } from "../contract.ts";
-import type { Paint } from "../editor/contract.ts";
+import type { Paint, TuiMouseEvent, TuiMouseEventResult } from "../contract.ts";
 import { Container } from "./container.ts";
 import { padBlock, paddingFor } from "./padding.ts";
 

@@ -1,4 +1,4 @@
-import type { Paint } from "../editor/contract.ts";
+import type { Paint } from "../contract.ts";
 import { getCapabilities } from "../terminal/capabilities.ts";
 import {
   allocateImageId,

@@ -1,6 +1,5 @@
-import type { Component, Focusable, TuiMouseEvent, TuiMouseEventResult } from "../contract.ts";
+import type { Component, Focusable, Paint, TuiMouseEvent, TuiMouseEventResult } from "../contract.ts";
 import { cleanText, TextBuffer } from "../editor/buffer.ts";
-import type { Paint } from "../editor/contract.ts";
 import { editWithKey } from "../editor/edit-keys.ts";
 import { withCursor } from "../editor/rows.ts";
 import { getKeybindings } from "../input/keybindings.ts";

@@ -1,5 +1,4 @@
-import type { TUI } from "../contract.ts";
-import type { Paint } from "../editor/contract.ts";
+import type { Paint, TUI } from "../contract.ts";
 import { getKeybindings } from "../input/keybindings.ts";
 import { Text } from "./text.ts";
 

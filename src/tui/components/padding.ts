@@ -1,4 +1,4 @@
-import type { Paint } from "../editor/contract.ts";
+import type { Paint } from "../contract.ts";
 import { padToWidth, spaces } from "../text/width.ts";
 
 const RESET = "\x1b[0m";

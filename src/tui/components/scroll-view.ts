@@ -1,6 +1,5 @@
 import { attribute } from "../color/style.ts";
-import type { Component, TuiMouseEvent, TuiMouseEventResult } from "../contract.ts";
-import type { Paint } from "../editor/contract.ts";
+import type { Component, Paint, TuiMouseEvent, TuiMouseEventResult } from "../contract.ts";
 import { sendMouse } from "../input/mouse.ts";
 import { truncateToWidth } from "../text/slice.ts";
 import { Container } from "./container.ts";

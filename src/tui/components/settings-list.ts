@@ -1,5 +1,4 @@
-import type { Component, TuiMouseEvent, TuiMouseEventResult } from "../contract.ts";
-import type { Paint } from "../editor/contract.ts";
+import type { Component, Paint, TuiMouseEvent, TuiMouseEventResult } from "../contract.ts";
 import { getKeybindings } from "../input/keybindings.ts";
 import { fuzzyFilter } from "../text/fuzzy.ts";
 import { truncateToWidth } from "../text/slice.ts";

@@ -1,4 +1,4 @@
-import type { Paint } from "../editor/contract.ts";
+import type { Paint } from "../contract.ts";
 import { truncateToWidth } from "../text/slice.ts";
 import { TAB } from "../text/width.ts";
 import { wrapTextWithAnsi } from "../text/wrap.ts";

@@ -1,7 +1,6 @@
 import type { AutocompleteProvider } from "../complete/provider.ts";
-import type { Component } from "../contract.ts";
+import type { Component, Paint } from "../contract.ts";
 
-export type Paint = (text: string) => string;
 export type SelectListTheme = Record<
   "selectedPrefix" | "selectedText" | "description" | "scrollInfo" | "noMatch",
   Paint

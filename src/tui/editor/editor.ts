@@ -1,13 +1,13 @@
 import type { AutocompleteProvider } from "../complete/provider.ts";
 import { fillLine, paddingFor } from "../components/padding.ts";
-import type { Focusable, TUI, TuiMouseEvent, TuiMouseEventResult } from "../contract.ts";
+import type { Focusable, Paint, TUI, TuiMouseEvent, TuiMouseEventResult } from "../contract.ts";
 import { getKeybindings } from "../input/keybindings.ts";
 import { pastedText, typedText } from "../input/keys.ts";
 import { truncateToWidth } from "../text/slice.ts";
 import { fit, visibleWidth } from "../text/width.ts";
 import { cleanText, TextBuffer } from "./buffer.ts";
 import { Completion, positionIn } from "./completion.ts";
-import type { EditorComponent, EditorTheme, Paint } from "./contract.ts";
+import type { EditorComponent, EditorTheme } from "./contract.ts";
 import { editWithKey } from "./edit-keys.ts";
 import { History } from "./history.ts";
 import { Pastes } from "./pastes.ts";

@@ -8,9 +8,10 @@ export function parseMouse(data: string, width: number, height: number): TuiMous
   const wheel = (code & 64) !== 0;
   const button = code >= 64 ? "none" : ((["left", "middle", "right"] as const)[code & 3] ?? "none");
   const motion = button === "none" ? "move" : "drag";
+  const edge = data.endsWith("m") ? "release" : "press";
   const [x, y] = [column - 1, row - 1];
   return {
-    type: wheel ? "wheel" : code & 32 ? motion : data.endsWith("m") ? "release" : "press",
+    type: wheel ? "wheel" : code & 32 ? motion : edge,
     wheelDelta: wheel ? ([-1, 1][code & 3] ?? 0) : undefined,
     button,
     x,
@@ -25,13 +26,11 @@ export function parseMouse(data: string, width: number, height: number): TuiMous
   };
 }
 
+export type Rectangle = Record<"x" | "y" | "width" | "height", number>;
+
 /** A component and where it lies. */
-export interface Region {
+export interface Region extends Rectangle {
   component: Component;
-  x: number;
-  y: number;
-  width: number;
-  height: number;
 }
 
 /** An answer to a mouse event, with the screen region of the component that gave it. */

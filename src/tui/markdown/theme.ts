@@ -1,4 +1,4 @@
-import type { Paint } from "../editor/contract.ts";
+import type { Paint } from "../contract.ts";
 
 type Element =
   | "heading"

@@ -1,8 +1,7 @@
 import { attribute } from "../color/style.ts";
 import { Container } from "../components/container.ts";
 import { ScrollView } from "../components/scroll-view.ts";
-import type { Component, Terminal, TUI, TuiStopOptions } from "../contract.ts";
-import type { Paint } from "../editor/contract.ts";
+import type { Component, Paint, Terminal, TUI, TuiStopOptions } from "../contract.ts";
 import { getKeybindings } from "../input/keybindings.ts";
 import { parseMouse, type Region } from "../input/mouse.ts";
 import { copyRequest } from "../text/ansi.ts";

@@ -1,6 +1,6 @@
 import { Input } from "../components/input.ts";
 import { comparePlaces, type Place, type ScrollView } from "../components/scroll-view.ts";
-import type { Paint } from "../editor/contract.ts";
+import type { Paint } from "../contract.ts";
 import { getKeybindings } from "../input/keybindings.ts";
 import type { Region } from "../input/mouse.ts";
 import { stripTerminalSequences } from "../text/ansi.ts";

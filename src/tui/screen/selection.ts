@@ -1,15 +1,12 @@
 import { attribute } from "../color/style.ts";
 import { comparePlaces, type Place } from "../components/scroll-view.ts";
+import type { Rectangle } from "../input/mouse.ts";
 import { stripTerminalSequences } from "../text/ansi.ts";
 import { compositeTuiLine, sliceByColumn } from "../text/slice.ts";
 import { visibleWidth } from "../text/width.ts";
 
 /** Text to select in: a scroll view's content, or the screen as it stands. */
-export interface Surface {
-  x: number;
-  y: number;
-  width: number;
-  height: number;
+export interface Surface extends Rectangle {
   placeAt(row: number): Place | undefined;
   linesOf(block: number): readonly string[];
 }

@@ -10,8 +10,9 @@ const startsWord = (text: string, index: number): boolean => index === 0 || " /-
 export function fuzzyScore(query: string, text: string, from = 0): number {
   const whole = text.indexOf(query, from);
   if (whole >= 0) {
-    const exact = query.length === text.length - from;
-    return (exact ? -300 : whole === from ? -200 : startsWord(text, whole) ? -150 : -100) + (whole - from) / 10;
+    if (query.length === text.length - from) return -300;
+    if (whole === from) return -200;
+    return (startsWord(text, whole) ? -150 : -100) + (whole - from) / 10;
   }
   let score = 0;
   let next = from;

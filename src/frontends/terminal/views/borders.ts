@@ -2,8 +2,7 @@ import type { Theme } from "../../../config/theme/theme.ts";
 import { Container } from "../../../tui/components/container.ts";
 import { CancellableLoader } from "../../../tui/components/loader.ts";
 import { Spacer, Text } from "../../../tui/components/text.ts";
-import type { Component, TUI } from "../../../tui/contract.ts";
-import type { Paint } from "../../../tui/editor/contract.ts";
+import type { Component, Paint, TUI } from "../../../tui/contract.ts";
 import { keyHint } from "./hints.ts";
 import { painter } from "./themes.ts";
 

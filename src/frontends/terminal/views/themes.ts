@@ -3,7 +3,8 @@ import { activeTheme } from "../../../config/theme/active.ts";
 import type { ThemeColor } from "../../../config/theme/tokens.ts";
 import { attribute } from "../../../tui/color/style.ts";
 import type { SettingsListTheme } from "../../../tui/components/settings-list.ts";
-import type { EditorTheme, Paint, SelectListTheme } from "../../../tui/editor/contract.ts";
+import type { Paint } from "../../../tui/contract.ts";
+import type { EditorTheme, SelectListTheme } from "../../../tui/editor/contract.ts";
 import type { MarkdownTheme } from "../../../tui/markdown/theme.ts";
 import { highlightCode } from "./code/highlight.ts";
 

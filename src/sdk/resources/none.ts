@@ -1,5 +1,5 @@
-import { noExtensions } from "./resources/extensions.ts";
-import type { ResourceLoader } from "./resources/types.ts";
+import { noExtensions } from "./extensions.ts";
+import type { ResourceLoader } from "./types.ts";
 
 /** The resources of an isolated session. */
 export function noResources(): ResourceLoader {
