@@ -20,3 +20,8 @@ test.skipIf(process.platform === "win32")("a file that others may write stays so
   writeAtomically(path, "new");
   expect([readText(path), statSync(path).mode & 0o777]).toEqual(["new", 0o666]);
 });
+
+test("a folder in a file's place is named", () => {
+  const path = join(scratch({ "settings.json/a": "" }), "settings.json");
+  expect(() => readText(path)).toThrow(`${path} is a folder`);
+});

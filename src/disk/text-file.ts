@@ -25,7 +25,14 @@ export function decodeText(bytes: Uint8Array): string {
 /** A file's text, or `undefined` where there is no such file. */
 export function readText(path: string): string | undefined {
   // Most files that start-up looks for are absent, and a thrown ENOENT costs more than asking first.
-  return existsSync(path) ? decodeText(readFileSync(path)) : undefined;
+  if (!existsSync(path)) return undefined;
+  try {
+    return decodeText(readFileSync(path));
+  } catch (error) {
+    // Node names no path in this one error. Docker makes such a folder when it is to mount a file that is absent.
+    if ((error as NodeJS.ErrnoException).code !== "EISDIR") throw error;
+    throw new Error(`${path} is a folder, where a file was expected. Remove it, or put the file in its place.`);
+  }
 }
 
 /** Replaces a file in one step, through any symlink. A new file and new folders are private to the user. */
