@@ -1,5 +1,6 @@
 import type { CompactionEntry, ContextEditEntry, SessionEntry } from "../protocol/entries.ts";
 import type { AgentMessage } from "../protocol/messages.ts";
+import { isSystem } from "../protocol/system.ts";
 import { Tree } from "./tree.ts";
 
 export interface SessionContext {
@@ -64,7 +65,9 @@ const holdsBlocks = ({ role }: AgentMessage): boolean => role === "assistant" ||
 /** Other programs leave a message's content out, or write a string in place of blocks. */
 function needsContent(message: AgentMessage): boolean {
   const { content } = message as { content?: unknown };
-  return typeof content === "string" ? holdsBlocks(message) : content == null && isEditable(message);
+  return typeof content === "string"
+    ? holdsBlocks(message)
+    : content == null && (isEditable(message) || isSystem(message));
 }
 
 /** A message with other content. Replies and tool results hold blocks, never a bare string. */

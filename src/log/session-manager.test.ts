@@ -224,9 +224,8 @@ test("the short form of the folder works wherever a session is looked for", asyn
 test.each([["found"], [[{ type: "text", text: "found" }]]])(
   "a result whose call is lost stays as a note: %j",
   (content) => {
-    const records = jsonl([header(), ...chain([user("look"), calling("c1"), result("c1", "", { content })])]).split(
-      "\n",
-    );
+    const entries = chain([user("look"), calling("c1"), result("c1", "", { content })]);
+    const records = jsonl([header(), ...entries]).split("\n");
     const log = SessionManager.open(fileWith(records.with(2, records[2].slice(0, 60)).join("\n")));
     expect(convertToLlm(log.buildSessionContext().messages).at(-1).content).toEqual([
       { type: "text", text: expect.stringContaining("whose record was lost") },

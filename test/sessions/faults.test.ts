@@ -111,6 +111,9 @@ test("a session deleted during a run, folder and all, is written again whole", a
 });
 
 const BROKEN = {
+  "a call without a name": (entry) => [{ ...entry, message: assistant([{ type: "toolCall", id: "c1" }]) }],
+  "a command without output": (entry) => [{ ...entry, message: { role: "bashExecution", command: "ls" } }],
+  "a note that is no text": ({ message, ...entry }) => [{ ...entry, type: "custom_message", content: { a: 1 } }],
   "a removed line": () => [],
   "a changed id": (entry) => [{ ...entry, id: "other" }],
   "no parent": (entry) => [{ ...entry, parentId: undefined }],
@@ -134,10 +137,14 @@ test.each(Object.keys(BROKEN))("valid JSON with %s hides no other entry, in a sh
   }
 });
 
-test("another program's reply, with a bare string and no model, is read as it was meant", async () => {
+test("another program's messages, with a bare string or no content, are read as they were meant", async () => {
   const w = await world("ok");
   const path = join(w.home, "foreign.jsonl");
-  const entries = chain([user("ask-1"), { role: "assistant", content: "answer-1" }]);
+  const entries = chain([
+    { role: "system", sections: { a: "b" } },
+    user("ask-1"),
+    { role: "assistant", content: "answer-1" },
+  ]);
   writeFileSync(path, jsonl([header({ cwd: w.cwd }), ...entries]));
   expect(await w.rein(["--session", path, "-p", "ask-2"])).toMatchObject({ code: 0, stderr: "" });
   expect(prompts(w.requests[0])).toEqual(["ask-1", "answer-1", "ask-2"]);

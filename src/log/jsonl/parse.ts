@@ -15,20 +15,28 @@ export function parseRecord(text: string): FileEntry | undefined {
   }
 }
 
-const ROLES_WITH_BLOCKS = ["user", "assistant", "toolResult"];
+const ROLES_WITH_BLOCKS = ["system", "user", "assistant", "toolResult"];
+/** The field that a block of each kind cannot do without. */
+const ESSENTIAL: Record<string, string> = { text: "text", thinking: "thinking", toolCall: "name" };
 
 /** Valid JSON that lacks what a request is built from would fail every prompt. Unknown kinds pass as they are. */
-function isWhole({ type, summary, message }: Record<string, any>): boolean {
+function isWhole({ type, summary, content, message }: Record<string, any>): boolean {
   if (type === "compaction") return typeof summary === "string";
+  if (type === "custom_message") return isContent(content, Boolean);
   if (type !== "message") return typeof type === "string";
-  if (!ROLES_WITH_BLOCKS.includes(message.role)) return typeof message.role === "string";
-  const content = message.content ?? [];
-  return typeof content === "string" || (Array.isArray(content) && content.every(isBlock));
+  if (message.role === "bashExecution")
+    return typeof message.command === "string" && typeof message.output === "string";
+  return ROLES_WITH_BLOCKS.includes(message.role)
+    ? isContent(message.content, isBlock)
+    : typeof message.role === "string";
+}
+
+function isContent(content: unknown, isSound: (block: any) => boolean): boolean {
+  return content == null || typeof content === "string" || (Array.isArray(content) && content.every(isSound));
 }
 
 function isBlock(block: Record<string, any> | null): boolean {
-  const type = block?.type;
-  return typeof (type === "text" || type === "thinking" ? block?.[type] : type) === "string";
+  return typeof block?.[ESSENTIAL[block.type] ?? "type"] === "string";
 }
 
 export function isHeader(record: FileEntry | undefined): record is SessionHeader {
