@@ -1,4 +1,5 @@
 import type { AssistantMessage } from "../protocol/messages.ts";
+import { promptTokens } from "../protocol/messages.ts";
 
 export const FAILURE_DIAGNOSTIC = "provider_failure";
 
@@ -66,7 +67,7 @@ export function isContextOverflow(message: AssistantMessage, contextWindow?: num
     return status === 413 || (status !== 429 && soundsLikeOverflow(errorMessage));
   }
   if (!contextWindow) return false;
-  const prompt = usage.input + usage.cacheRead + usage.cacheWrite;
+  const prompt = promptTokens(usage);
   if (stopReason === "length") return usage.output === 0 && prompt >= contextWindow * 0.99;
   return stopReason === "stop" && prompt > contextWindow;
 }

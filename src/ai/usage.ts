@@ -1,9 +1,10 @@
 import type { Usage } from "../protocol/messages.ts";
+import { promptTokens } from "../protocol/messages.ts";
 import type { Model, ModelCostRates } from "../protocol/model.ts";
 
 /** Prices `usage` in place. The highest tier that the whole prompt passes applies to the whole request. */
 export function calculateCost(model: Pick<Model, "cost">, usage: Usage): Usage["cost"] {
-  const prompt = usage.input + usage.cacheRead + usage.cacheWrite;
+  const prompt = promptTokens(usage);
   const passed = model.cost.tiers?.filter((tier) => prompt > tier.inputTokensAbove);
   const rates: ModelCostRates = passed?.sort((a, b) => b.inputTokensAbove - a.inputTokensAbove)[0] ?? model.cost;
   // Anthropic bills a write that is kept for an hour at twice the input price.

@@ -126,16 +126,21 @@ export interface ToolResultMessage<Details = any> extends Timed {
 /** What a model can be sent. */
 export type Message = SystemMessage | UserMessage | AssistantMessage | ToolResultMessage;
 
-/** A command that the user ran, not the model. */
-export interface BashExecutionMessage extends Timed {
-  role: "bashExecution";
-  command: string;
+export interface BashResult {
+  /** Cleaned, and cut to its end if it is long. */
   output: string;
+  /** `undefined` for a cancelled command. */
   exitCode: number | undefined;
   cancelled: boolean;
   truncated: boolean;
   fullOutputPath?: string;
   fullOutputError?: string;
+}
+
+/** A command that the user ran, not the model. */
+export interface BashExecutionMessage extends BashResult, Timed {
+  role: "bashExecution";
+  command: string;
   excludeFromContext?: boolean;
 }
 
@@ -172,6 +177,11 @@ export type AgentMessage = Message | CustomAgentMessages[keyof CustomAgentMessag
 /** A reply that broke off. It stays in the log, and no model is shown it. */
 export function hasFailed({ stopReason }: AssistantMessage): boolean {
   return stopReason === "error" || stopReason === "aborted";
+}
+
+/** All that was sent, whether or not the provider's cache had it. */
+export function promptTokens(usage: Pick<Usage, "input" | "cacheRead" | "cacheWrite">): number {
+  return usage.input + usage.cacheRead + usage.cacheWrite;
 }
 
 export function emptyUsage(): Usage {

@@ -1,6 +1,7 @@
+import type { BashResult } from "../protocol/messages.ts";
 import { executeBash } from "../tools/builtin.ts";
 import type { ToolHost } from "../tools/host.ts";
-import type { BashOperations, BashResult } from "../tools/types.ts";
+import type { BashOperations } from "../tools/types.ts";
 import type { Session } from "./session.ts";
 
 export interface UserCommandOptions {

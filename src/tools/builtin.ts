@@ -1,7 +1,8 @@
+import type { BashResult } from "../protocol/messages.ts";
 import type { AgentTool } from "../protocol/tools.ts";
 import { type BuiltInToolName, DEFINITIONS, type ToolPrompt } from "./definitions.ts";
 import type { ToolHost } from "./host.ts";
-import type { BashResult, ExecuteBashOptions } from "./types.ts";
+import type { ExecuteBashOptions } from "./types.ts";
 
 export type BuiltInTool<Schema extends object = any, Details = any> = AgentTool<Schema, Details> & ToolPrompt;
 

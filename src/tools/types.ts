@@ -63,17 +63,6 @@ export interface LsToolDetails {
   entryLimitReached?: number;
 }
 
-export interface BashResult {
-  /** Cleaned, and cut to its end if it is long. */
-  output: string;
-  /** `undefined` for a cancelled command. */
-  exitCode: number | undefined;
-  cancelled: boolean;
-  truncated: boolean;
-  fullOutputPath?: string;
-  fullOutputError?: string;
-}
-
 export interface BashOperations {
   /** `timeout` is in seconds. A `null` exit code is a failure. */
   exec(

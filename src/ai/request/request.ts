@@ -60,7 +60,7 @@ export function prepareRequest(model: Model, context: Context, options: StreamOp
     ? Math.min(options.maxTokens + budget, model.maxTokens || Infinity)
     : model.maxTokens;
   // Many servers reject a limit that does not fit beside the prompt. Whole steps keep it the same from turn to turn.
-  const room = model.contextWindow - promptTokens(system, active, messages);
+  const room = model.contextWindow - guessPromptTokens(system, active, messages);
   const maxTokens = room < wanted ? Math.min(wanted, Math.max(room - (room % 4096), 2048)) : wanted;
   const thinking = level && {
     level,
@@ -84,7 +84,7 @@ function toolsAddedInPlace({ api, compat }: Model, first: Tool[], messages: Mess
 }
 
 /** A generous guess at the prompt's size: by its characters, or from the last count if that is lower. */
-function promptTokens(system: string, tools: Tool[], messages: Message[]): number {
+function guessPromptTokens(system: string, tools: Tool[], messages: Message[]): number {
   let tokens = system.length / 3 + tools.length * 200;
   for (const message of messages) {
     if (typeof message.content === "string") tokens += message.content.length / 3;

@@ -89,7 +89,8 @@ function meaningOf(text: string): string | number | boolean {
 export function accepted(row: Row, value: unknown): unknown {
   const takes = (one: unknown): boolean =>
     !!((row.type && TYPES[row.type][1](one)) || row.values?.includes(one as never));
-  const taken = takes(value) ? value : typeof value === "string" ? [meaningOf(value)].find(takes) : undefined;
+  const readings = typeof value === "string" ? [value, meaningOf(value)] : [value];
+  const taken = readings.find(takes);
   if (!row.range || typeof taken !== "number") return taken;
   return Math.max(row.range[0], Math.min(row.range[1], Math.floor(taken)));
 }

@@ -27,7 +27,7 @@ export const theme: Theme = new Proxy(Object.create(Theme.prototype), {
   get: (_, key) => Reflect.get(activeTheme(), key),
 });
 
-export function getTerminalTheme(): ThemeAppearance {
+function getTerminalTheme(): ThemeAppearance {
   if (reported.background) return colorToOklch({ kind: "rgb", ...reported.background }).l > 0.6 ? "light" : "dark";
   return reportedScheme ?? (/;(7|9|1[0-5])$/.test(process.env.COLORFGBG ?? "") ? "light" : "dark");
 }
@@ -68,6 +68,12 @@ function pick(setting: string): Theme {
   throw new Error(`There is no theme named "${name}". Choose one of ${names.join(", ")}.`);
 }
 
+function themeFor(choice: string | Theme): Theme {
+  if (typeof choice === "string") return pick(choice);
+  // As the active theme, the proxy would refer to itself.
+  return choice === theme ? activeTheme() : choice;
+}
+
 function follow(path: string): void {
   // The folder is watched because editors save by replacing the file.
   watcher = watch(dirname(path), { persistent: false }, (_, name) => {
@@ -90,7 +96,7 @@ export function stopThemeWatcher(): void {
 /** Switches to a theme, a theme's name, or a pair `light/dark`. With `watchFile`, edits to its file show at once. */
 export function setTheme(choice: string | Theme, watchFile = false): { success: boolean; error?: string } {
   try {
-    const next = typeof choice === "string" ? pick(choice) : choice === theme ? activeTheme() : choice;
+    const next = themeFor(choice);
     stopThemeWatcher();
     chosen = typeof choice === "string" ? choice : next;
     activate(next);

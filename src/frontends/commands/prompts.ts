@@ -1,8 +1,8 @@
 import { field, flag, image, listOf, oneOf, optional, text, type ValuesOf } from "../../protocol/fields.ts";
+import type { BashResult } from "../../protocol/messages.ts";
 import { type PromptDisposition, type PromptOptions, submit } from "../../sdk/prompting.ts";
 import type { Budget } from "../../session/run/budget.ts";
 import type { PromptResult } from "../../session/run/run.ts";
-import type { BashResult } from "../../tools/types.ts";
 import { type CommandContext, command, hostCommand } from "./row.ts";
 
 const message = { message: text("What the user says"), images: optional(listOf(image(), "Attached images")) };

@@ -1,3 +1,4 @@
+import { promptTokens } from "../../protocol/messages.ts";
 import type { Charge, SessionCharges } from "./charges.ts";
 
 export interface Spend {
@@ -42,7 +43,7 @@ function add(spend: Spend, [, , , input, output, cacheRead, cacheWrite, cost]: C
   spend.cacheWrite += cacheWrite;
   // Rounding keeps sums such as 0.1 + 0.2 readable.
   spend.cost = Math.round((spend.cost + cost) * 1e10) / 1e10;
-  spend.cacheHitRate = spend.cacheRead / (spend.input + spend.cacheRead + spend.cacheWrite || 1);
+  spend.cacheHitRate = spend.cacheRead / (promptTokens(spend) || 1);
 }
 
 function localDay(time: number): string {

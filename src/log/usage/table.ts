@@ -1,9 +1,8 @@
 import { abbreviateHome } from "../../disk/paths.ts";
 import { formatCost, formatCount } from "../../protocol/figures.ts";
+import { promptTokens } from "../../protocol/messages.ts";
 import { printable } from "../../protocol/text.ts";
 import { GROUPINGS, type Grouping, type Spend, type UsageReport } from "./report.ts";
-
-const promptTokens = (spend: Spend): number => spend.input + spend.cacheRead + spend.cacheWrite;
 
 const COLUMNS: [title: string, cell: (spend: Spend) => string][] = [
   ["requests", (spend) => `${spend.requests}`],

@@ -6,7 +6,7 @@ import { currentStore, storeOf } from "./shelf.ts";
 import { Step } from "./step.ts";
 import type { Workspace } from "./workspace.ts";
 
-export const CHECKPOINT_ENTRY = "rein.checkpoint";
+const CHECKPOINT_ENTRY = "rein.checkpoint";
 export const VERSION = 1;
 
 export interface StepRecord {

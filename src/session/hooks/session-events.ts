@@ -1,9 +1,9 @@
 // Events about a session as a whole: its start and end, its tree, its model, and what the user does between runs.
 import type { BranchSummaryEntry, CompactionEntry, SessionEntry } from "../../protocol/entries.ts";
 import type { CompactionReason, CompactionResult } from "../../protocol/events.ts";
-import type { ImageContent, Usage } from "../../protocol/messages.ts";
+import type { BashResult, ImageContent, Usage } from "../../protocol/messages.ts";
 import type { Model, ThinkingLevel } from "../../protocol/model.ts";
-import type { BashOperations, BashResult } from "../../tools/types.ts";
+import type { BashOperations } from "../../tools/types.ts";
 import type { CompactionPreparation } from "../compaction/prepare.ts";
 import type { RegisteredMcpServer } from "./mcp.ts";
 

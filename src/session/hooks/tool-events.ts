@@ -1,3 +1,4 @@
+import type { AgentEvent } from "../../protocol/events.ts";
 import type { Content, JsonValue, Usage } from "../../protocol/messages.ts";
 import type {
   BashToolDetails,
@@ -22,14 +23,9 @@ interface Call<Name extends string = string> {
   parentToolCallId?: string;
 }
 
-export type ToolExecutionStartEvent = Call & { type: "tool_execution_start"; args: any };
-export type ToolExecutionUpdateEvent = Call & { type: "tool_execution_update"; args: any; partialResult: any };
-export type ToolExecutionEndEvent = Call & {
-  type: "tool_execution_end";
-  result: any;
-  isError: boolean;
-  durationMs?: number;
-};
+export type ToolExecutionStartEvent = Extract<AgentEvent, { type: "tool_execution_start" }>;
+export type ToolExecutionUpdateEvent = Extract<AgentEvent, { type: "tool_execution_update" }>;
+export type ToolExecutionEndEvent = Extract<AgentEvent, { type: "tool_execution_end" }>;
 
 /** A change to `input` reaches later handlers and the tool, and is not validated again. */
 export type ToolCallOf<Name extends string, Input> = Call<Name> & { type: "tool_call"; input: Input };

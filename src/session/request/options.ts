@@ -24,7 +24,7 @@ function providerHooks({ hooks }: Session, own: ModelRequestOptions): ModelReque
     options.transformHeaders = async (assembled) => {
       const headers = { ...assembled };
       await hooks.emit({ type: "before_provider_headers", headers });
-      return headers;
+      return own.transformHeaders?.(headers) ?? headers;
     };
   }
   if (hooks.has("before_provider_request")) {

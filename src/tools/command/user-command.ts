@@ -1,8 +1,9 @@
+import type { BashResult } from "../../protocol/messages.ts";
 import { printable } from "../../protocol/text.ts";
 import { withBashOperations } from "../factories/operations.ts";
 import type { ToolHost } from "../host.ts";
 import { truncateTail } from "../truncate.ts";
-import type { BashResult, ExecuteBashOptions } from "../types.ts";
+import type { ExecuteBashOptions } from "../types.ts";
 import { Capture } from "./capture.ts";
 import { stripEscapes } from "./clean.ts";
 import { runCommand, saveOutput } from "./run.ts";

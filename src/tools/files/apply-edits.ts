@@ -75,7 +75,8 @@ function withLineEndsAt(original: string, from: number, to: number, text: string
   if (!text.includes("\n")) return text;
   const ends = original.slice(from, to).match(/\r?\n/g) ?? [];
   const next = original.indexOf("\n", to);
-  const nearest = original[(next < 0 ? original.lastIndexOf("\n") : next) - 1] === "\r" ? "\r\n" : "\n";
+  const newline = next < 0 ? original.lastIndexOf("\n") : next;
+  const nearest = original[newline - 1] === "\r" ? "\r\n" : "\n";
   let index = 0;
   return text.replaceAll("\n", () => ends[index++] ?? nearest);
 }

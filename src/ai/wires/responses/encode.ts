@@ -64,7 +64,8 @@ function reasoningOf({ model, options, thinking }: ModelRequest): Body["reasonin
   const effort = (thinking?.effort ?? model.thinkingLevelMap?.off) as ReasoningEffort | undefined;
   if (!model.reasoning || !effort || model.compat?.supportsReasoningEffort === false) return undefined;
   const { reasoningSummary: wish = "auto" } = options;
-  return { effort, summary: !thinking || !wish || wish === "off" ? undefined : wish === "on" ? "auto" : wish };
+  if (!thinking || !wish || wish === "off") return { effort };
+  return { effort, summary: wish === "on" ? "auto" : wish };
 }
 
 function cacheFields({ model, options, cache }: ModelRequest): Partial<Body> {

@@ -1,5 +1,6 @@
 import { formatCost, formatCount } from "../../../protocol/figures.ts";
 import type { Usage } from "../../../protocol/messages.ts";
+import { promptTokens } from "../../../protocol/messages.ts";
 import { oneLine } from "../../../protocol/text.ts";
 import type { AgentSession } from "../../../sdk/agent-session.ts";
 import { shortPath } from "../format.ts";
@@ -35,7 +36,7 @@ function name({ session }: FooterFacts): string | undefined {
 }
 
 function traffic({ usage }: FooterFacts): string | false {
-  const sent = usage.input + usage.cacheRead + usage.cacheWrite;
+  const sent = promptTokens(usage);
   const cached = usage.cacheRead ? ` (${Math.round((100 * usage.cacheRead) / sent)}% cached)` : "";
   return usage.totalTokens > 0 && fg("dim", `↑${formatCount(sent)}${cached} ↓${formatCount(usage.output)}`);
 }
