@@ -89,6 +89,8 @@ export class TuiMainScreen extends TuiBase {
     const addedRows = (lines: readonly string[]): number =>
       lines.reduce((sum, line) => sum + Math.max(0, Math.ceil(visibleWidth(line) / columns) - 1), 0);
     if (this.#extent + addedRows(this.#lines) > room) return wipe;
+    // Terminals disagree on where rows added below the cursor leave it, so then the whole screen has to go.
+    if (addedRows(this.#lines.slice(this.#row)) > 0) return "\x1b[H\x1b[J";
     return `${moveRows(-addedRows(this.#lines.slice(0, this.#row)))}${this.#moveTo(0)}\x1b[J`;
   }
 
