@@ -7,7 +7,10 @@ import { binaryFor } from "../../src/ai/local/install.ts";
 import { scratch } from "../support/scratch.ts";
 import { jsonLines, world } from "../support/world.ts";
 
-/** Writes each reply three characters at a time. One with a `name` is a call in the template's own notation. */
+/**
+ * Writes each reply three characters at a time. One with a `name` is a call in the template's own notation.
+ * A summary never ends unless loops are penalised.
+ */
 const runtime = (template, replies) => `
 const replies = ${JSON.stringify(replies)};
 export const getLlama = async () => ({
@@ -24,7 +27,9 @@ export class LlamaChat {
   };
   chatWrapper = { generateContextState: () => ({ contextText: { tokenize: () => Array(10) } }) };
   async generateResponse(history, options) {
-    const { name: functionName, text } = replies.shift();
+    const isSummary = history[0].text.startsWith("You write a summary");
+    const { name: functionName, text } = isSummary ? { text: "The gist" } : replies.shift();
+    if (isSummary && !options.dryRepeatPenalty) return { response: "", metadata: { stopReason: "maxTokens" } };
     for (const piece of text.match(/.{1,3}/gs)) {
       if (functionName) options.onFunctionCallParamsChunk({ functionName, paramsChunk: piece });
       else options.onResponseChunk({ text: piece });
@@ -33,11 +38,11 @@ export class LlamaChat {
   }
 }`;
 
-async function runLocal(template, replies) {
+async function runLocal(template, replies, prompts = ["Go"], agentFiles = {}) {
   const [binary] = binaryFor(process.platform, process.arch).packages;
   const cache = scratch({ [`runtimes/node-llama-cpp-3.21.1-${binary}/index.mjs`]: runtime(template, replies) });
-  const { rein, cwd } = await world([], { files: { "model.gguf": "GGUF" } });
-  const args = ["--model", "local/model.gguf", "--mode", "json", "Go"];
+  const { rein, cwd } = await world([], { files: { "model.gguf": "GGUF" }, agentFiles });
+  const args = ["--model", "local/model.gguf", "--mode", "json", ...prompts];
   const { code, stdout, stderr } = await rein(args, { env: { REIN_CACHE_DIR: cache } });
   expect([code, stderr]).toEqual([0, ""]);
   return { cwd, events: jsonLines(stdout) };
@@ -70,4 +75,11 @@ test("a long prompt is read from where it is new, with progress, and can be stop
   await expect(reading).rejects.toThrow("aborted");
   expect(read).toEqual(prompt.slice(100, 228));
   expect(shown).toEqual([100, 164]);
+});
+
+test("a summary is sampled with a penalty on loops", async () => {
+  const answer = { text: "word ".repeat(100) };
+  const settings = { compaction: { reserveTokens: 32_760, keepRecentTokens: 1 } };
+  const { events } = await runLocal("tools", [answer, answer], ["One", "Two"], { "settings.json": settings });
+  expect(events.find(({ type }) => type === "compaction_end").result.summary).toContain("The gist");
 });

@@ -6,7 +6,7 @@ import type { Tool } from "../../protocol/tools.ts";
 import { AssistantMessageEventStream } from "../event-stream.ts";
 import { PartialJson } from "../reply/partial-json.ts";
 import { type OpenCall, Reply } from "../reply/reply.ts";
-import { type ModelRequest, prepareRequest } from "../request/request.ts";
+import { type ModelRequest, prepareRequest, samplingParams } from "../request/request.ts";
 import { type Engine, readAhead, withEngine } from "./engine.ts";
 import { type HistoryItem, jsonHistory, nativeHistory } from "./history.ts";
 import type { Progress } from "./model.ts";
@@ -158,6 +158,7 @@ async function run(
     maxTokens: Math.min(request.maxTokens, room),
     // Code repeats itself, and an edit must repeat the file exactly.
     repeatPenalty: false,
+    ...samplingParams(request),
     onResponseChunk: ({ segmentType, text }: { segmentType?: string; text: string }) =>
       segmentType === "thought" ? reply.thinking(text) : onText(text),
   });

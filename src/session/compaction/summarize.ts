@@ -5,6 +5,7 @@ import {
   retryAfterMs,
   retryDelayMs,
 } from "../../ai/failure.ts";
+import { LOCAL_API } from "../../ai/local/model.ts";
 import { convertToLlm } from "../../log/to-llm.ts";
 import { sumUsage } from "../../log/totals.ts";
 import type { AgentMessage, AssistantMessage, Usage } from "../../protocol/messages.ts";
@@ -39,6 +40,9 @@ export interface Summarizer {
   onUsage?(usage: Usage): void;
 }
 
+/** Left alone, a small model in this process can repeat a passage of its summary until the output limit. */
+const AGAINST_LOOPS = { dryRepeatPenalty: { strength: 0.8, allowedLength: 12, lastTokens: 512, sequenceBreakers: [] } };
+
 async function ask(
   { model, stream, options, retry, callbacks, onUsage }: Summarizer,
   prompt: string,
@@ -48,9 +52,11 @@ async function ask(
     systemPrompt: NOTE_TAKER,
     messages: [{ role: "user" as const, content: prompt, timestamp: Date.now() }],
   };
+  const sampling = model.api === LOCAL_API && { samplingParams: AGAINST_LOOPS };
+  // Nobody sends this prompt again, so writing it to the provider's cache would only cost.
+  const settings: StreamOptions = { ...sampling, ...options, maxTokens, cacheRetention: "none" };
   for (let attempt = 1; ; attempt++) {
-    // Nobody sends this prompt again, so writing it to the provider's cache would only cost.
-    const reply = await (await stream(model, context, { ...options, maxTokens, cacheRetention: "none" })).result();
+    const reply = await (await stream(model, context, settings)).result();
     onUsage?.(reply.usage);
     options.signal?.throwIfAborted();
     if (!retry?.enabled || attempt > retry.maxRetries || !isRetryableAssistantError(reply)) {
@@ -69,7 +75,9 @@ async function ask(
 function summaryIn(reply: AssistantMessage): string {
   const text = textOf(reply.content).trim();
   if (reply.stopReason === "length")
-    throw new Error(`${reply.model} ran into its output limit before the summary was complete.`);
+    throw new Error(
+      `${reply.model} ran into its output limit before the summary was complete. The setting rein.compactionModel lets another model write it.`,
+    );
   if (reply.stopReason !== "stop") throw new Error(reply.errorMessage ?? `${reply.model} did not finish the summary.`);
   if (!text) throw new Error(`${reply.model} returned an empty summary.`);
   return text;
