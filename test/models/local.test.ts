@@ -6,6 +6,7 @@ import { readAhead } from "../../src/ai/local/engine.ts";
 import { binaryFor } from "../../src/ai/local/install.ts";
 import { scratch } from "../support/scratch.ts";
 import { jsonLines, world } from "../support/world.ts";
+import { open } from "../terminal/support.ts";
 
 /**
  * Writes each reply three characters at a time. One with a `name` is a call in the template's own notation.
@@ -38,12 +39,16 @@ export class LlamaChat {
   }
 }`;
 
-async function runLocal(template, replies, prompts = ["Go"], agentFiles = {}) {
+function installed(template, replies) {
   const [binary] = binaryFor(process.platform, process.arch).packages;
   const cache = scratch({ [`runtimes/node-llama-cpp-3.21.1-${binary}/index.mjs`]: runtime(template, replies) });
+  return { env: { REIN_CACHE_DIR: cache } };
+}
+
+async function runLocal(template, replies, prompts = ["Go"], agentFiles = {}) {
   const { rein, cwd } = await world([], { files: { "model.gguf": "GGUF" }, agentFiles });
   const args = ["--model", "local/model.gguf", "--mode", "json", ...prompts];
-  const { code, stdout, stderr } = await rein(args, { env: { REIN_CACHE_DIR: cache } });
+  const { code, stdout, stderr } = await rein(args, installed(template, replies));
   expect([code, stderr]).toEqual([0, ""]);
   return { cwd, events: jsonLines(stdout) };
 }
@@ -82,4 +87,13 @@ test("a summary is sampled with a penalty on loops", async () => {
   const settings = { compaction: { reserveTokens: 32_760, keepRecentTokens: 1 } };
   const { events } = await runLocal("tools", [answer, answer], ["One", "Two"], { "settings.json": settings });
   expect(events.find(({ type }) => type === "compaction_end").result.summary).toContain("The gist");
+});
+
+test("/model lists the local model, and leads back to it", async () => {
+  const place = await world([], { files: { "mine.gguf": "GGUF" } });
+  const rein = open(place, ["--model", "local/mine.gguf", "Go"], installed("tools", [{ text: "Gone" }]));
+  await rein.settled("Gone");
+  await rein.run("/model scripted", "Model: scripted/");
+  await rein.run("/model", "type to search");
+  await rein.run("mine", "Model: local/");
 });

@@ -1,3 +1,4 @@
+import { LOCAL_PROVIDER } from "../../../ai/local/model.ts";
 import { exactMatches, modelsAreEqual, partialMatches, referenceOf, splitThinking } from "../../../ai/models/match.ts";
 import { newestFirst } from "../../../ai/models/names.ts";
 import { resolveCliModel, type ScopedModel } from "../../../ai/models/resolve.ts";
@@ -76,9 +77,20 @@ export function saveKey<Item>(action: string, onSave: () => void): PickerKey<Ite
   };
 }
 
+/** No catalogue lists a model that runs from a file, so those that the session has used are added. */
+async function choices({ session: { modelRuntime, sessionManager, model: current } }: App): Promise<Model[]> {
+  const models = [...(await modelRuntime.getAvailable())];
+  const used = sessionManager.getEntries().flatMap((entry) => (entry.type === "model_change" ? entry : []));
+  for (const { provider, modelId } of [{ provider: current?.provider, modelId: current?.id ?? "" }, ...used]) {
+    const model = provider === LOCAL_PROVIDER ? modelRuntime.assumeModel(provider, modelId) : undefined;
+    if (model && !models.some((listed) => modelsAreEqual(listed, model))) models.push(model);
+  }
+  return models;
+}
+
 export async function chooseModel(app: App, typed: string): Promise<void> {
   const { session, screen } = app;
-  const available = await session.modelRuntime.getAvailable();
+  const available = await choices(app);
   const match = typed ? clearMatch(app, typed, available) : undefined;
   if (match) return switchModel(app, match, false);
   if (available.length === 0) return (await import("../start/first-run.ts")).setUp(app);
@@ -102,8 +114,8 @@ export async function chooseModel(app: App, typed: string): Promise<void> {
   if (model) await switchModel(app, { model }, persist);
 }
 
-export async function completeModel({ session }: App, typed: string): Promise<AutocompleteItem[]> {
-  return searchModels(await session.modelRuntime.getAvailable(), typed).map((model) => ({
+export async function completeModel(app: App, typed: string): Promise<AutocompleteItem[]> {
+  return searchModels(await choices(app), typed).map((model) => ({
     value: referenceOf(model),
     label: oneLine(model.id),
     description: oneLine(model.provider),
