@@ -33,10 +33,23 @@ interface Encoding<Item> {
   target: string;
   steps: Step<Item>[];
   usedIds: Set<string>;
+  ends: Message[];
 }
 
-/** What the latest request of each conversation held, by the conversation's first message. */
+/** What the latest request of each conversation held, by its first message and by its last. */
 const encodings = new WeakMap<Message, Encoding<any>>();
+
+/** A compaction replaces the first message. The log keeps that one, so what was encoded for it has to be let go. */
+function encodingFor<Item>(messages: Message[], target: string): Encoding<Item> {
+  const ends = [messages[0], messages.at(-1)] as [Message, Message];
+  const link = encodings.has(ends[0]) ? ends[0] : messages.findLast((message) => encodings.has(message));
+  const known = link && encodings.get(link);
+  for (const end of known?.ends ?? []) encodings.delete(end);
+  const { steps, usedIds } = known?.target === target ? known : { steps: [], usedIds: new Set<string>() };
+  const encoding = { target, steps, usedIds, ends };
+  for (const end of ends) encodings.set(end, encoding);
+  return encoding;
+}
 
 function eachSource(
   model: Model,
@@ -82,10 +95,7 @@ export function encodeHistory<Item extends object>(request: ModelRequest, dialec
     dialect.variant,
     !laterTools[0],
   ]);
-  let encoding: Encoding<Item> | undefined = encodings.get(messages[0]);
-  if (encoding?.target !== target) encoding = { target, steps: [], usedIds: new Set() };
-  encodings.set(messages[0], encoding);
-  const { steps, usedIds } = encoding;
+  const { steps, usedIds } = encodingFor<Item>(messages, target);
 
   let step: Step<Item> | undefined;
   let matched = 0;
