@@ -56,14 +56,24 @@ function chooseRow({ screen, session, settings }: App, query: string): Promise<T
   const rowOf = rowMaker();
   const folded = new Set<TreeRow>();
   const view = { filter: settings.get("treeFilterMode"), labelTimes: false };
+  let here: TreeRow | undefined;
+  /** What the last search did not find, a longer one will not. */
+  const ruledOut = new Set<TreeRow>();
+  let searched = "";
 
   function items(query: string): TreeRow[] {
     const words = query.toLowerCase().match(/\S+/g) ?? [];
-    const holds = ({ kind, text, node }: TreeRow): boolean => {
-      const haystack = words.length > 0 ? `${kind} ${node.label ?? ""} ${text}`.toLowerCase() : "";
-      return words.every((word) => haystack.includes(word));
-    };
-    return layOutTree(roots, rowOf, (row) => FILTERS[view.filter](row) && holds(row), query ? new Set() : folded);
+    if (!query.startsWith(searched)) ruledOut.clear();
+    searched = query;
+    function holds(row: TreeRow): boolean {
+      if (ruledOut.has(row)) return false;
+      const haystack = words.length > 0 ? `${row.kind} ${row.node.label ?? ""} ${row.text}`.toLowerCase() : "";
+      if (!words.every((word) => haystack.includes(word))) ruledOut.add(row);
+      return !ruledOut.has(row);
+    }
+    const rows = layOutTree(roots, rowOf, (row) => FILTERS[view.filter](row) && holds(row), query ? new Set() : folded);
+    here ??= rows.findLast(({ node }) => onPath.has(node.entry));
+    return rows;
   }
 
   function line(row: TreeRow): string {
@@ -118,7 +128,6 @@ function chooseRow({ screen, session, settings }: App, query: string): Promise<T
     },
     { action: "app.message.copy", hint: "copy", run: (row) => row && copyToClipboard(row.text) },
   ];
-  const here = items("").findLast(({ node }) => onPath.has(node.entry));
   return pick(screen, {
     title: () => `Session tree ${fg("dim", view.filter === "default" ? "" : view.filter)}`,
     query,
