@@ -5,7 +5,8 @@ export function inTurn(): InTurn {
   let last: Promise<unknown> = Promise.resolve();
   return (work) => {
     const result = last.then(work);
-    last = result.catch(() => {});
+    // Not the result itself, which the queue would keep in memory.
+    last = Promise.allSettled([result]).then(() => {});
     return result;
   };
 }

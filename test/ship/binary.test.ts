@@ -1,10 +1,13 @@
 // The single-file binary, installed by install.sh, on a PATH that has neither Node nor Bun.
 import { execFileSync, spawnSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
+import photon from "@silvia-odwyer/photon-node";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { VERSION } from "../../src/disk/version.ts";
+import { writeFiles } from "../support/scratch.ts";
 import { call, ROOT, world } from "../support/world.ts";
 
 const PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
@@ -57,6 +60,18 @@ describe.skipIf(process.platform === "win32" || spawnSync("bun", ["--version"]).
     expect(result(4)).toContain("registerTool");
     expect(requests).toHaveLength(7);
     expect(result(6)).toContain("Child's answer.");
+  });
+
+  test("scales large images on a thread, and takes a key from a command", async () => {
+    const wide = new photon.PhotonImage(randomBytes(2400 * 20 * 4), 2400, 20).get_bytes();
+    const { rein, requests, result, model, agentDir } = await machine(
+      [call("read", { path: "wide.png" }), call("read", { path: "wide.png" }), "Seen."],
+      { files: { "wide.png": Buffer.from(wide) } },
+    );
+    writeFiles(agentDir, { "auth.json": { [model.model.provider]: { type: "api_key", key: "!echo from-command" } } });
+    expect(await rein(["-p", "look"])).toMatchObject({ code: 0, stdout: "Seen.\n", stderr: "" });
+    for (const index of [1, 2]) expect(result(index)).toContain("Scaled from 2400x20 to 2000x17");
+    expect(requests[0].headers.authorization).toBe("Bearer from-command");
   });
 
   test("loads a TypeScript extension, which can start pi", async () => {

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import photon from "@silvia-odwyer/photon-node";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { convertToPng, resizeImage } from "./resize.ts";
 
 const noise = new photon.PhotonImage(randomBytes(600 * 200 * 4), 600, 200);
@@ -21,4 +21,16 @@ test("a large corrupt image gives null, and holds up no other", async () => {
   ]);
   expect(cut).toBeNull();
   expect(Buffer.from(png.data, "base64").toString("latin1", 1, 4)).toBe("PNG");
+});
+
+test("images share one thread, and a job that fails does not spoil the next", async () => {
+  const png = noise.get_bytes();
+  await resizeImage(png, "image/png");
+  const started = vi.fn();
+  process.on("worker", started);
+  onTestFinished(() => void process.off("worker", started));
+  await Promise.all([resizeImage(png, "image/png"), resizeImage(png, "image/png")]);
+  expect(started).not.toHaveBeenCalled();
+  await expect(resizeImage(png, "image/png", null)).rejects.toThrow(TypeError);
+  expect(await resizeImage(png, "image/png")).toMatchObject({ width: 600 });
 });

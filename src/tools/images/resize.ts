@@ -1,6 +1,8 @@
 import { once } from "node:events";
 import { join } from "node:path";
+import type { Worker } from "node:worker_threads";
 import { packageDir } from "../../disk/paths.ts";
+import { inTurn } from "../../protocol/in-turn.ts";
 import type { ModelImageResizeOptions } from "../../protocol/model.ts";
 import { IMAGE_JOBS, type ResizedImage } from "./pixels.ts";
 
@@ -10,20 +12,41 @@ type Jobs = typeof IMAGE_JOBS;
 
 /** A smaller file is done before a thread would have started. */
 const THREAD_FROM_BYTES = 32 * 1024;
+/** Starting the thread costs more than most images do, but only its end gives back the memory of the largest. */
+const IDLE_MS = 10_000;
 /** A decoded photograph takes hundreds of megabytes, so the process works on one at a time. */
-let queue: Promise<unknown> = Promise.resolve();
+const queue = inTurn();
+let resting: { worker: Worker; expiry: NodeJS.Timeout } | undefined;
+
+function takeWorker(): Worker {
+  const { Worker } = process.getBuiltinModule("node:worker_threads");
+  const worker = resting?.worker ?? new Worker(join(packageDir(), "dist/image-worker.cjs"), { execArgv: [] });
+  clearTimeout(resting?.expiry);
+  resting = undefined;
+  worker.ref();
+  return worker;
+}
+
+function rest(worker: Worker): void {
+  worker.unref();
+  resting = { worker, expiry: setTimeout(() => takeWorker().terminate(), IDLE_MS).unref() };
+}
 
 /** A large image takes seconds, in which the terminal and every other session would stand still. */
 async function run<Job extends keyof Jobs>(job: Job, ...args: Parameters<Jobs[Job]>): Promise<ReturnType<Jobs[Job]>> {
   if (args[0].length < THREAD_FROM_BYTES) return Reflect.apply(IMAGE_JOBS[job], null, args);
-  const turn = queue.then(async () => {
-    const { Worker } = process.getBuiltinModule("node:worker_threads");
-    const worker = new Worker(join(packageDir(), "dist/image-worker.cjs"), { workerData: { job, args }, execArgv: [] });
-    const [result] = await once(worker, "message");
-    return result;
+  return queue(async () => {
+    const worker = takeWorker();
+    try {
+      worker.postMessage({ job, args });
+      const [result] = await once(worker, "message");
+      rest(worker);
+      return result;
+    } catch (error) {
+      await worker.terminate();
+      throw error;
+    }
   });
-  queue = Promise.allSettled([turn]).then(() => {});
-  return turn;
 }
 
 /** An image that fits the limits, unchanged if it already does; `null` if it is corrupt or cannot be made to fit. */

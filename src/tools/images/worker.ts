@@ -1,5 +1,7 @@
-// The thread that does one job on a large image.
-import { parentPort, workerData } from "node:worker_threads";
+// The thread that works on large images.
+import { parentPort } from "node:worker_threads";
 import { IMAGE_JOBS } from "./pixels.ts";
 
-parentPort?.postMessage(Reflect.apply(IMAGE_JOBS[workerData.job as keyof typeof IMAGE_JOBS], null, workerData.args));
+parentPort?.on("message", ({ job, args }: { job: keyof typeof IMAGE_JOBS; args: unknown[] }) => {
+  parentPort?.postMessage(Reflect.apply(IMAGE_JOBS[job], null, args));
+});
