@@ -132,6 +132,7 @@ describe.each(Object.entries(kinds))("%s", (_name, create) => {
       "a b": "text\n",
       "start.sh": "export FROM=start\n",
       "bin/own": "echo own\n",
+      "bin/unexecutable": "echo no\n",
     });
     chmodSync(join(cwd, "bin/own"), 0o755);
     const env = { PATH: `${join(cwd, "bin")}:${process.env.PATH}` };
@@ -140,6 +141,7 @@ describe.each(Object.entries(kinds))("%s", (_name, create) => {
       `basename "a"'/b c'  c`,
       "cat absent",
       "own",
+      "unexecutable",
       "absent x",
       "kill -l 9",
       "exit 3",

@@ -46,11 +46,11 @@ trap 'rein_closed=1; rein_stop' HUP
 
 /**
  * Given a program and its arguments, a new bash would only replace itself with that program. As in make, it is then left
- * out, unless it has a script to read first, or the name is a builtin, a keyword, a function or unknown.
+ * out, unless it has a script to read first, or the name is a builtin, a keyword, a function or no executable.
  */
 const PLAIN = `
 rein_plain() {
-  if [ -z "$BASH_ENV" ] && ! PATH=/dev/null type "\${2%% *}" && type -P "\${2%% *}"; then set -- "$1" "$2" program; fi &>/dev/null
+  if [ -z "$BASH_ENV" ] && ! PATH=/dev/null type "\${2%% *}" && hash "\${2%% *}"; then set -- "$1" "$2" program; fi &>/dev/null
   [ -z "$3" ] || eval "exec $2"
   exec "$1" -c "$2"
 }
