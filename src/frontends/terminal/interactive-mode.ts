@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import type { ImageContent } from "../../protocol/messages.ts";
+import { within } from "../../protocol/pause.ts";
 import { printable } from "../../protocol/text.ts";
 import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
 import type { AgentSessionRuntimeDiagnostic } from "../../sdk/services.ts";
@@ -76,7 +77,7 @@ export class InteractiveMode {
     outbox.stop();
     screen.stage.dismissAll({ forGood: true });
     // The transcript stays on the screen, so it should show the work as stopped. Work that hangs must not hold up quitting.
-    await Promise.race([outbox.idle(), new Promise((resolve) => setTimeout(resolve, STOP_WAIT_MS).unref())]);
+    await within(STOP_WAIT_MS, outbox.idle());
     activity.end();
     footer.dispose();
     await screen.tui.terminal.drainInput();
