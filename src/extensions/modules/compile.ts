@@ -17,13 +17,15 @@ export interface CompiledModule {
 }
 
 const HEADER_BYTES = 12;
+const OUTER = "(function(exports,require,module,__filename,__dirname,process){";
 
 /** `sync` compiles for `require`: imports do not wait, and top-level `await` is a syntax error. */
 export function compile(path: string, source: Buffer, sync: boolean): CompiledModule {
   const name = `${basename(path).slice(-80)}-${shortHash(path)}${sync ? "-sync" : ""}`;
   const file = join(cacheDir(), "extensions", `${VERSION}-node${process.versions.node}`, name);
   const [cachedSource, cachedCode, bytecode] = readEntry(file);
-  const hit = cachedSource?.equals(source) && cachedCode;
+  // Another build of this version may have wrapped the code for other parameters.
+  const hit = cachedSource?.equals(source) && cachedCode?.indexOf(OUTER) === 0 && cachedCode;
   const code = hit ? hit.toString() : wrap(transform(path, source.toString()).code, sync);
 
   const { Script } = process.getBuiltinModule("node:vm");
@@ -45,7 +47,7 @@ function wrap(body: string, sync: boolean): string {
   const strict = /__vite_ssr_(exports|import)__/.test(body) ? '"use strict";' : "";
   const code = sync ? body.replaceAll("= await __vite_ssr_import__(", "=       __vite_ssr_import__(") : body;
   const inner = `(${sync ? "" : "async "}function(${MODULE_PARAMETERS}){${strict}\n${code}\n})`;
-  return `(function(exports,require,module,__filename,__dirname,process){return ${inner}})`;
+  return `${OUTER}return ${inner}})`;
 }
 
 function readEntry(file: string): Buffer[] {

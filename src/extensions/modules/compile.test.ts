@@ -1,0 +1,22 @@
+import { readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { scratch } from "../../../test/support/scratch.ts";
+import { compile } from "./compile.ts";
+
+test("cached code that was wrapped for other parameters is compiled again", () => {
+  const cache = scratch();
+  vi.stubEnv("REIN_CACHE_DIR", cache);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const source = Buffer.from("exports.seen = process;");
+  compile("/one.cjs", source, true).save();
+
+  const code = Buffer.from(`(function(exports){return (function(){${source}})})`);
+  const sizes = Buffer.from(new Uint32Array([source.length, code.length, 0]).buffer);
+  const entry = readdirSync(cache, { recursive: true }).find((name) => name.includes("one.cjs"));
+  writeFileSync(join(cache, entry), Buffer.concat([sizes, source, code]));
+
+  const exports = {};
+  compile("/one.cjs", source, true).run(exports, null, null, "", "", "its own")();
+  expect(exports.seen === "its own").toBe(true);
+});
