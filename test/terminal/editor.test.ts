@@ -1,6 +1,7 @@
-import { chmodSync } from "node:fs";
-import { delimiter, join } from "node:path";
-import { expect, test } from "vitest";
+import { execFileSync } from "node:child_process";
+import { chmodSync, readdirSync, readlinkSync } from "node:fs";
+import { basename, delimiter, join } from "node:path";
+import { expect, test, vi } from "vitest";
 import { scratch, writeFiles } from "../support/scratch.ts";
 import { app, editorOf, KEYS, promptsOf } from "./support.ts";
 
@@ -33,6 +34,26 @@ test("@ finds files fuzzily, and leaves ignored ones out", async () => {
   writeFiles(rein.home, { "notes.txt": "" });
   await rein.press("@~/not", "→ notes.txt");
   await rein.press(KEYS.tab, "parser.ts @~/notes.txt");
+});
+
+test.runIf(process.platform === "linux")("a listing that hangs holds up neither keys nor quitting", async () => {
+  const rein = await app([], { files: { "a.txt": "" } });
+  // ripgrep waits for someone to write its ignore file.
+  execFileSync("mkfifo", [join(rein.cwd, ".rgignore")]);
+  const listings = () =>
+    readdirSync("/proc").filter((pid) => {
+      try {
+        return readlinkSync(`/proc/${pid}/cwd`) === rein.cwd && basename(readlinkSync(`/proc/${pid}/exe`)) === "rg";
+      } catch {
+        return false;
+      }
+    });
+  await rein.press("see @a", "see @a");
+  await vi.waitUntil(() => listings().length === 1, 20_000);
+  await rein.press(KEYS.ctrl("u"), (screen) => !screen.includes("see @a"));
+  rein.send("/quit");
+  expect(await rein.exited).toMatchObject({ exitCode: 0 });
+  await vi.waitUntil(() => listings().length === 0, 20_000);
 });
 
 test("/ lists templates and skills, and a slip of the finger is not sent", async () => {
