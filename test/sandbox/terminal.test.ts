@@ -108,3 +108,38 @@ test.runIf(process.platform === "linux")(
     expect(await (await start(place, [], env)).prompt("go", bash("echo again"))).toBe("again\n");
   },
 );
+
+test.skipIf(NO_SANDBOX)("a pasted @ grants nothing when it is edited, or recalled after a restart", async () => {
+  const place = await sandboxWorld({ "one.txt": "1st" });
+  const refuse = ({ prompt, press }, keys) =>
+    prompt(keys, read("~/one.txt"), press("Allow for this prompt", KEYS.escape));
+  const first = await start(place);
+  expect(await refuse(first, KEYS.paste("@~/one.txt"))).toContain("denies");
+  expect(await refuse(first, KEYS.paste("@~/one.txt says a stranger"))).toContain("denies");
+  expect(await refuse(first, `${KEYS.up}\x7f\x7f\x7f`)).toContain("denies");
+  first.screen.type(KEYS.ctrl("d"));
+  await first.screen.exited;
+
+  const { screen } = await start(place, ["--continue"]);
+  async function resend() {
+    const asked = place.requests.length;
+    place.queue([read("~/one.txt")]);
+    screen.type(` ${KEYS.enter}`);
+    await screen.waitFor("Allow for this prompt");
+    screen.type(KEYS.escape);
+    await expect.poll(() => place.requests.length, { timeout: 30_000 }).toBe(asked + 2);
+    return place.requests.at(-1).body.messages.at(-1).content;
+  }
+  await screen.waitFor("Done.");
+  // The recalled prompt takes the place of a typed one that starts alike.
+  screen.type(`@${KEYS.ctrl("a")}${KEYS.up}`);
+  expect(await resend()).toContain("denies");
+});
+
+test.skipIf(NO_SANDBOX)("a typed @ still grants after completion, undo and edits around it", async () => {
+  const { screen, prompt } = await start(await sandboxWorld({ "one.txt": "1st", "two.txt": "2nd" }));
+  screen.type(`@~/two.txt and @~/on`);
+  await screen.waitFor("one.txt");
+  screen.type(`\t${KEYS.ctrl("u")}\x1f${KEYS.ctrl("a")}${KEYS.paste("see ")}${KEYS.ctrl("e")}`);
+  expect(await prompt("", bash("cat ~/one.txt ~/two.txt"))).toBe("1st2nd");
+});

@@ -8,12 +8,10 @@ import { Spacer, Text } from "../../tui/components/text.ts";
 import type { Component, Terminal, TuiMode } from "../../tui/contract.ts";
 import type { EditorComponent } from "../../tui/editor/contract.ts";
 import { setKeybindings } from "../../tui/input/keybindings.ts";
-import { pastedText } from "../../tui/input/keys.ts";
 import { TuiAltScreen } from "../../tui/screen/alt-screen.ts";
 import { TuiMainScreen } from "../../tui/screen/main-screen.ts";
 import { setCapabilityOverrides } from "../../tui/terminal/capabilities.ts";
 import { ProcessTerminal } from "../../tui/terminal/process-terminal.ts";
-import { PasteRecord } from "./input/paste-record.ts";
 import { Stage } from "./stage.ts";
 import { CustomEditor } from "./views/custom-editor.ts";
 import { keyText } from "./views/hints.ts";
@@ -42,8 +40,7 @@ export class Screen {
   readonly belowEditor: Container = new Container();
   readonly footer: Container = new Container();
   /** What was sent from the editor before anything was there to receive it. */
-  readonly typedAhead: string[] = [];
-  readonly pastes: PasteRecord = new PasteRecord();
+  readonly typedAhead: { text: string; mentions?: string[] }[] = [];
   themeOverride?: string;
   #scroll?: ScrollView;
   #listening: (() => void)[] = [];
@@ -53,7 +50,7 @@ export class Screen {
     this.themeOverride = options.initialThemeSetting;
     this.tui = this.#renderer(options.tuiMode ?? settings.get("tuiMode"), options.terminal ?? new ProcessTerminal());
     const editor = this.newEditor();
-    editor.onSubmit = (text) => this.typedAhead.push(text);
+    editor.onSubmit = (text, mentions) => this.typedAhead.push({ text, mentions });
     // In raw mode Ctrl+C is only a key, and a start that hangs must still end with it.
     editor.onAction("app.clear", () => process.kill(process.pid, "SIGINT"));
     this.stage = new Stage(() => this.tui, editor);
@@ -76,8 +73,7 @@ export class Screen {
     else tui.setLayoutRoot(this.#fullScreenLayout());
     tui.start();
     this.stage.refocus();
-    const stopNoting = tui.addInputListener((data) => void this.pastes.note(pastedText(data)));
-    this.#listening = [onThemeChange(this.repaint), followTerminalColors(tui), stopNoting];
+    this.#listening = [onThemeChange(this.repaint), followTerminalColors(tui)];
   }
 
   readonly repaint = (): void => {

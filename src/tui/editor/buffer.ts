@@ -3,6 +3,7 @@ import { graphemeEnd } from "../text/width.ts";
 
 const UNDO_DEPTH = 500;
 const CUTS_KEPT = 30;
+const MENTION = /(?<=^|\s)@(?:"[^"\n]+"|\S+)/y;
 
 /** Text from outside, with plain line ends and no control codes. Tabs stay: a Makefile needs them. */
 export function cleanText(text: string): string {
@@ -20,7 +21,9 @@ export class TextBuffer {
   cursor = 0;
   /** Spans that the cursor steps over and that are erased whole. */
   atoms: () => [number, number][] = () => [];
-  #undo: { text: string; cursor: number }[] = [];
+  /** The offset of each `@` that was typed, and not pasted, recalled or put in by a program. */
+  typedAts: readonly number[] = [];
+  #undo: Pick<TextBuffer, "text" | "cursor" | "typedAts">[] = [];
   #cuts: string[] = [];
   /** Typing goes on in one undo step, cuts join, and a yank can be swapped, only while nothing else comes between. */
   #last?: "type" | "cut" | "yank";
@@ -34,9 +37,18 @@ export class TextBuffer {
     return end < 0 ? this.text.length : end;
   }
 
+  /** Each `@word` and `@"some words"` whose `@` was typed. */
+  get typedMentions(): string[] {
+    return this.typedAts.flatMap((offset) => {
+      MENTION.lastIndex = offset;
+      return MENTION.exec(this.text)?.[0] ?? [];
+    });
+  }
+
   /** Starts afresh, with nothing to undo. */
   reset(text = ""): void {
     this.text = text;
+    this.typedAts = [];
     this.#undo = [];
     this.moveTo(text.length);
   }
@@ -48,10 +60,22 @@ export class TextBuffer {
 
   replace(start: number, end: number, text: string, sameStep = false): void {
     if (start === end && !text) return;
-    if (!sameStep && this.#undo.push({ text: this.text, cursor: this.cursor }) > UNDO_DEPTH) this.#undo.shift();
+    const { cursor, typedAts } = this;
+    if (!sameStep && this.#undo.push({ text: this.text, cursor, typedAts }) > UNDO_DEPTH) this.#undo.shift();
+    this.typedAts = typedAts.flatMap((at) => (at < start ? at : at < end ? [] : at + text.length - (end - start)));
     this.text = this.text.slice(0, start) + text + this.text.slice(end);
     this.cursor = start + text.length;
     this.#last = undefined;
+  }
+
+  /** Replaces only the part that differs, so that what was typed around it still counts as typed. */
+  rewrite(text: string): void {
+    const old = this.text;
+    const most = Math.min(old.length, text.length);
+    let [head, tail] = [0, 0];
+    while (head < most && old[head] === text[head]) head++;
+    while (head + tail < most && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
+    this.replace(head, old.length - tail, text.slice(head, text.length - tail));
   }
 
   insert(text: string): void {
@@ -61,6 +85,7 @@ export class TextBuffer {
   /** Undo takes typed text back a word at a time. */
   type(text: string): void {
     this.replace(this.cursor, this.cursor, text, this.#last === "type" && text !== " ");
+    if (text === "@") this.typedAts = [...this.typedAts, this.cursor - 1];
     this.#last = "type";
   }
 

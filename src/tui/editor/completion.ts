@@ -78,7 +78,7 @@ export class Completion {
     const cursor = done.lines.slice(0, done.cursorLine).reduce((sum, text) => sum + text.length + 1, done.cursorCol);
     const at = offset - menu.prefix.length;
     const trigger = item.trigger && full.startsWith(item.trigger, at) ? item.trigger : "";
-    this.#buffer.replace(0, this.#buffer.text.length, cleanText(full.slice(0, at) + full.slice(at + trigger.length)));
+    this.#buffer.rewrite(cleanText(full.slice(0, at) + full.slice(at + trigger.length)));
     this.#buffer.moveTo(cursor - trigger.length);
     this.close();
     if (trigger) this.#hidden = { at, trigger };

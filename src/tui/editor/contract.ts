@@ -13,7 +13,7 @@ export interface EditorTheme {
 
 /** What an application needs of an editor, so that an extension can bring its own. */
 export interface EditorComponent extends Component {
-  onSubmit?: (text: string) => void;
+  onSubmit?: (text: string, typedMentions?: string[]) => void;
   onChange?: (text: string) => void;
   borderColor?: Paint;
   handleInput(data: string): void;
@@ -21,6 +21,8 @@ export interface EditorComponent extends Component {
   setText(text: string): void;
   /** The text with collapsed pastes written out. */
   getExpandedText?(): string;
+  /** Each `@word` whose `@` the user typed. Only these grant access to a path. */
+  getTypedMentions?(): string[];
   insertTextAtCursor?(text: string): void;
   addToHistory?(text: string): void;
   setPaddingX?(padding: number): void;

@@ -25,7 +25,7 @@ export class Editor implements EditorComponent, Focusable {
   /** Shown, as styled, while the text is empty. */
   placeholder = "";
   borderColor: Paint;
-  onSubmit?: (text: string) => void;
+  onSubmit?: (text: string, typedMentions?: string[]) => void;
   onChange?: (text: string) => void;
   protected tui: TUI;
   readonly #buffer = new TextBuffer();
@@ -64,6 +64,10 @@ export class Editor implements EditorComponent, Focusable {
 
   getExpandedText(): string {
     return this.#pastes.expand(this.#buffer.text);
+  }
+
+  getTypedMentions(): string[] {
+    return this.#buffer.typedMentions;
   }
 
   getLines(): string[] {
@@ -232,9 +236,10 @@ export class Editor implements EditorComponent, Focusable {
     if (buffer.text[buffer.cursor - 1] === "\\") this.#put(buffer.cursor - 1, buffer.cursor, "\n");
     else if (!this.disableSubmit) {
       const text = this.getExpandedText().trim();
+      const { typedMentions } = buffer;
       buffer.reset();
       this.#put(0, 0, "");
-      this.onSubmit?.(text);
+      this.onSubmit?.(text, typedMentions);
     }
   }
 

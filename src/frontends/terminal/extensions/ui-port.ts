@@ -132,7 +132,6 @@ export class TerminalUi implements Ui.UiPort {
   }
 
   pasteToEditor(text: string): void {
-    this.#app.screen.pastes.note(text);
     this.#app.composer.editor.handleInput(`\x1b[200~${text}\x1b[201~`);
     this.#app.screen.tui.requestRender();
   }

@@ -9,6 +9,7 @@ import type { EditorComponent } from "../../../tui/editor/contract.ts";
 import type { KeyId } from "../../../tui/input/key-id.ts";
 import { matchesKey } from "../../../tui/input/keys.ts";
 import type { App } from "../app.ts";
+import { attachMentions } from "../sandbox/mentions.ts";
 import type { CustomEditor } from "../views/custom-editor.ts";
 import { fg, getEditorTheme } from "../views/themes.ts";
 import { completion } from "./completion.ts";
@@ -31,7 +32,8 @@ export class Composer {
     this.#app = app;
     this.#actions = Object.entries(keyActions(app)) as [AppKeybinding, () => unknown][];
     this.#wire(this.editor);
-    for (const text of app.screen.typedAhead.splice(0)) queueMicrotask(() => this.submit(text, "steer"));
+    for (const { text, mentions } of app.screen.typedAhead.splice(0))
+      queueMicrotask(() => this.submit(text, "steer", mentions));
   }
 
   get editor(): EditorComponent {
@@ -48,11 +50,12 @@ export class Composer {
     this.#app.screen.tui.requestRender();
   }
 
-  submit(typed: string, delivery: Delivery): void {
+  submit(typed: string, delivery: Delivery, typedMentions: string[] = []): void {
     const text = typed.trim();
     if (!text) return;
     this.#remember(text);
     this.#app.screen.scrollToEnd();
+    if (!text.startsWith("!")) attachMentions(this.#app, typedMentions);
     this.#app.outbox.post(text, delivery);
   }
 
@@ -131,9 +134,9 @@ export class Composer {
 
   #wire(editor: EditorComponent & Partial<Pick<CustomEditor, "actionHandlers" | "onExtensionShortcut">>): void {
     const app = this.#app;
-    editor.onSubmit = (text) => {
+    editor.onSubmit = (text, typedMentions) => {
       if (editor.getText()) editor.setText("");
-      this.submit(text, "steer");
+      this.submit(text, "steer", typedMentions);
     };
     this.#complete();
     if (!editor.actionHandlers) return;

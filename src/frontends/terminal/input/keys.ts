@@ -46,9 +46,10 @@ export function keyActions(app: App): Partial<Record<AppKeybinding, () => unknow
       app.screen.tui.suspend();
     },
     "app.message.followUp"() {
-      const { text } = app.composer;
+      const { text, editor } = app.composer;
+      const mentions = editor.getTypedMentions?.();
       app.composer.text = "";
-      app.composer.submit(text, "followUp");
+      app.composer.submit(text, "followUp", mentions);
     },
     "app.message.dequeue": () => app.outbox.takeBack() || app.transcript.status("No message is waiting."),
     "app.message.copy"() {

@@ -6,7 +6,6 @@ import type { Component } from "../../../tui/contract.ts";
 import { truncateToWidth } from "../../../tui/text/slice.ts";
 import type { App } from "../app.ts";
 import { findCommand } from "../commands/find.ts";
-import { attachMentions } from "../sandbox/mentions.ts";
 import { keyHint } from "../views/hints.ts";
 import { fg } from "../views/themes.ts";
 
@@ -44,7 +43,6 @@ export class Outbox implements Component {
 
   post(text: string, delivery: Delivery): void {
     const app = this.#app;
-    if (!text.startsWith("!")) attachMentions(app, text);
     // A command such as /quit does not wait in line behind a compaction.
     const command = this.#busy && !app.session.isIdle && findCommand(app, text);
     if (command) void app.attempt(command);
