@@ -116,23 +116,18 @@ export async function enqueue(
   text: string,
   options: Pick<PromptOptions, "images" | "source">,
 ): Promise<QueuedInputDisposition> {
-  const message = await toQueuedMessage(session, delivery, text, options);
+  assertSendable(session, text);
+  const refusal = whyNotQueued(session, text);
+  if (refusal) throw new Error(refusal);
+  const message = await toMessage(session, text, { ...options, streamingBehavior: session.core.run && delivery });
   if (message) session.core.queues.add(delivery, message);
   return message ? "queued" : "handled";
 }
 
-export async function toQueuedMessage(
-  session: AgentSession,
-  delivery: Delivery,
-  text: string,
-  options: Pick<PromptOptions, "images" | "source">,
-): Promise<UserMessage | undefined> {
-  assertSendable(session, text);
+export function whyNotQueued({ extensionRunner }: AgentSession, text: string): string | undefined {
   const name = /^\/(\S+)/.exec(text)?.[1];
-  if (name && session.extensionRunner.getCommand(name)) {
-    throw new Error(`The extension command "/${name}" cannot be queued. Send it with prompt().`);
-  }
-  return toMessage(session, text, { ...options, streamingBehavior: session.core.run && delivery });
+  if (!name || !extensionRunner.getCommand(name)) return undefined;
+  return `The extension command "/${name}" cannot be queued. Send it with prompt().`;
 }
 
 export async function sendCustom(

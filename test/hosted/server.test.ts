@@ -178,6 +178,28 @@ for (const [kind, postgres] of [["on files"], ["on Postgres", cluster()]]) {
       expect(await alice.send("DELETE", "/account/keys/scripted")).toMatchObject({ keys: [], spentToday: 4 });
     });
 
+    test.skipIf(!hasSandbox)("an extension's command is run or refused, and never queued", async () => {
+      const files = {
+        "profiles.json": { namer: { extensions: ["name.ts"] } },
+        "name.ts": `export default (pi) => pi.registerCommand("call", { handler: (name) => pi.setSessionName(name) });`,
+      };
+      const site = await hosting(postgres, obedient, { files });
+      const alice = await site.user(await site.site([], ["--profiles", "profiles.json"]), "alice", "namer");
+      const session = await alice.newSession();
+      const live = await session.follow();
+      const name = async () => (await session.command("get_state")).data.sessionName;
+      await session.command("prompt", { message: held("a") });
+      await started(alice, "a");
+      for (const type of ["steer", "follow_up"])
+        expect((await session.command(type, { message: "/call one" })).error).toContain('"/call" cannot be queued');
+      const joined = await session.command("prompt", { message: "/call two", streamingBehavior: "steer" });
+      expect([joined.status, await name()]).toEqual(postgres ? [409, undefined] : [200, "two"]);
+      await session.command("steer", { message: "/etc is no command" });
+      release(alice, "a");
+      await live.next("run_end");
+      expect(heard(site.requests.at(-1)).prompt).toBe("/etc is no command");
+    });
+
     test("the operator's profile decides a session's tools, skills and extensions, and choices last", async () => {
       const files = {
         "etc/profiles.json":

@@ -5,6 +5,7 @@ import { newestFirst } from "../../log/memory-store.ts";
 import { SessionManager } from "../../log/session-manager.ts";
 import { messageOf } from "../../protocol/text.ts";
 import { fitPromptImages } from "../../sdk/images.ts";
+import { whyNotQueued } from "../../sdk/prompting.ts";
 import { withoutRun } from "../../session/run/run.ts";
 import { enqueue, openQueue } from "../jobs/queue.ts";
 import { cancelJob, readJobs } from "../jobs/table.ts";
@@ -63,17 +64,37 @@ export async function postgresBackend(host: Host, db: Database, limits: Limits):
     });
   }
 
+  /** The session as it is stored, to look at while a worker may have it. */
+  async function openCopy({ id, user }: Owned): Promise<OpenSession> {
+    return openSession(
+      host,
+      SessionManager.inMemory(workspaceOf(host, user), undefined, await readSession(db, id)),
+      limits,
+    );
+  }
+
+  async function whyNotQueuedIn(session: Owned, message: string): Promise<string | undefined> {
+    if (!message.startsWith("/")) return undefined;
+    const { runtime, close } = await openCopy(session);
+    const refusal = whyNotQueued(runtime.session, message);
+    await close();
+    return refusal;
+  }
+
   async function prompt(session: Owned, command: commands.UserCommand, signal: AbortSignal): Promise<object> {
     const { message, images, streamingBehavior, budget, output } = command;
     const wait = waitsForResult(command);
     const type = streamingBehavior === "steer" ? "steer" : "follow_up";
+    const isCommand = streamingBehavior && (await whyNotQueuedIn(session, message));
     const join = async (): Promise<unknown> =>
-      streamingBehavior && !output && post(db, session.id, { type, message, images }, false);
+      streamingBehavior && !output && !isCommand && post(db, session.id, { type, message, images }, false);
     const spec = { prompt: message, images, budget, output, user: session.user, maxSpend: limits.maxSpend };
     const queued = { disposition: "queued", ...(wait && withoutRun("queued")) };
     if (await join()) return queued;
     const jobId = await startJob(session, spec);
     if (!jobId && (await join())) return queued;
+    if (!jobId && isCommand)
+      throw new Refusal(409, "The session is busy, and an extension's command cannot be queued. Wait, or abort.");
     if (!jobId) throw commands.alreadyRunning();
     let job: Job | undefined;
     while (wait && !job && !signal.aborted) job = await ended(session.id, jobId, LOOK_MS, signal);
@@ -102,11 +123,11 @@ export async function postgresBackend(host: Host, db: Database, limits: Limits):
     }
   }
 
-  async function readHere({ id, user }: Owned, command: commands.UserCommand): Promise<CommandResponse> {
+  async function readHere(session: Owned, command: commands.UserCommand): Promise<CommandResponse> {
+    const { id } = session;
     // First, so that a session that is called idle comes with all of its last run.
     const job = command.type === "get_state" && (await activeJob(id));
-    const copy = SessionManager.inMemory(workspaceOf(host, user), undefined, await readSession(db, id));
-    const response = await answer(await openSession(host, copy, limits), command);
+    const response = await answer(await openCopy(session), command);
     if (job === false || !response.success) return response;
     const state = { isStreaming: job !== undefined, pendingMessageCount: (await waitingMessages(db, id)).length };
     return { ...response, data: { ...(response.data as object), ...state } };
@@ -133,8 +154,10 @@ export async function postgresBackend(host: Host, db: Database, limits: Limits):
     events: ({ id }, after) => readEvents(db, id, after),
     async command(session, command, signal) {
       if (commands.onlyReads(command)) return readHere(session, command);
-      // A worker finds a bad image only after the user has been told that the message is queued.
-      const problem = await fitPromptImages(command.images ?? [], {}).then(() => undefined, messageOf);
+      // A worker would find these only after the user has been told that the message is queued.
+      const problem =
+        (await fitPromptImages(command.images ?? [], {}).then(() => undefined, messageOf)) ??
+        (commands.isMessage(command) ? await whyNotQueuedIn(session, command.message) : undefined);
       if (problem) return { id: command.id, type: "response", command: command.type, success: false, error: problem };
       if (command.type === "prompt") return commands.succeeded(command, await prompt(session, command, signal));
       if (command.type === "abort") return commands.succeeded(command, await abort(session, signal));

@@ -1,6 +1,6 @@
 import { inTurn } from "../../protocol/in-turn.ts";
 import type { AgentMessage } from "../../protocol/messages.ts";
-import { toQueuedMessage } from "../../sdk/prompting.ts";
+import { toMessage } from "../../sdk/prompting.ts";
 import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
 import type { Database } from "../postgres/database.ts";
 import type { Hold } from "../postgres/sessions.ts";
@@ -70,7 +70,8 @@ export class Mailbox {
   async #queue(id: string, { type, message: text, images }: UserCommand): Promise<void> {
     const { session } = this.#runtime;
     const delivery = type === "steer" ? "steer" : "followUp";
-    const message = await toQueuedMessage(session, delivery, text, { images, source: "rpc" }).catch(() => undefined);
+    const streamingBehavior = session.core.run && delivery;
+    const message = await toMessage(session, text, { images, source: "rpc", streamingBehavior }).catch(() => undefined);
     if (!message) return void (await this.#db.query(FORGET, [[id]]));
     this.#rows.set(message, id);
     session.core.queues.add(delivery, message);
