@@ -233,3 +233,14 @@ test("a custom wire serves only the caller that brings it, and its faults become
   expect((await run(silent)).errorMessage).toContain("without a final message");
   expect((await run()).errorMessage).toContain('the API "telepathy"');
 });
+
+test.each(["onResponse", "onProviderStreamEvent"])("a throwing %s is named, and not retried", async (name) => {
+  let requests = 0;
+  const { reply } = await chatServer((_, response) => {
+    requests++;
+    response.end(HELLO);
+  });
+  const message = await reply({ maxRetries: 1, [name]: () => Promise.reject(new Error("the log is unavailable")) });
+  expect(message.errorMessage).toBe(`The ${name} callback failed: the log is unavailable`);
+  expect([isRetryableAssistantError(message), requests]).toEqual([false, 1]);
+});

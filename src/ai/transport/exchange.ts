@@ -1,5 +1,6 @@
 import type { Readable } from "node:stream";
 import type { Model } from "../../protocol/model.ts";
+import { messageOf } from "../../protocol/text.ts";
 import { ProviderFailure } from "../failure.ts";
 import type { Reply } from "../reply/reply.ts";
 import type { ModelRequest } from "../request/request.ts";
@@ -27,7 +28,7 @@ export async function exchange(http: HttpRequest, wire: Wire, request: ModelRequ
       const signed = wire.authorize && (await guard.race(wire.authorize(target, request)));
       const outgoing: HttpRequest = signed ? { ...target, headers: { ...target.headers, ...signed } } : target;
       response = await guard.race(send(outgoing, options, guard.onCancel));
-      await options.onResponse?.({ status: response.status, headers: response.headers }, model);
+      await callback("onResponse", options.onResponse)?.({ status: response.status, headers: response.headers }, model);
       if (response.status < 300) return await receive(response, wire, request, reply, guard);
       target = redirects < 5 ? redirected(target, response) : undefined;
       if (!target) throw statusFailure(model, response, await readErrorBody(response), options.maxRetryDelayMs);
@@ -40,6 +41,20 @@ export async function exchange(http: HttpRequest, wire: Wire, request: ModelRequ
     guard.stop();
     await response?.release();
   }
+}
+
+type Callback<Value> = (value: Value, model: Model) => void | Promise<void>;
+
+/** What the caller's own code throws is no fault of the network, and another attempt would only pay for it again. */
+function callback<Value>(name: string, given: Callback<Value> | undefined): Callback<Value> | undefined {
+  if (!given) return undefined;
+  return async (value, model) => {
+    try {
+      await given(value, model);
+    } catch (error) {
+      throw new ProviderFailure(`The ${name} callback failed: ${messageOf(error)}`);
+    }
+  };
 }
 
 /** Only a redirect within one origin is followed, since the key goes along. */
@@ -87,7 +102,7 @@ async function receive(
   const { model, options } = request;
   const frame = wire.framing?.() ?? sseFraming(model);
   const decode = strictly(wire.decoder(reply, request), model);
-  const observe = options.onProviderStreamEvent;
+  const observe = callback("onProviderStreamEvent", options.onProviderStreamEvent);
 
   async function take(chunk?: Buffer): Promise<void> {
     const before = reply.progress;
