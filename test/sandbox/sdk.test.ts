@@ -74,6 +74,28 @@ describe.skipIf(NO_SANDBOX)("in the SDK", () => {
     expect(readFileSync(join(aside, "1-config"), "utf8")).toContain("pager = theirs");
   });
 
+  test("a job's change does not stand for being made during the user's own command", async () => {
+    const at = home();
+    const git = (words) => execSync(`git ${words}`, { cwd: at("project"), encoding: "utf8" });
+    git("init -q");
+    const { session, use } = await open(at);
+    const ask = vi.fn(async () => undefined);
+    session.sandbox.ask = ask;
+    const after = (file) => `until [ -e ${file} ]; do sleep 0.05; done`;
+    await use(bash(`(${after("go")}; git config core.pager theirs; touch done) >/dev/null 2>&1 &`));
+    await session.executeBash(`touch go; ${after("done")}`);
+    expect(git("config --local --list")).not.toContain("theirs");
+    expect(ask.mock.calls[0][0].change.after).toContain("pager = theirs");
+
+    // Once the job has ended, the user's changes stand without a question.
+    await vi.waitFor(async () => {
+      await session.executeBash("git config core.editor mine");
+      expect(git("config --local --list")).toContain("mine");
+    });
+    await use(bash("true"));
+    expect(git("config --local --list")).toContain("mine");
+  });
+
   test("an answer holds for one write, for one prompt, or for the project", async () => {
     const at = home();
     const { session, use } = await open(at);

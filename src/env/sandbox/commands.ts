@@ -17,7 +17,9 @@ import { openSockets } from "./sockets.ts";
 export interface Commands extends Processes {
   /** Runs a change to files, and returns what had to be put back after it. */
   guarded(change: () => Promise<unknown>): Promise<string | undefined>;
-  /** Runs something of the user's own, whose changes stand. */
+  /** Makes a change to one protected file that the user has agreed to. */
+  agreed<Result>(path: string, change: () => Result): Result;
+  /** Runs something of the user's own. Its changes stand, unless something of the model's may have made them. */
   exempt<Result>(action: () => Promise<Result>): Promise<Result>;
 }
 
@@ -90,9 +92,28 @@ export function createCommands(host: CommandsHost): Commands {
     unreported.push(...(last?.putBack() ?? []));
   }
 
-  async function exempt<Result>(action: () => Promise<Result>): Promise<Result> {
+  function settle(): void {
+    // Asked first, since a job may make its change and end in between.
+    hadJobs = opened.some((one) => one.hasJobs());
+    check();
+  }
+
+  function agreed<Result>(path: string, change: () => Result): Result {
     if (hadJobs || running) check();
-    return action().finally(() => last?.accept());
+    const result = change();
+    last?.accept(path);
+    return result;
+  }
+
+  async function exempt<Result>(action: () => Promise<Result>): Promise<Result> {
+    if (hadJobs || running) settle();
+    try {
+      return await action();
+    } finally {
+      if (hadJobs || running) settle();
+      else last?.accept();
+      report(await offer());
+    }
   }
 
   /** The change may be wanted, or the user's own, so they see each one until they refuse. Gives the rest. */
@@ -105,7 +126,7 @@ export function createCommands(host: CommandsHost): Commands {
         const { change, redo } = undone;
         const reason = `${change.path} changed while a command or a job was running. It would run code outside the sandbox, so it has been put back.`;
         isAsking = !!(await host.ask({ grant: change.path, reason, change, signal }).catch(() => undefined));
-        if (isAsking && (await exempt(async () => redo()))) continue;
+        if (isAsking && agreed(change.path, redo)) continue;
       }
       refused.push(reversal);
     }
@@ -133,9 +154,7 @@ export function createCommands(host: CommandsHost): Commands {
       return await action(cell);
     } finally {
       running--;
-      // Asked first, since a job may make its change and end in between.
-      hadJobs = opened.some((one) => one.hasJobs());
-      check();
+      settle();
     }
   }
 
@@ -179,6 +198,7 @@ export function createCommands(host: CommandsHost): Commands {
       await watch(change, () => cells.get(host.policy()) ?? { guard: createGuard(host.policy(), new Set()) });
       return report(await offer());
     },
+    agreed,
     exempt,
     dispose() {
       if (hadJobs || running) check();

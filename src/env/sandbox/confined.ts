@@ -92,10 +92,10 @@ export function confine(session: Confinement): ConfinedEnvironment {
     async writeFile(path, content) {
       const real = await admit(path, content);
       justWritten = real;
-      const write = async (): Promise<void> => replaceReal(real, content);
+      const write = (): void => replaceReal(real, content);
       if (!policy().protection().gitConfigs.includes(real))
-        return commands && policy().judge(real).limit ? commands.exempt(write) : write();
-      const report = await (await loadCommands()).guarded(write);
+        return commands && policy().judge(real).limit ? commands.agreed(real, write) : write();
+      const report = await (await loadCommands()).guarded(async () => write());
       if (report) throw new Error(report);
     },
     hides(path) {

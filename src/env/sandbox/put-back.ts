@@ -27,8 +27,8 @@ export interface Reversal {
 }
 
 export interface Guard {
-  /** Takes the present state as the right one. */
-  accept(): void;
+  /** Takes the present state as the right one: all of it, or one path's. */
+  accept(only?: string): void;
   /** Undoes what has changed since, and says what that was. */
   putBack(): Reversal[];
 }
@@ -118,8 +118,11 @@ export function createGuard(policy: Policy, mounted: Set<string>): Guard {
   }
 
   return {
-    accept() {
-      accepted = look();
+    accept(only) {
+      const now = look();
+      if (!only) accepted = now;
+      else if (now.has(only)) accepted.set(only, now.get(only) as Item);
+      else accepted.delete(only);
     },
     putBack,
   };

@@ -36,7 +36,7 @@ export class SessionSandbox implements Sandbox {
   attached: readonly string[] = [];
   /** What may still be written while the session is read-only. */
   exceptions?: readonly string[];
-  /** Runs something of the user's own, so that what it changes is not put back. */
+  /** Runs something of the user's own, whose changes are put back only if a job of the model's may have made them. */
   exempt = <Result>(action: () => Promise<Result>): Promise<Result> => action();
   readonly #isInside = process.env.REIN_SANDBOXED === "1";
 
