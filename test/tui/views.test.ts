@@ -230,3 +230,22 @@ test("renderDiff gives an extension numbered lines without padding", () => {
     "1   // top\n2 - const port = 80;\n2 + const port = 443;\n3   listen(port);",
   );
 });
+
+test.each([
+  ["a prompt", () => new views.UserMessageComponent("SAID")],
+  ["a reply", () => new views.AssistantMessageComponent(reply("SAID"))],
+  ["a call", () => call("bash", { command: "SAID" }).view],
+])("an extension can walk and change the children of %s", (_, make) => {
+  const view = make();
+  const before = plain(view);
+  expect(view.children.map((child) => plain(child)).join("\n")).toBe(before);
+  const below = new Text("below", 0, 0);
+  view.children.unshift(new Text("above", 0, 0));
+  view.addChild(below);
+  expect(plain(view)).toBe(`above\n${before}\nbelow`);
+  view.removeChild(below);
+  view.invalidate();
+  expect(plain(view)).toBe(`above\n${before}`);
+  view.clear();
+  expect(plain(view)).toBe("");
+});

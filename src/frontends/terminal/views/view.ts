@@ -1,6 +1,7 @@
 import type { ThemeColor } from "../../../config/theme/tokens.ts";
 import { messageOf, printable } from "../../../protocol/text.ts";
 import { Cached } from "../../../tui/components/cached.ts";
+import { Container } from "../../../tui/components/container.ts";
 import type { Component, TuiMouseEvent, TuiMouseEventResult } from "../../../tui/contract.ts";
 import { spaces } from "../../../tui/text/width.ts";
 import { wrapTextWithAnsi } from "../../../tui/text/wrap.ts";
@@ -13,10 +14,54 @@ import { fg } from "./themes.ts";
 export abstract class View extends Cached {
   protected expanded = false;
   protected pad: number;
+  #parts?: Container;
 
   constructor(outputPad = 1) {
     super();
     this.pad = outputPad;
+  }
+
+  /** As in a `Container`, for extensions. At first there is one child, which draws the entry. */
+  get children(): Component[] {
+    return this.#container.children;
+  }
+
+  set children(children: Component[]) {
+    this.#container.children = children;
+  }
+
+  addChild(component: Component): void {
+    this.#container.addChild(component);
+  }
+
+  removeChild(component: Component): void {
+    this.#container.removeChild(component);
+  }
+
+  clear(): void {
+    this.#container.clear();
+  }
+
+  /** Made on first use, so that an entry which no extension touches pays nothing. */
+  get #container(): Container {
+    if (!this.#parts) {
+      this.#parts = new Container();
+      this.#parts.addChild({ render: (width) => this.renderEntry(width), invalidate: () => this.refresh() });
+    }
+    return this.#parts;
+  }
+
+  override render(width: number): readonly string[] {
+    return this.#parts ? this.#parts.render(width) : this.renderEntry(width);
+  }
+
+  protected renderEntry(width: number): readonly string[] {
+    return super.render(width);
+  }
+
+  override invalidate(): void {
+    super.invalidate();
+    this.#parts?.invalidate();
   }
 
   setExpanded(expanded: boolean): void {

@@ -34,12 +34,12 @@ class RenderedView extends View {
     this.#made = undefined;
   }
 
-  override render(width: number): readonly string[] {
+  protected override renderEntry(width: number): readonly string[] {
     // The component may change by itself, as an animation does.
     const drawn = this.#component?.render(width);
     if (drawn !== this.#drawn) this.refresh();
     this.#drawn = drawn;
-    return super.render(width);
+    return super.renderEntry(width);
   }
 
   override handleMouse(event: TuiMouseEvent): TuiMouseEventResult | undefined {

@@ -101,12 +101,13 @@ export class ToolExecutionComponent extends View {
   }
 
   override invalidate(): void {
+    super.invalidate();
     for (const component of Object.values(this.#custom)) component?.invalidate();
     this.#images = undefined;
     this.#touch();
   }
 
-  override render(width: number): readonly string[] {
+  protected override renderEntry(width: number): readonly string[] {
     if (this.#stale) this.#prepare();
     const { startedAt, done } = this.#call;
     const running = done || startedAt === undefined ? 0 : performance.now() - startedAt;
@@ -118,7 +119,7 @@ export class ToolExecutionComponent extends View {
       this.refresh();
     this.#elapsed = elapsed;
     this.#drawn = drawn;
-    return super.render(width);
+    return super.renderEntry(width);
   }
 
   override handleMouse(event: TuiMouseEvent): TuiMouseEventResult | undefined {
