@@ -1,19 +1,47 @@
 // What an extension gets when it imports Rein, pi or typebox.
 import { join } from "node:path";
+import { RUNTIME_OPTIONS } from "../ai/models/options.ts";
 import { packageDir } from "../disk/paths.ts";
 import { provideHostModules } from "../extensions/modules/host.ts";
 import { piEntryOf } from "../extensions/modules/pi-names.ts";
 import type { Model } from "../protocol/model.ts";
-import { SESSION_OPTIONS } from "../sdk/options.ts";
+import { LOADER_OPTIONS, SESSION_OPTIONS } from "../sdk/options.ts";
 
 /** A facade's exports are getters, so an extension loads only the groups that it uses. */
 const facade = (entry: string): Record<string, any> => require(join(packageDir(), "dist", `${entry}.cjs`));
 
+type Options = Record<string, any>;
+
+const only = (known: readonly string[], options: Options = {}): Options =>
+  Object.fromEntries(known.flatMap((name) => (options[name] === undefined ? [] : [[name, options[name]]])));
+
 /** pi passes over options that it lacks, so extensions also give those of its older releases and its forks. */
+const FORGIVING: Record<string, (strict: any) => unknown> = {
+  createAgentSession: (create) => (options?: Options) => create(only(SESSION_OPTIONS, options)),
+  createAgentSessionServices: (create) => (options?: Options) =>
+    create({ ...options, resourceLoaderOptions: only(LOADER_OPTIONS, options?.resourceLoaderOptions) }),
+  DefaultResourceLoader: (Loader) =>
+    new Proxy(Loader, {
+      construct: (_, [options], target) => Reflect.construct(Loader, [only(LOADER_OPTIONS, options)], target),
+    }),
+  ModelRuntime: (Runtime) =>
+    new Proxy(Runtime, {
+      get(_, name) {
+        const value = Runtime[name];
+        return name === "create" ? (options?: Options) => value.call(Runtime, only(RUNTIME_OPTIONS, options)) : value;
+      },
+    }),
+};
+
 function asForgivingAsPi(index: Record<string, any>): Record<string, any> {
-  const create = (options: Record<string, unknown> = {}): unknown =>
-    index.createAgentSession(Object.fromEntries(SESSION_OPTIONS.map((name) => [name, options[name]])));
-  return new Proxy(index, { get: (_, name: string) => (name === "createAgentSession" ? create : index[name]) });
+  const made: Record<string, unknown> = {};
+  return new Proxy(index, {
+    get(_, name: string) {
+      if (!Object.hasOwn(FORGIVING, name)) return index[name];
+      made[name] ??= FORGIVING[name]?.(index[name]);
+      return made[name];
+    },
+  });
 }
 
 const LIBRARIES: Record<string, () => Record<string, unknown>> = {

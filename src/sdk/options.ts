@@ -1,5 +1,5 @@
 // JavaScript has no compiler to catch a misspelt option, and a lost `sandbox`, `tools` or `budget` allows more than was meant.
-import { nearestNames } from "../ai/models/names.ts";
+import { refuseUnknown } from "../ai/models/options.ts";
 
 export const SESSION_OPTIONS: readonly string[] = [
   ...["cwd", "agentDir", "projectTrusted", "isolated", "sandbox", "environment", "sessionStartEvent"],
@@ -8,7 +8,15 @@ export const SESSION_OPTIONS: readonly string[] = [
   ...["settingsManager", "resourceLoader", "sessionManager", "store", "sessionId"],
 ];
 
-/** What people look for in the wrong place, and the right one. */
+export const LOADER_OPTIONS: readonly string[] = [
+  ...["cwd", "agentDir", "settingsManager", "projectTrust", "eventBus", "packageCommandOutput", "onPackageProgress"],
+  ...["additionalExtensionPaths", "additionalSkillPaths", "additionalPromptTemplatePaths", "additionalThemePaths"],
+  ...["extensionFactories", "disabledBuiltinExtensions", "systemPrompt", "appendSystemPrompt"],
+  ...["noExtensions", "noSkills", "noPromptTemplates", "noThemes", "noContextFiles"],
+  ...["extensionsOverride", "skillsOverride", "promptsOverride", "themesOverride", "agentsFilesOverride"],
+  ...["systemPromptOverride", "appendSystemPromptOverride"],
+];
+
 const ELSEWHERE: [RegExp, string][] = [
   [/^(append)?systemPrompt$/i, "Give it to a DefaultResourceLoader, and pass that as resourceLoader."],
   [/^extension(s|Factories)$/, "Give extensionFactories to a DefaultResourceLoader, and pass that as resourceLoader."],
@@ -17,9 +25,5 @@ const ELSEWHERE: [RegExp, string][] = [
 ];
 
 export function checkOptionNames(taker: string, options: object, known: readonly string[]): void {
-  for (const [name, value] of Object.entries(options)) {
-    if (value === undefined || known.includes(name)) continue;
-    const advice = ELSEWHERE.find(([pattern]) => pattern.test(name))?.[1];
-    throw new Error(`${taker} has no option "${name}". ${advice ?? `The nearest are ${nearestNames(name, known)}.`}`);
-  }
+  refuseUnknown(taker, options, known, ELSEWHERE);
 }

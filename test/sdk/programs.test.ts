@@ -1,6 +1,8 @@
 // Whole programs on the built package: their types, and another runtime.
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
+import { ModelRuntime } from "../../src/ai/models/runtime.ts";
+import { DefaultResourceLoader } from "../../src/sdk/resources/loader.ts";
 import { dependOnRein, TSC } from "../support/installed.ts";
 import { call, world } from "../support/world.ts";
 import { sdkWorld } from "./support.ts";
@@ -150,9 +152,15 @@ test("an extension's `pi` is Rein, and the program's variables stay as they were
 });
 
 test("an option that does not exist is refused, except from an extension that was written for pi", async () => {
-  const extension = `import { createAgentSession } from "@earendil-works/pi-coding-agent";
+  const extension = `import * as sdk from "@earendil-works/pi-coding-agent";
+    import { createAgentSession, DefaultResourceLoader, ModelRuntime } from "@earendil-works/pi-coding-agent";
+    class Loader extends DefaultResourceLoader { own = true; }
     export default (pi) => pi.registerCommand("child", { async handler() {
-      const { session } = await createAgentSession({ skills: [], tools: ["ls"] });
+      const resourceLoader = new Loader({ noExtensions: true, noHooks: true });
+      const modelRuntime = await ModelRuntime.create({ offline: true });
+      const services = await sdk.createAgentSessionServices({ cwd: ".", resourceLoaderOptions: { noHooks: true } });
+      if (!(resourceLoader.own && services.resourceLoader instanceof DefaultResourceLoader && modelRuntime instanceof ModelRuntime)) return;
+      const { session } = await createAgentSession({ skills: [], tools: ["ls"], resourceLoader, modelRuntime });
       console.log(session.getActiveToolNames().join());
       session.dispose();
     } });`;
@@ -160,6 +168,8 @@ test("an option that does not exist is refused, except from an extension that wa
   await expect(open({ sandbx: "strict" })).rejects.toThrow('no option "sandbx". The nearest are sandbox,');
   await expect(open({ systemPrompt: "Be brief." })).rejects.toThrow("DefaultResourceLoader");
   await expect(open({ sandbox: { hidden: ["secrets"] } })).rejects.toThrow('sandbox has no option "hidden"');
+  expect(() => new DefaultResourceLoader({ noExtension: true })).toThrow("The nearest are noExtensions,");
+  await expect(ModelRuntime.create({ isolate: true })).rejects.toThrow("The nearest are isolated,");
   await expect(open({ sandbox: false })).rejects.toThrow("sandbox must be one of");
   await expect((await open({ unset: undefined })).prompt("hi", { maxTurns: 1 })).rejects.toThrow("{ budget:");
   expect(await rein(["-e", "child.ts", "-p", "/child"])).toMatchObject({ code: 0, stderr: "ls\n" });

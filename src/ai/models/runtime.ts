@@ -16,6 +16,7 @@ import type { Progress } from "../local/model.ts";
 import { lazyStream } from "../stream.ts";
 import { composeModels, defaultModelId, displayName, type Layers } from "./compose.ts";
 import { Directory } from "./directory.ts";
+import { RUNTIME_OPTIONS, refuseUnknown } from "./options.ts";
 import { dispatch, requestAuth, sendRequest } from "./request.ts";
 import type * as Models from "./types.ts";
 import { isVirtualModel, type RouteOptions, route } from "./virtual.ts";
@@ -70,6 +71,7 @@ export class ModelRuntime {
   }
 
   static async create(options: CreateModelRuntimeOptions = {}): Promise<ModelRuntime> {
+    refuseUnknown("ModelRuntime.create()", options, RUNTIME_OPTIONS);
     const runtime = new ModelRuntime(options);
     if (!(runtime.keyring.store instanceof AuthStorage)) await runtime.keyring.reload();
     if (options.allowModelNetwork && options.refreshOnCreate !== false) {

@@ -1,3 +1,4 @@
+import { refuseUnknown } from "../../ai/models/options.ts";
 import { type ContextFile, loadProjectContextFiles } from "../../config/resources/context-files.ts";
 import { BUILTIN_PREFIX, enabledSources, type Place, resourcesAt } from "../../config/resources/discover.ts";
 import { loadNamed } from "../../config/resources/read.ts";
@@ -9,6 +10,7 @@ import type { Theme } from "../../config/theme/theme.ts";
 import { settleTrust, type TrustOutcome } from "../../config/trust/settle.ts";
 import { getAgentDir, resolvePath } from "../../disk/paths.ts";
 import type { LoadExtensionsResult } from "../../extensions/types/loaded.ts";
+import { LOADER_OPTIONS } from "../options.ts";
 import { askExtensions, loadFound, noExtensions } from "./extensions.ts";
 import { type Located, locate } from "./locate.ts";
 import { loadPromptFiles } from "./prompt-files.ts";
@@ -40,6 +42,7 @@ export class DefaultResourceLoader implements ResourceLoader {
   #appended: string[] = [];
 
   constructor(options: DefaultResourceLoaderOptions = {}) {
+    refuseUnknown("DefaultResourceLoader", options, LOADER_OPTIONS);
     const cwd = resolvePath(options.cwd ?? ".");
     const agentDir = resolvePath(options.agentDir ?? getAgentDir());
     const projectTrusted = options.projectTrust?.approve;
