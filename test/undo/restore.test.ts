@@ -236,3 +236,15 @@ test("the diff shows what the agent changed, for the session or the last prompt"
   await checkpoints.redo();
   expect((await checkpoints.diff("prompt")).files.map(({ path }) => path)).toEqual(["gone", "image", "tool"]);
 });
+
+test("git's folder is named as left out only if something in it changed", async () => {
+  const { ask, checkpoints } = await undoable({ a: "one" });
+  await ask(bash("git init -q && git -c user.name=a -c user.email=a@b commit -q --allow-empty -m first"));
+  const leftOutBy = async (command) => {
+    await ask(bash(command));
+    return (await checkpoints.diff("prompt")).leftOut.map(({ path }) => path);
+  };
+  expect(await leftOutBy("echo two > a; git status")).toEqual([]);
+  expect(await leftOutBy("git branch topic/one")).toEqual([".git/"]);
+  expect(await leftOutBy("git add a")).toEqual([".git/"]);
+});

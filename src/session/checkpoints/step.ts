@@ -6,7 +6,7 @@ import { lookUp, scan } from "./scan.ts";
 import { type Change, capture, changedAt, keyOf, type State, stampOf, statInside } from "./state.ts";
 import type { Ref, Store } from "./store.ts";
 import type { LeftOut } from "./types.ts";
-import type { Workspace } from "./workspace.ts";
+import { gitChangedAt, type Workspace } from "./workspace.ts";
 
 export interface Outcome {
   changes: Change[];
@@ -44,6 +44,7 @@ export class Step {
   readonly #writes = new Periods();
   #snapshot?: Ref;
   #snapshotAt = 0;
+  #gitChangedAt?: number;
   #wasCut = false;
 
   constructor(workspace: Workspace, store: Store, id: string) {
@@ -69,6 +70,7 @@ export class Step {
     if (this.#workspace.holdsHome) this.leftOut.set("./", "what commands change in the home folder");
     if (this.#snapshot || this.#workspace.holdsHome) return;
     this.#snapshotAt = Date.now();
+    this.#gitChangedAt = gitChangedAt(this.#place(".git"));
     const { snapshot } = await scan(this.#workspace, this.#store, { earlier: this.#store.latest, signal });
     this.#store.appendJournal(this.#id, { type: "snapshot", snapshot });
     this.#snapshot = snapshot;
@@ -138,7 +140,9 @@ export class Step {
       rootChangedAt: statInside(this.#workspace.root)?.ctimeMs ?? 0,
       claimDeletions: this.#wasCut,
     });
-    for (const { path, reason } of [...leftOut, ...skipped]) this.leftOut.set(path, reason);
+    const isGitSame = gitChangedAt(this.#place(".git")) === this.#gitChangedAt;
+    const unseen = skipped.filter(({ path }) => path !== ".git/" || !isGitSame);
+    for (const { path, reason } of [...leftOut, ...unseen]) this.leftOut.set(path, reason);
     return changes.filter(({ path }) => !this.#written.has(path));
   }
 

@@ -3,7 +3,7 @@ import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { ancestors } from "../../disk/folders.ts";
 import { cacheDir, dataDir, getAgentDir, homeDir } from "../../disk/paths.ts";
 import { realPathOf } from "../../env/local-paths.ts";
-import { fileText } from "../../env/look.ts";
+import { entriesOf, fileText, infoOf } from "../../env/look.ts";
 import type { Session } from "../session.ts";
 import { matcher } from "./ignore-rules.ts";
 
@@ -48,6 +48,17 @@ export function pathInside(folder: string, path: string): string | undefined {
 }
 
 export const childPath = (folder: string, name: string): string => (folder ? `${folder}/${name}` : name);
+
+/** The time of the last change in a git folder. Objects are many, and count only once a ref or the index names them. */
+export function gitChangedAt(folder: string): number {
+  let latest = 0;
+  for (const entry of entriesOf(folder)) {
+    if (entry.name === "objects") continue;
+    const path = join(folder, entry.name);
+    latest = Math.max(latest, infoOf(path)?.ctimeMs ?? 0, entry.isDirectory() ? gitChangedAt(path) : 0);
+  }
+  return latest;
+}
 
 /** The outermost `.git` that a path is or lies in. */
 export const gitFolderOf = (path: string): string | undefined => /^(.*?\/)??\.git(?=\/|$)/.exec(path)?.[0];
