@@ -149,3 +149,15 @@ test("generateBranchSummary reports the files and a failure as values", async ()
   expect(await summarise()).toMatchObject({ summary: expect.stringContaining("Notes."), readFiles: ["read.ts"] });
   expect(await summarise()).toEqual({ error: expect.stringContaining("400") });
 });
+
+test("taking a failed reply out of a compacted context keeps the count before it, and a trim does not", async () => {
+  const { log, compactor } = await setUp(["Notes."]);
+  await compactor.compact();
+  const asked = log.appendMessage(user("third"));
+  log.appendMessage(assistant("counted", { usage: { ...assistant("").usage, totalTokens: 5000 } }));
+  log.appendMessage(user("four"));
+  log.appendContextEdit(log.appendMessage(assistant("", { stopReason: "error" })), null);
+  expect(compactor.contextUsage().tokens).toBe(5001);
+  log.appendContextEdit(asked, { content: "3" });
+  expect(compactor.contextUsage().tokens).toBe(null);
+});

@@ -77,12 +77,17 @@ export function measureContext(log: SessionReader): { tokens: number; counted: b
   const { entries, messages } = log.buildSessionProjection();
   let trailing = 0;
   let expectedId = log.getLeafId();
+  // An edit outdates only the counts that took in its target. A retry's edit drops what came after the last one.
+  const edited = new Set<string>();
   // The chain of parents breaks at a compaction, which stands first in the projection. Counts before that are stale.
   for (let at = entries.length - 1; at >= 0; at--) {
     const item = entries[at];
-    if (item?.sourceEntry.id !== expectedId || item.sourceEntry.type === "context_edit") break;
+    if (item?.sourceEntry.id !== expectedId) break;
     const usage = countedAt(item.sourceEntry);
+    if (usage && edited.size > 0) break;
     if (usage) return { tokens: calculateContextTokens(usage) + trailing, counted: true };
+    if (item.sourceEntry.type === "context_edit") edited.add(item.sourceEntry.targetId);
+    edited.delete(item.sourceEntry.id);
     trailing += estimateAll(item.messages);
     expectedId = item.sourceEntry.parentId;
   }
