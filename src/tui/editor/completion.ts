@@ -17,6 +17,8 @@ interface Menu {
   text: string;
   /** The user opened the menu with Tab, or moved in it. */
   wanted: boolean;
+  /** The value that the user has moved to, which stays chosen when more arrives. */
+  chosen?: string;
 }
 
 /** The editor's menu of completions: when it opens, and what choosing from it does to the text. */
@@ -102,12 +104,11 @@ export class Completion {
     const { signal } = this.#request;
     const { lines, line, col } = this.#view();
     let shown: Menu | undefined;
-    const show = (found: AutocompleteSuggestions | null): void => {
+    const show = (found: AutocompleteSuggestions | null, isFinal = false): void => {
       if (signal.aborted) return;
-      // What the user has moved to stays chosen when more arrives.
-      const chosen = shown?.wanted ? shown.list.getSelectedItem()?.value : undefined;
-      shown = found?.items.length ? this.#menuOf(found, byTab || chosen !== undefined, chosen) : undefined;
+      shown = found?.items.length ? this.#menuOf(found, byTab, shown?.chosen) : undefined;
       this.menu = shown;
+      if (isFinal && byTab && found?.items.length === 1) this.apply();
       this.#changed();
     };
     let found: AutocompleteSuggestions | null = null;
@@ -116,27 +117,28 @@ export class Completion {
     } catch {
       // A provider that fails has nothing to offer; typing goes on.
     }
-    show(found);
-    if (byTab && !signal.aborted && found?.items.length === 1) this.apply();
+    show(found, true);
   }
 
-  #menuOf({ items: offered, prefix }: AutocompleteSuggestions, wanted: boolean, chosen = prefix): Menu {
+  #menuOf({ items: offered, prefix }: AutocompleteSuggestions, byTab: boolean, chosen?: string): Menu {
     const items = new Map(
       offered.map((item) => {
         const description = item.description && replaceControlCharacters(item.description);
         return [{ value: item.value, label: replaceControlCharacters(item.label ?? item.value), description }, item];
       }),
     );
-    const menu = {
+    const menu: Menu = {
       list: new SelectList([...items.keys()], this.maxVisible, this.#theme()),
       items,
       prefix,
       text: this.#buffer.text,
-      wanted,
+      wanted: byTab || chosen !== undefined,
+      chosen,
     };
-    menu.list.setSelectedIndex(offered.findIndex(({ value }) => value === chosen));
-    menu.list.onSelectionChange = () => {
+    menu.list.setSelectedIndex(offered.findIndex(({ value }) => value === (chosen ?? prefix)));
+    menu.list.onSelectionChange = ({ value }) => {
       menu.wanted = true;
+      menu.chosen = value;
     };
     menu.list.onSelect = () => this.apply();
     return menu;

@@ -159,3 +159,28 @@ test("matches show while the files are still being listed, and the chosen one st
   await sees("apple.md");
   expect(press(tab)).toBe("lib/apple-three.ts ");
 });
+
+test("a completion that Tab applies at once is announced as a change", async () => {
+  const folder = scratch();
+  writeFiles(folder, { "notes.md": "" });
+  const { editor, press, sees } = setUp(new CombinedAutocompleteProvider([], folder));
+  editor.onChange = vi.fn();
+  press("no", tab);
+  await sees("notes.md");
+  expect(editor.onChange).toHaveBeenLastCalledWith(editor.getText());
+});
+
+test("a better match that is listed later is chosen, also in a menu that Tab opened", async () => {
+  let finish = () => {};
+  const listFiles = (onMore) => {
+    onMore(["lib/apple-one.ts"]);
+    return new Promise((resolve) => (finish = resolve));
+  };
+  const { editor, press, sees } = setUp(new CombinedAutocompleteProvider([], scratch(), listFiles));
+  editor.setText("@apple");
+  press(tab);
+  await sees("apple-one.ts");
+  finish(["lib/apple-one.ts", "apple.md"]);
+  await sees("apple.md");
+  expect(press(tab)).toBe("apple.md ");
+});
