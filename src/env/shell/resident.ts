@@ -33,7 +33,15 @@ export function residentShell(child: Child): ResidentShell {
   });
   child.stdin.write(SUPERVISOR);
 
+  /** Replacing the relay leaves an orphan for a moment, so it waits until the sandbox has looked for the command's own. */
+  let mustFinish = false;
+  function finish(): void {
+    if (mustFinish) child.stdin.write("rein_finish\0");
+    mustFinish = false;
+  }
+
   function close(): void {
+    finish();
     alive = false;
     child.stdin.end();
   }
@@ -75,11 +83,13 @@ export function residentShell(child: Child): ResidentShell {
             if (signal?.aborted) stop();
           },
           onEnd(code) {
-            child.stdin.write("rein_finish\0");
+            mustFinish = true;
+            setImmediate(finish);
             settle(() => resolve(code));
           },
         }),
       };
+      finish();
       complaints = "";
       signal?.addEventListener("abort", stop);
       child.hold(true);
