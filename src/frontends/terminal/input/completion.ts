@@ -5,7 +5,7 @@ import type { AutocompleteProvider } from "../../../tui/complete/provider.ts";
 import type { App } from "../app.ts";
 import { allCommands } from "../commands/find.ts";
 
-const MOST_FILES = 200_000;
+const MOST_FILES = 2_000_000;
 /** A shell's exit code for a program that it lacks. */
 const NOT_FOUND = 127;
 
