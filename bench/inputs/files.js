@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { WORK } from "../harness/agents.js";
@@ -11,5 +12,7 @@ export function manyFiles(count) {
     if (file % 100 === 0) mkdirSync(folder, { recursive: true });
     writeFileSync(join(folder, `file${file}.js`), `export const value = ${file};\n`);
   }
+  // Otherwise the first trials compete with the writing to disk.
+  execFileSync("sync");
   return root;
 }
