@@ -109,7 +109,7 @@ test.runIf(process.platform === "linux")(
   },
 );
 
-test.skipIf(NO_SANDBOX)("a pasted @ grants nothing when it is edited, or recalled after a restart", async () => {
+test.skipIf(NO_SANDBOX)("a pasted @ grants nothing when it is edited, recalled later or forked", async () => {
   const place = await sandboxWorld({ "one.txt": "1st" });
   const refuse = ({ prompt, press }, keys) =>
     prompt(keys, read("~/one.txt"), press("Allow for this prompt", KEYS.escape));
@@ -133,6 +133,12 @@ test.skipIf(NO_SANDBOX)("a pasted @ grants nothing when it is edited, or recalle
   await screen.waitFor("Done.");
   // The recalled prompt takes the place of a typed one that starts alike.
   screen.type(`@${KEYS.ctrl("a")}${KEYS.up}`);
+  expect(await resend()).toContain("denies");
+  await expect.poll(() => screen.all().split("Done.").length - 1, { timeout: 30_000 }).toBe(4);
+  screen.type(`/fork ${KEYS.enter}`);
+  await screen.waitFor("Fork before which prompt?");
+  screen.type(KEYS.enter);
+  await screen.waitFor("Forked into");
   expect(await resend()).toContain("denies");
 });
 
