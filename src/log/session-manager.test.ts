@@ -233,3 +233,12 @@ test.each([["found"], [[{ type: "text", text: "found" }]]])(
     ]);
   },
 );
+
+test("the entries of one type are all found in a file that is too long to be read at once", () => {
+  const log = SessionManager.open(fileWith(jsonl([header(), ...chain([user("first")])])));
+  log.appendCustomEntry("early");
+  for (const word of words) log.appendMessage({ role: "user", content: word.repeat(100_000), timestamp: 1 });
+  const reopened = SessionManager.open(log.getSessionFile());
+  expect(reopened.getEntriesOfType("custom")).toMatchObject([{ customType: "early" }]);
+  expect(reopened.getEntriesOfType("message")).toHaveLength(5);
+});

@@ -5,7 +5,7 @@ import { randomHex } from "../protocol/uuid.ts";
 export interface OlderEntries {
   /** The entries just before those read so far; `undefined` once there are no more. */
   read(amount: "some" | "all"): SessionEntry[] | undefined;
-  /** The unread entries of one type, which are much cheaper to find than reading all. */
+  /** The unread entries of one type other than `message`, which are much cheaper to find than reading all. */
   find(type: string): SessionEntry[];
 }
 
@@ -48,6 +48,7 @@ export class Tree {
   }
 
   ofType<Type extends SessionEntry["type"]>(type: Type): readonly EntryOf<Type>[] {
+    if (type === "message") this.all();
     const found =
       this.#byType.get(type) ?? (this.#older?.find(type) ?? []).concat(this.#entries.filter((e) => e.type === type));
     this.#byType.set(type, found);

@@ -13,21 +13,29 @@ type Span = [start: number, end: number];
 /** A record's own `type`, where it comes before any nested object. Both Rein and pi write it first. */
 const LEADING_TYPE = /^\{[^{]*?"type": ?"(\w+)"/;
 
-/** Where the lines of each type lie in the first `end` bytes. One pass through one small buffer finds them all. */
+const MESSAGE = Buffer.from('{"type":"message",');
+
+function isMessageAt(bytes: Buffer, start: number): boolean {
+  let matched = 0;
+  while (matched < MESSAGE.length && bytes[start + matched] === MESSAGE[matched]) matched++;
+  return matched === MESSAGE.length;
+}
+
+/** Where the lines of each type but messages lie in the first `end` bytes. One pass through one small buffer finds them all. */
 function spansByType(read: Read, end: number): Map<string, Span[]> {
   const spans = new Map<string, Span[]>();
   let buffer = Buffer.allocUnsafe(TAIL_BYTES);
   for (let offset = 0; offset < end; ) {
     const bytes = read(offset, Math.min(end, offset + buffer.length), buffer);
     let start = 0;
-    for (let stop = bytes.indexOf(10); stop >= 0; stop = bytes.indexOf(10, start)) {
+    for (let stop = bytes.indexOf(10); stop >= 0; start = stop + 1, stop = bytes.indexOf(10, start)) {
+      if (isMessageAt(bytes, start)) continue;
       const type =
         LEADING_TYPE.exec(bytes.toString("latin1", start, Math.min(stop, start + 128)))?.[1] ??
         parseRecord(bytes.toString("utf8", start, stop))?.type ??
         "";
       if (!spans.has(type)) spans.set(type, []);
       spans.get(type)?.push([offset + start, offset + stop]);
-      start = stop + 1;
     }
     if (start === 0 && bytes.length < buffer.length) break;
     if (start === 0) buffer = Buffer.allocUnsafe(buffer.length * 2);
