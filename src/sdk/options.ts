@@ -6,6 +6,8 @@ export const SESSION_OPTIONS: readonly string[] = [
   ...["model", "thinkingLevel", "scopedModels", "modelRuntime", "modelRegistry", "authStorage"],
   ...["tools", "noTools", "excludeTools", "customTools", "keepDiscoveredTools"],
   ...["settingsManager", "resourceLoader", "sessionManager", "store", "sessionId"],
+  // Comes along when a program spreads its services into the options.
+  "diagnostics",
 ];
 
 export const LOADER_OPTIONS: readonly string[] = [

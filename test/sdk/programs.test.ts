@@ -171,6 +171,8 @@ test("an option that does not exist is refused, except from an extension that wa
   expect(() => new DefaultResourceLoader({ noExtension: true })).toThrow("The nearest are noExtensions,");
   await expect(ModelRuntime.create({ isolate: true })).rejects.toThrow("The nearest are isolated,");
   await expect(open({ sandbox: false })).rejects.toThrow("sandbox must be one of");
-  await expect((await open({ unset: undefined })).prompt("hi", { maxTurns: 1 })).rejects.toThrow("{ budget:");
+  await expect((await open({ unset: undefined, diagnostics: [] })).prompt("hi", { maxTurns: 1 })).rejects.toThrow(
+    "{ budget:",
+  );
   expect(await rein(["-e", "child.ts", "-p", "/child"])).toMatchObject({ code: 0, stderr: "ls\n" });
 });
