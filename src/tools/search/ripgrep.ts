@@ -2,7 +2,7 @@ import { quote } from "../../env/shell/words.ts";
 import { anySignal } from "../../protocol/signals.ts";
 import type { ToolCallContext } from "../types.ts";
 
-const TIME_LIMIT_MS = 60_000;
+export const TIME_LIMIT_MS = 60_000;
 /** Hidden files are searched, and .gitignore holds outside a repository too. */
 export const COMMON_FLAGS = ["--no-config", "--no-messages", "--hidden", "--no-require-git", "--path-separator=/"];
 

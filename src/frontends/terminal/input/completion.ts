@@ -31,10 +31,12 @@ async function listFiles(session: AgentSession, onMore: (files: string[]) => voi
   const { userEnvironment: environment, toolHost } = session;
   const files: string[] = [];
   try {
-    const { COMMON_FLAGS } = await import("../../../tools/search/ripgrep.ts");
+    const { COMMON_FLAGS, TIME_LIMIT_MS } = await import("../../../tools/search/ripgrep.ts");
     const argv = [await environment.ripgrep(), ...COMMON_FLAGS, "--files", "--null", "--glob=!.git"];
     const { stdout, stderr, exited, kill } = await environment.spawn(argv, { cwd: toolHost.cwd });
     stderr.resume();
+    const timer = setTimeout(kill, TIME_LIMIT_MS).unref();
+    void exited.then(() => clearTimeout(timer));
     let unfinished = "";
     for await (const text of stdout.setEncoding("utf8")) {
       const names = (unfinished + text).split("\0");
