@@ -109,9 +109,20 @@ function modelAt(tree: Tree, leafId: string | null): SessionContext["model"] {
   return null;
 }
 
+/** Each tree's last answer. Without it, every compaction would walk back to the start of the session. */
+const lastLevels = new WeakMap<Tree, { leafId: string | null; level: string }>();
+
 function thinkingLevelAt(tree: Tree, leafId: string | null): string {
+  const level = findThinkingLevel(tree, leafId);
+  lastLevels.set(tree, { leafId, level });
+  return level;
+}
+
+function findThinkingLevel(tree: Tree, leafId: string | null): string {
+  const known = lastLevels.get(tree);
   let lastUsed: string | undefined;
   for (const entry of tree.ancestry(leafId)) {
+    if (entry.id === known?.leafId) return known.level;
     if (entry.type === "thinking_level_change") return entry.thinkingLevel;
     if (entry.type === "message" && entry.message.role === "assistant") lastUsed ??= entry.message.thinkingLevel;
     if (!tree.isUnread(entry.parentId)) continue;
