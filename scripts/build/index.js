@@ -9,6 +9,7 @@ import { licenceNotices } from "./licences.js";
 import { loaderSource, nativeImports } from "./loader.js";
 import { buildOrigin } from "./origin.js";
 import { shortLines } from "./short-lines.js";
+import { viewerSource } from "./viewer.js";
 
 const root = join(import.meta.dirname, "../..");
 const dist = join(root, "dist");
@@ -68,5 +69,6 @@ writeFileSync(join(dist, "THIRD-PARTY-LICENSES.txt"), licenceNotices(output.flat
 const wasm = "photon_rs_bg.wasm";
 copyFileSync(join(root, "node_modules/@silvia-odwyer/photon-node", wasm), join(dist, wasm));
 copyFileSync(join(root, "node_modules/quickjs-wasi/quickjs.wasm"), join(dist, "quickjs.wasm"));
+writeFileSync(join(dist, "viewer.js"), await viewerSource(root));
 writeFileSync(join(dist, "origin.json"), JSON.stringify(buildOrigin(root)));
 chmodSync(join(dist, "rein.cjs"), 0o755);

@@ -58,6 +58,18 @@ describe.skipIf(!executablePath)("in Chromium", () => {
     expect(noise).toEqual([]);
   });
 
+  test("a long page is styled to its end, and reads as written without scripts", async () => {
+    const answers = Array.from({ length: 200 }, (_, step) => `**Step ${step}**\n\n\`\`\`py\nreturn ${step}\n\`\`\``);
+    const log = logOf([assistant(">".repeat(20_000)), ...answers.map((answer) => assistant(answer))]);
+    const { page, noise } = await open(log);
+    expect(await page.locator("strong").count()).toBe(200);
+    await page.locator("article").last().scrollIntoViewIfNeeded();
+    expect(await page.textContent("article:last-of-type .hljs-number")).toBe("199");
+    expect(noise).toEqual([]);
+    const plain = await open(log, { javaScriptEnabled: false });
+    expect(await plain.page.innerText("main")).toContain(answers[199]);
+  });
+
   test("--export gives the page the colours of the user's theme", async () => {
     const sample = /```json\n(.*?)```/s.exec(readFileSync(join(ROOT, "docs/themes.md"), "utf8"))[1];
     const theme = { ...JSON.parse(sample), export: { pageBg: "#010203" } };

@@ -14,8 +14,6 @@ import { type Html, html } from "./html.ts";
 export interface Calls {
   of: Map<ToolResultMessage, ToolCall>;
   answered: Set<ToolCall>;
-  /** The results whose text is highlighted. */
-  styled: Set<ToolResultMessage>;
 }
 
 const fold = (title: unknown, body: unknown, kind = "", open = false): Html =>
@@ -39,7 +37,7 @@ function input(name: string | undefined, args: ToolCall["arguments"], language: 
   return name === "write" && typeof args.content === "string" ? code(args.content, language) : json(args);
 }
 
-function tool(call: ToolCall | undefined, result?: ToolResultMessage, styled = false): Html {
+function tool(call: ToolCall | undefined, result?: ToolResultMessage): Html {
   const name = call?.name ?? result?.toolName;
   const args = call?.arguments ?? {};
   const subject = [args.command, args.pattern, args.path].find((value) => typeof value === "string");
@@ -52,11 +50,7 @@ function tool(call: ToolCall | undefined, result?: ToolResultMessage, styled = f
   const plainRead = name === "read" && !state;
   return fold(
     title,
-    [
-      !plainRead && input(name, args, language),
-      output(text, plainRead && styled ? language : ""),
-      images(result?.content ?? ""),
-    ],
+    [!plainRead && input(name, args, language), output(text, plainRead ? language : ""), images(result?.content ?? "")],
     result?.isError ? "tool failed" : "tool",
   );
 }
@@ -79,7 +73,7 @@ function body(message: AgentMessage, calls: Calls): unknown {
     case "assistant":
       return reply(message, calls);
     case "toolResult":
-      return tool(calls.of.get(message), message, calls.styled.has(message));
+      return tool(calls.of.get(message), message);
     case "system": {
       const tools = message.toolsAdded?.map(({ name, description }) => html`<p><b>${name}</b> ${description}</p>`);
       return fold("System prompt and tools", [output(getSystemMessageText(message)), tools], "aside");

@@ -12,11 +12,8 @@ import { type Calls, renderEntry } from "./entry.ts";
 import { Html, html } from "./html.ts";
 import { type OutlineRow, outline } from "./outline.ts";
 
-/** Highlighting every file that a very long session read would take most of the time, so only the latest get it. */
-const STYLED_RESULTS = 100;
-
 function pairCalls(rows: OutlineRow[]): Calls {
-  const calls: Omit<Calls, "styled"> = { of: new Map(), answered: new Set() };
+  const calls: Calls = { of: new Map(), answered: new Set() };
   const latest = new Map<string, ToolCall>();
   for (const { entry } of rows.map((row) => row.node)) {
     const message = entry.type === "message" ? entry.message : undefined;
@@ -28,7 +25,7 @@ function pairCalls(rows: OutlineRow[]): Calls {
     calls.of.set(message, call);
     calls.answered.add(call);
   }
-  return { ...calls, styled: new Set([...calls.of.keys()].slice(-STYLED_RESULTS)) };
+  return calls;
 }
 
 function facts(log: ReadonlySessionManager): Html[] {
@@ -44,10 +41,10 @@ function facts(log: ReadonlySessionManager): Html[] {
   }).map(([name, value]) => html`<div><dt>${name}</dt><dd>${value}</dd></div>`);
 }
 
-/** The whole session as one page. All of it is rendered here; the page's script only switches branches. */
+/** The whole session as one page. It can be read without its script, which styles text and switches branches. */
 export function renderSession(log: ReadonlySessionManager, themeStyle = ""): string {
-  const [style = "", script = ""] = ["page.css", "page.js"].map((name) =>
-    readFileSync(join(packageDir(), "assets/export", name), "utf8").replaceAll("\r\n", "\n"),
+  const [style = "", script = ""] = ["assets/export/page.css", "dist/viewer.js"].map((path) =>
+    readFileSync(join(packageDir(), path), "utf8"),
   );
   const policy = `default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'; script-src 'sha256-${hash("sha256", script, "base64")}'`;
   const rows = outline(log.getTree());
