@@ -81,8 +81,9 @@ export class Tree {
   roots(): SessionTreeNode[] {
     const roots: SessionTreeNode[] = [];
     const nodes = new Map<string | null, SessionTreeNode>();
+    const entries = this.all();
     const labels = this.labels();
-    for (const entry of this.all()) {
+    for (const entry of entries) {
       const mark = labels.get(entry.id);
       const node = { entry, children: [], ...(mark?.label && { label: mark.label, labelTimestamp: mark.timestamp }) };
       (nodes.get(entry.parentId)?.children ?? roots).push(node);
