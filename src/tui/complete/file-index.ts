@@ -14,7 +14,7 @@ const FRESH_MS = 5000;
 /** Listing more than this takes long enough to notice, so the last list serves while the next is made. */
 const MANY = 20_000;
 /** How often a list that is still growing is searched. */
-const EARLY_MS = 15;
+const EARLY_MS = 10;
 
 function withFolders(files: string[]): string[] {
   const folders = new Set<string>();

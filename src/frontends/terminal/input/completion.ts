@@ -6,6 +6,7 @@ import type { App } from "../app.ts";
 import { allCommands } from "../commands/find.ts";
 
 const MOST_FILES = 2_000_000;
+const MOST_THREADS = 8;
 /** A shell's exit code for a program that it lacks. */
 const NOT_FOUND = 127;
 
@@ -32,7 +33,16 @@ async function listFiles(session: AgentSession, onMore: (files: string[]) => voi
   const files: string[] = [];
   try {
     const { COMMON_FLAGS, TIME_LIMIT_MS } = await import("../../../tools/search/ripgrep.ts");
-    const argv = [await environment.ripgrep(), ...COMMON_FLAGS, "--files", "--null", "--glob=!.git"];
+    // One core is left for searching the list as it arrives.
+    const threads = Math.max(1, Math.min(MOST_THREADS, process.getBuiltinModule("node:os").availableParallelism() - 1));
+    const argv = [
+      await environment.ripgrep(),
+      ...COMMON_FLAGS,
+      `--threads=${threads}`,
+      "--files",
+      "--null",
+      "--glob=!.git",
+    ];
     const { stdout, stderr, exited, kill } = await environment.spawn(argv, { cwd: toolHost.cwd });
     stderr.resume();
     const timer = setTimeout(kill, TIME_LIMIT_MS).unref();
