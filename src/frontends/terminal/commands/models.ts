@@ -80,7 +80,7 @@ export function saveKey<Item>(action: string, onSave: () => void): PickerKey<Ite
 /** No catalogue lists a model that runs from a file, so those that the session has used are added. */
 async function choices({ session: { modelRuntime, sessionManager, model: current } }: App): Promise<Model[]> {
   const models = [...(await modelRuntime.getAvailable())];
-  const used = sessionManager.getEntries().flatMap((entry) => (entry.type === "model_change" ? entry : []));
+  const used = sessionManager.getEntriesOfType("model_change");
   for (const { provider, modelId } of [{ provider: current?.provider, modelId: current?.id ?? "" }, ...used]) {
     const model = provider === LOCAL_PROVIDER ? modelRuntime.assumeModel(provider, modelId) : undefined;
     if (model && !models.some((listed) => modelsAreEqual(listed, model))) models.push(model);
