@@ -4,9 +4,9 @@ import { randomHex } from "../../protocol/uuid.ts";
 import type { Session } from "../session.ts";
 import { currentStore, storeOf } from "./shelf.ts";
 import { Step } from "./step.ts";
+import { CHECKPOINT_ENTRY } from "./types.ts";
 import type { Workspace } from "./workspace.ts";
 
-const CHECKPOINT_ENTRY = "rein.checkpoint";
 export const VERSION = 1;
 
 export interface StepRecord {

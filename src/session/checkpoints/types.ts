@@ -1,3 +1,6 @@
+/** The `customType` of a step's entry in the log. */
+export const CHECKPOINT_ENTRY = "rein.checkpoint";
+
 export interface RestoreOptions {
   /** Report what would happen, and change neither files nor conversation. */
   dryRun?: boolean;

@@ -1,5 +1,6 @@
 import type { SessionEntry, SessionTreeNode } from "../../protocol/entries.ts";
 import { textOf } from "../../protocol/text.ts";
+import { CHECKPOINT_ENTRY } from "../checkpoints/types.ts";
 
 export interface OutlineRow {
   node: SessionTreeNode;
@@ -16,7 +17,7 @@ function titleOf(entry: SessionEntry): string | undefined {
   if (entry.type === "compaction") return "Compaction";
   if (entry.type === "branch_summary") return "Branch summary";
   // An undo records itself where it went back to, which starts a branch.
-  if (entry.type === "custom") return entry.customType === "rein.checkpoint" ? "Undo" : entry.customType;
+  if (entry.type === "custom") return entry.customType === CHECKPOINT_ENTRY ? "Undo" : entry.customType;
   if (entry.type !== "message") return undefined;
   const { content = "", role } = entry.message as { content?: string; role: string };
   const text = typeof content === "string" || Array.isArray(content) ? textOf(content) : "";
