@@ -22,7 +22,7 @@ export { type Spend, type UsageReport, usageReport } from "../../log/usage/repor
 export * from "../../protocol/entries.ts";
 export type { CompactionResult } from "../../protocol/events.ts";
 export type { Checkpoints } from "../../session/checkpoints/checkpoints.ts";
-export * from "../../session/checkpoints/types.ts";
+export type * from "../../session/checkpoints/types.ts";
 export { type CutPointResult, findCutPoint, findTurnStartIndex } from "../../session/compaction/cut.ts";
 export type { FileOperations } from "../../session/compaction/files.ts";
 export { type CollectEntriesResult, collectEntriesForBranchSummary } from "../../session/compaction/navigate.ts";
