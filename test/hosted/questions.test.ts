@@ -28,7 +28,9 @@ for (const [kind, postgres] of [["on files"], ["on Postgres", cluster()]]) {
       const { events, next } = await session.follow();
       await session.command("prompt", { message: bash(`curl -s ${asked}`) });
       await next("run_waiting");
-      await session.command("extension_ui_response", { id: (await next("extension_ui_request")).id, confirmed: true });
+      const { id, host } = await next("extension_ui_request");
+      expect(host).toBe(asked);
+      await session.command("extension_ui_response", { id, confirmed: true });
       expect((await next("run_end")).result.text).toContain("This call was stopped");
       await session.command("prompt", { message: bash(`curl -s ${asked}`) });
       expect((await next("run_end", 2)).result.text).toBe("pong");

@@ -52,6 +52,7 @@ const hostQuestion = (host: string): Request => ({
   method: "confirm",
   title: `Allow connecting to ${host}?`,
   message: "A command wants to connect to it. A yes holds for this session.",
+  host,
 });
 
 /** A yes holds for the session, and a no until the model's next turn. */
@@ -67,8 +68,7 @@ export function hostQuestions(session: AgentSession, asker: Asker): (host: strin
   }
   // The command that asked has been stopped, and the model need not repeat it in this run.
   asker.onEarlierAnswer = (request, answer) => {
-    const host = "title" in request && /(\S+)\?$/.exec(request.title)?.[1];
-    if (host && isDeepStrictEqual(request, hostQuestion(host))) record(host, answer);
+    if (request.type === "extension_ui_request" && request.host) record(request.host, answer);
   };
   const ask = async (host: string): Promise<boolean> => record(host, await asker.ask(hostQuestion(host)));
   return async (host) => {

@@ -7,7 +7,7 @@ import type { Storage } from "../storage.ts";
 
 /** As RPC sends it. */
 export type Request =
-  | ({ type: "extension_ui_request" } & Dialog)
+  | ({ type: "extension_ui_request" /** The one that a yes lets commands reach. */; host?: string } & Dialog)
   | { type: "tool_request"; toolCallId: string; toolName: string; args: unknown };
 
 export interface Question {

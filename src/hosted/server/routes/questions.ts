@@ -15,6 +15,7 @@ const QUESTION = {
     title: text(),
     message: text(),
     options: { type: "array", items: text() },
+    host: text("Where a command wants to connect to, if that is the question"),
     toolName: text(),
     args: {},
   }),
