@@ -12,13 +12,22 @@ function assertValid(what: string, schema: object, value: unknown): void {
   if (problems.length) throw new Refusal(400, `${what} is not valid: ${problems.join("; ")}`);
 }
 
+function assertKnown(kind: string, given: Iterable<string>, known: object): void {
+  const unknown = [...new Set(given)].filter((name) => !Object.hasOwn(known, name));
+  if (!unknown.length) return;
+  const names = Object.keys(known).join(", ") || "none";
+  throw new Refusal(400, `This route takes no "${unknown.join('" or "')}". Its ${kind} are: ${names}.`);
+}
+
 function typed(text: string, { type }: { type?: string }): unknown {
   if (type === "integer" && /^-?\d+$/.test(text)) return Number(text);
   return type === "boolean" && /^(true|false)$/.test(text) ? text === "true" : text;
 }
 
-export function parametersOf({ query = {}, headers = {} }: Route, request: Request): Record<string, unknown> {
+export function parametersOf({ query = {}, headers = {}, right }: Route, request: Request): Record<string, unknown> {
   const { searchParams } = new URL(request.url);
+  // A load balancer may add its own to a probe.
+  if (right !== "public") assertKnown("query parameters", searchParams.keys(), query);
   const properties = { ...query, ...headers };
   const values: Record<string, unknown> = {};
   for (const [name, schema] of Object.entries(properties)) {
@@ -35,11 +44,7 @@ export async function contentOf({ body: schema }: Route, request: Request, limit
   if (!schema) return undefined;
   if (schema === "bytes") return bytesOf(request, limits.maxBodyBytes);
   const given = await bodyOf(request, limits.maxBodyBytes);
-  const unknown = Object.keys(given).filter((name) => !Object.hasOwn(schema.properties, name));
-  if (unknown.length) {
-    const fields = Object.keys(schema.properties).join(", ") || "none";
-    throw new Refusal(400, `This route takes no "${unknown.join('" or "')}". Its fields are: ${fields}.`);
-  }
+  assertKnown("fields", Object.keys(given), schema.properties);
   const body = withoutNullFields(given);
   assertValid("The body", schema, body);
   return body;

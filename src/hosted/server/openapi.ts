@@ -3,7 +3,7 @@ import { object, text } from "../../protocol/schema.ts";
 import type { Route } from "./route.ts";
 
 const REFUSAL = { title: "Refusal", ...object(["success", "error"], { success: { const: false }, error: text() }) };
-const REFUSALS = `400 bad input, 401 no valid token, 402 over the spend limit, 403 beyond the token's rights,
+const REFUSALS = `400 bad input, or a field or query parameter that the route lacks, 401 no valid token, 402 over the spend limit, 403 beyond the token's rights,
 404 nothing of yours has this id, 409 busy, 413 the body is too large, 422 the Idempotency-Key was used for another request,
 429 too many runs, 503 not available`;
 

@@ -39,7 +39,7 @@ export interface Route {
   path: string;
   summary: string;
   right: Right;
-  /** A JSON Schema for each parameter. All are optional. */
+  /** A JSON Schema for each parameter. All are optional, and a query may hold no others. */
   query?: Record<string, object>;
   headers?: Record<string, object>;
   /** A field that the schema does not name is refused. */
