@@ -71,6 +71,8 @@ export class Checkout {
   readonly #paths: ReturnType<typeof checkoutPaths>;
   readonly #endCommands: () => void;
   readonly #inTurn = inTurn();
+  /** Every path that the user had uploaded as of an entry. A save adds none, so it need not read the log for them. */
+  #uploads?: { entryId?: string; paths: string[] };
 
   constructor(storage: Storage, session: AgentSession, endCommands: () => void) {
     this.#storage = storage;
@@ -143,6 +145,16 @@ export class Checkout {
     void pruneCheckouts(this.#storage.dataDir);
   }
 
+  async #take(last: states.CheckoutState, uploads: string[]): ReturnType<typeof takeState> {
+    const { environment, sandbox } = this.#session;
+    const taken = await takeState(environment, states.sourceOf(this.#header).base, last, uploads);
+    // Branches' names go into the log, which the user reads.
+    const added = Object.keys(taken.state.refs).filter((name) => !Object.hasOwn(last.refs, name));
+    const named = added.find((name) => sandbox.mask(name) !== name);
+    if (named) throw new Error(`The name of a branch holds a secret: ${named}.`);
+    return taken;
+  }
+
   /** Puts the files' state into the log, if it has changed. Gives the reason where that is not possible. */
   save(): Promise<string | undefined> {
     return this.#inTurn(async () => {
@@ -150,9 +162,9 @@ export class Checkout {
       const [last, mark] = [this.#state, readMark(this.#paths.mark)];
       // An upload or an undo is still to reach this folder.
       if (!mark || mark.entryId !== last.entryId) return undefined;
-      const { base } = states.sourceOf(this.#header);
-      const uploads = states.uploadsIn(states.statesAfter(this.#entries));
-      const { state, pack } = await takeState(this.#session.environment, base, last, uploads).catch((error) => ({
+      if (!this.#uploads || this.#uploads.entryId !== last.entryId)
+        this.#uploads = { entryId: last.entryId, paths: states.uploadsIn(states.statesAfter(this.#entries)) };
+      const { state, pack } = await this.#take(last, this.#uploads.paths).catch((error) => ({
         state: { ...states.plainState(last), unsaved: this.#session.sandbox.mask(messageOf(error)) },
         pack: undefined,
       }));
@@ -160,6 +172,7 @@ export class Checkout {
       if (text(state) === text(last)) return state.unsaved;
       if (pack) await this.#storage.packs.add(this.#header.id, pack);
       const entryId = log.appendCustomEntry(states.CHECKOUT_ENTRY, state);
+      this.#uploads.entryId = entryId;
       await log.flush();
       this.#mark({ ...state, entryId }, mark.setup);
       return state.unsaved;

@@ -54,7 +54,8 @@ async function move(runtime: HostedRuntime, { to, since, leafId, dryRun, overwri
   const { state, edited } = await withUploads(archive, to, [...(taken ? [taken] : []), ...later], !!overwrite);
   const restored = await changedFiles(archive.git, now.tree, state.tree);
   const git = now.head === state.head && now.branch === state.branch ? [] : ["HEAD"];
-  const report = { workspace: states.CHECKOUT_PATH, restored, git, edited, unsure: [], leftOut: [], failed: [] };
+  const files = session.sandbox.mask({ restored, edited });
+  const report = { workspace: states.CHECKOUT_PATH, ...files, git, unsure: [], leftOut: [], failed: [] };
   if (dryRun) return { ...report, cancelled: false };
   if (state.tree !== to.tree) await storeObjects(host, log.getSessionId(), archive, state, now);
   runtime.assertIdle();
@@ -76,11 +77,13 @@ export const checkoutCommands: Record<string, CommandRow> = {
     async run(values, context) {
       const log = context.session.sessionManager;
       const header: HostedHeader = log.getHeader();
-      if (!header.hosted?.source) return COMMANDS.get_files.run(values, context);
+      const { sandbox } = context.session;
+      if (!header.hosted?.source) return sandbox.mask(await COMMANDS.get_files.run(values, context));
       const archive = await openArchive((context.runtime as HostedRuntime).host, header);
       const paths = (await archive.files(stateNow(log).tree)).map(({ path }) => path);
       const { FileIndex } = await import("../../tui/complete/file-index.ts");
-      return { files: await new FileIndex(async () => paths).search(values.query, new AbortController().signal) };
+      const files = await new FileIndex(async () => paths).search(values.query, new AbortController().signal);
+      return { files: sandbox.mask(files) };
     },
   },
   undo: hostedCommand(COMMANDS.undo.description, RESTORE_FIELDS, async (options, runtime) => {

@@ -13,8 +13,8 @@ import { ROUTES } from "./routes/index.ts";
 
 type Env = { Variables: { route?: string; user?: string } };
 
-/** A file's `{path}` may hold slashes. */
-const patternOf = (path: string): string => path.replace(/\{(\w+)\}/g, ":$1").replace(/:path$/, "$&{.+}");
+/** A file's `{path}` may hold slashes, and line breaks, which a dot would not match. */
+const patternOf = (path: string): string => path.replace(/\{(\w+)\}/g, ":$1").replace(/:path$/, "$&{[^]+}");
 
 /** Serves the table of routes. `stopping` turns new requests away. `stopped` ends those that only wait. */
 export function createApp(site: Site, stopping: AbortSignal, stopped: AbortSignal): Hono<Env> {

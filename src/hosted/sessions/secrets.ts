@@ -37,6 +37,12 @@ function knownSecrets(profile: Profile): [name: string, known: KnownSecrets][] {
   });
 }
 
+/** Masks the profile's secrets in a text, such as a file's name, where no session is open to do so. */
+export function secretMask(profile: Profile): (text: string) => string {
+  const secrets = knownSecrets(profile);
+  return (text) => secrets.reduce((masked, [, known]) => maskSpans(masked, known.find(masked, false)), text);
+}
+
 function valuesIn(known: KnownSecrets, content: Buffer): string[] {
   const { text } = asText(content);
   return [...new Set(known.find(text, false).map(({ start, end }) => text.slice(start, end)))];
@@ -69,8 +75,7 @@ export async function assertAddsNoSecret(
       const original = object.type === "blob" && (await archive.file(base, object.path));
       const had = original ? valuesIn(known, await archive.read(original)) : [];
       if (values.every((value) => had.includes(value))) continue;
-      const place = secrets.reduce((text, [, one]) => maskSpans(text, one.find(text, false)), placeOf(object));
-      throw new Refusal(409, `${place} holds the secret ${name}. ${remedy}`);
+      throw new Refusal(409, `${secretMask(profile)(placeOf(object))} holds the secret ${name}. ${remedy}`);
     }
   }
 }

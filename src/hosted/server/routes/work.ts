@@ -7,7 +7,7 @@ import { isRefName } from "../../checkouts/git.ts";
 import { committed, push } from "../../checkouts/push.ts";
 import { branchOf, type CheckoutState, sourceOf } from "../../checkouts/state.ts";
 import { authorOf } from "../../sessions/create.ts";
-import { assertAddsNoSecret, assertFileHasNoSecret } from "../../sessions/secrets.ts";
+import { assertAddsNoSecret, assertFileHasNoSecret, secretMask } from "../../sessions/secrets.ts";
 import { profileOf } from "../access.ts";
 import type { Call, Route } from "../route.ts";
 import { savedCheckout, withFiles } from "../session-files.ts";
@@ -32,6 +32,9 @@ const download = (content: Buffer, type: string): Response =>
 
 async function write(call: Call, content?: Buffer): Promise<object> {
   const path = pathOf(call);
+  // A file that a command has given such a name can still be downloaded and removed.
+  if (content && /[\p{Cc}\p{Zl}\p{Zp}]/u.test(path))
+    throw new Refusal(400, "An upload's name cannot hold a line break or another control character. Rename it.");
   await inTurn(call.session.id, () => withFiles(call, (files) => files.write(path, content)));
   return { path, size: content?.length ?? 0 };
 }
@@ -107,7 +110,11 @@ export const workRoutes: Route[] = [
     summary: "The session's files",
     right: "read files",
     response: object(["files"], { files: { type: "array", items: FILE } }),
-    handle: async (call) => ({ files: await withFiles(call, (files) => files.list()) }),
+    async handle(call) {
+      const mask = secretMask(await profileOf(call));
+      const files = await withFiles(call, (files) => files.list());
+      return { files: files.map(({ path, size }) => ({ path: mask(path), size })) };
+    },
   },
   {
     id: "read_file",
