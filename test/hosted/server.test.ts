@@ -51,6 +51,7 @@ for (const [kind, postgres] of [["on files"], ["on Postgres", cluster()]]) {
 
       const exported = (await alice.send("GET", `/sessions/${session.id}/export`)).text;
       expect(jsonLines(exported)[0]).toMatchObject({ type: "session", id: session.id });
+      expect(exported).not.toContain(site.home);
       writeFiles(site.cwd, { "saved.jsonl": exported });
       expect(await site.rein(["--fork", "saved.jsonl", "-p", "three"])).toMatchObject({ code: 0 });
       expect(site.requests.at(-1).text).toContain("You said: two");
@@ -96,7 +97,14 @@ for (const [kind, postgres] of [["on files"], ["on Postgres", cluster()]]) {
       const site = await hosting(postgres, () => ({ raw: (response) => response.destroy() }), {
         settings: { retry: { enabled: false } },
       });
-      const session = await (await site.user(await site.site(), "alice")).newSession();
+      const alice = await site.user(await site.site(), "alice");
+      const session = await alice.newSession();
+      expect(await alice.send("GET", "/runs?stat=failed")).toMatchObject({
+        status: 400,
+        error: expect.stringMatching(/no "stat".* state,/),
+      });
+      expect((await alice.send("DELETE", `/sessions/${session.id}?dryRun=true`)).status).toBe(400);
+      expect((await alice.send("GET", "/health?probe=1")).status).toBe("ok");
       const output = { type: "object", properties: { n: { type: "int" } } };
       expect(await session.command("prompt", { message: "x", output })).toMatchObject({
         status: 400,

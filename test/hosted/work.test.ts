@@ -75,6 +75,9 @@ for (const [kind, database] of [["on files"], ["on Postgres", postgres]]) {
         ["git~1/x", 409],
         [".git/config", 400],
         ["..%2Fx", 400],
+        ["a%0Ab", 400],
+        ["a%0D", 400],
+        ["%1B[2J/a", 400],
       ])
         expect((await one.at("PUT", `files/${path}`, "x")).status, path).toBe(status);
       const seen = await one.run(
@@ -149,6 +152,21 @@ for (const [kind, database] of [["on files"], ["on Postgres", postgres]]) {
       const plain = await alice.newSession();
       await plain.ask(bash(`node -p 'encodeURIComponent(process.env.LOGIN)' > url.txt`));
       await expectRefused(alice.send("GET", `/sessions/${plain.id}/files/url.txt`), "url.txt");
+    });
+
+    test("masks a secret in the name of a file, and stores no branch that is named after one", async () => {
+      const secret = "correct-horse-battery";
+      const { alice, checkout } = await withRepo(database, ["--secret", "LOGIN"], { env: { LOGIN: secret } });
+      const [session, plain] = [await checkout(), await alice.newSession()];
+      const expectMasked = ({ text }) => expect(text).toMatch(RegExp(`^(?!.*${secret}).*key-\\[masked-secret-`, "s"));
+      for (const one of [session, plain]) {
+        await one.ask(bash('touch "key-$LOGIN"'));
+        expectMasked(await alice.send("GET", `/sessions/${one.id}/files`));
+        expectMasked(await one.command("get_files", { query: "key" }));
+      }
+      for (const type of ["get_diff", "undo", "redo"]) expectMasked(await session.command(type));
+      expect(await session.run('git switch -qc "$LOGIN"')).toContain("name of a branch holds a secret");
+      expect((await session.at("GET", "export")).text).not.toContain(secret);
     });
 
     test("keeps the user's uploads through undo and redo", async () => {
@@ -247,7 +265,9 @@ describe.skipIf(!hasSandbox)("a checkout", () => {
   test("keeps an upload that git comes to ignore, and pushes no commit that holds one", async () => {
     const { host, checkout } = await withRepo();
     const session = await checkout();
+    await session.run("touch earlier; git status");
     await session.at("PUT", "files/data.csv", "1,2\n");
+    await session.run("rm earlier");
     await session.at("PUT", "files/.env", "PORT=1\n");
     await session.run("echo data.csv > .gitignore; git add --all; git commit -qm Scaffold");
     expect(await (await checkout({ fork: session.id })).run("cat data.csv")).toBe("1,2");
@@ -305,6 +325,24 @@ describe.skipIf(!hasSandbox || !hasQueue)("an operator's job on a git URL", () =
     const [content, nested] = heard(site.requests.at(-1)).results;
     expect(content.trim()).toBe("one$");
     expect(nested).toContain("web is a git repository of its own");
+  });
+});
+
+describe.skipIf(!hasSandbox)("a user's own workspace", () => {
+  test("is at /workspace, where paths that an earlier release wrote into files still lead", async () => {
+    const site = await hosting();
+    const alice = await site.user(await site.site(), "alice");
+    writeFiles(alice.workspace, { "AGENTS.md": "Mind the gap.", run: `echo ran > ${alice.workspace}/out` });
+    const session = await alice.newSession();
+    const at = (method, path) => alice.send(method, `/sessions/${session.id}/${path}`);
+    const { text } = await session.ask([bash("sh run; pwd"), tool("read", { path: "out" })].join("\n"));
+    expect(text).toMatch(/^\/workspace\s+ran\s*$/);
+    expect(site.requests[0].text).toContain("Mind the gap.");
+    expect((await at("GET", "export")).text + site.requests.at(-1).text).not.toContain(site.home);
+
+    writeFiles(alice.workspace, { "odd\nname": "made by a command" });
+    expect((await at("GET", "files/odd%0Aname")).text).toBe("made by a command");
+    expect((await at("DELETE", "files/odd%0Aname")).status).toBe(200);
   });
 });
 

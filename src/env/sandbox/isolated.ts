@@ -30,6 +30,8 @@ export interface IsolationOptions extends Partial<ResourceLimits> {
   approval?: HostQuestions;
   /** The path that the workspace has inside. By default, its own. */
   at?: string;
+  /** A second path for it, which files in it may still name. */
+  alsoAt?: string;
   /** A folder to be the home folder, so that it outlasts the sandbox. */
   home?: string;
   /** More variables for commands. */
@@ -117,7 +119,7 @@ export async function isolate(workspace: string, options: IsolationOptions): Pro
 }
 
 function mounts(workspace: string, temporary: string, options: IsolationOptions): string[] {
-  const { readable = [], hidden = [], protect = [], at = workspace } = options;
+  const { readable = [], hidden = [], protect = [], at = workspace, alsoAt } = options;
   const etc = entriesOf("/etc").flatMap(({ name }) => (ETC.test(name) ? join("/etc", name) : []));
   const args = [...KERNEL_FOLDERS, "--ro-bind", resolvConf(), "/etc/resolv.conf"];
   // Files in /dev would take memory that no process is seen to hold.
@@ -141,7 +143,7 @@ function mounts(workspace: string, temporary: string, options: IsolationOptions)
     (path) => isInside(path, [workspace]) && !secret.some((one) => isWithin(path, one)),
   );
   for (const path of [...new Set([...shown, ...secret, ...kept, workspace])].sort((a, b) => a.length - b.length)) {
-    if (path === workspace) args.push("--bind", path, at);
+    if (path === workspace) args.push("--bind", path, at, ...(alsoAt ? ["--bind", path, alsoAt] : []));
     else if (shown.includes(path) || kept.includes(path)) args.push("--ro-bind-try", path, path);
     else args.push(...(infoOf(path)?.isDirectory() ? ["--tmpfs"] : ["--ro-bind", "/dev/null"]), path);
   }

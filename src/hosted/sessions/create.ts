@@ -5,7 +5,6 @@ import { type Author, isRefName } from "../checkouts/git.ts";
 import { fetchRef } from "../checkouts/mirror.ts";
 import { isRepoAllowed } from "../checkouts/repos.ts";
 import { CHECKOUT_PATH } from "../checkouts/state.ts";
-import { workspaceOf } from "../storage.ts";
 import type { HostedHeader, Profile } from "../types.ts";
 import type { Host } from "./open.ts";
 
@@ -27,7 +26,7 @@ export async function createHeader(
   id?: string,
 ): Promise<HostedHeader> {
   const { user, profile } = owner;
-  const header = newHeader(repo === undefined ? workspaceOf(host, user) : CHECKOUT_PATH, { id });
+  const header = newHeader(CHECKOUT_PATH, { id });
   const hosted = { user, profile, author: authorOf(owner) };
   if (repo === undefined && ref !== undefined) throw new Refusal(400, 'A "ref" needs a "repo".');
   if (repo === undefined) return { ...header, hosted };

@@ -1,5 +1,5 @@
 import { mkdirSync } from "node:fs";
-import { basename, posix } from "node:path";
+import { basename, dirname, posix } from "node:path";
 import { ModelRuntime } from "../../ai/models/runtime.ts";
 import { inBuiltInCase } from "../../config/settings/tool-list.ts";
 import { getAgentDir, resolvePath } from "../../disk/paths.ts";
@@ -17,11 +17,11 @@ import { CHECKOUT_PATH } from "../checkouts/state.ts";
 import { isGitUrl, type JobSpec } from "../jobs/types.ts";
 import { Asker } from "../questions/asker.ts";
 import { hostQuestions, restoreClientTools } from "../questions/client.ts";
-import type { Storage } from "../storage.ts";
+import { type Storage, workspaceOf } from "../storage.ts";
 import type { HostedHeader, HostOptions } from "../types.ts";
 import { chooseModel } from "./choose-model.ts";
 import { aboutCheckout, workspaceInstructions } from "./instructions.ts";
-import { isolationOf, protectedIn, readablePaths } from "./place.ts";
+import { isolationOf, protectedIn, readablePaths, userFolderMount } from "./place.ts";
 import { loadProfile } from "./profile.ts";
 import { type RunTask, saveAfterCalls, taskRunner } from "./run-task.ts";
 import { HostedRuntime } from "./runtime.ts";
@@ -54,7 +54,7 @@ export async function openSession(
     const { id, hosted: { author, source, ...owner } = {} }: HostedHeader = log.getHeader();
     const paths = source && checkoutPaths(host.dataDir, id);
     const isNewClone = isGitUrl(workspace ?? "");
-    const cwd = paths?.files ?? log.getCwd();
+    const cwd = paths?.files ?? (owner.user ? workspaceOf(host, owner.user) : log.getCwd());
     if (owner.user && !paths) mkdirSync(cwd, { recursive: true, mode: 0o700 });
     const profile = { ...(await host.profile?.({ id, ...owner })), ...(model && { model }), ...(tools && { tools }) };
     const agentDir = resolvePath(host.agentDir ?? getAgentDir());
@@ -67,10 +67,11 @@ export async function openSession(
     const env = host.env?.replaceAll("{user}", owner.user ?? JOBS_USER);
     if (env && paths) throw new Error("A worker with --env cannot take a session with a repository.");
     const secrets = secretsOf(profile);
+    const readable = readablePaths(services, profile);
     const isolation: IsolationOptions = {
       ...isolationOf(host, profile),
-      ...(paths && { at: CHECKOUT_PATH, home: paths.home }),
-      readable: readablePaths(services, profile),
+      ...(paths ? { at: CHECKOUT_PATH, home: paths.home } : owner.user && userFolderMount(cwd, readable)),
+      readable,
       protect: workspace === cwd ? protectedIn(cwd) : [],
       allow: [...(profile.allow ?? []), ...allow],
       approval: owner.user ? { hosts: profile.ask ?? [], ask: (name) => askForHost(name) } : undefined,
@@ -94,8 +95,10 @@ export async function openSession(
       options.sections.docs ??= "";
       if (paths || isNewClone) options.sections.checkout ??= aboutCheckout(cwd, owner.user, Object.keys(secrets));
       // A checkout is made only when its session first runs here.
-      for (const { path, content } of paths ? workspaceInstructions(cwd) : [])
-        options.contextFiles.push({ path: posix.join(CHECKOUT_PATH, basename(path)), content });
+      if (paths) options.contextFiles.push(...workspaceInstructions(cwd));
+      for (const [index, file] of options.contextFiles.entries())
+        if (environment?.cwd && dirname(file.path) === cwd)
+          options.contextFiles[index] = { ...file, path: posix.join(environment.cwd, basename(file.path)) };
       return undefined;
     });
 

@@ -1,9 +1,11 @@
 // Where a hosted session's tools act, and what they have there.
 import { join } from "node:path";
 import { readablePathOf } from "../../config/skill-folders.ts";
+import { isWithin } from "../../disk/folders.ts";
 import { getAgentDir, resolvePath } from "../../disk/paths.ts";
 import type { IsolationOptions } from "../../env/sandbox/isolated.ts";
 import type { AgentSessionServices } from "../../sdk/services.ts";
+import { CHECKOUT_PATH } from "../checkouts/state.ts";
 import type { Storage } from "../storage.ts";
 import type { HostOptions, Profile } from "../types.ts";
 
@@ -21,4 +23,13 @@ export function isolationOf(host: Storage & Pick<HostOptions, "agentDir">, profi
 export function readablePaths({ resourceLoader }: AgentSessionServices, { readable = [] }: Profile): string[] {
   const skills = resourceLoader.getSkills().skills.map(readablePathOf);
   return [...skills, ...readable].map((path) => resolvePath(path));
+}
+
+/**
+ * A user's folder stands where a checkout would, so that the conversation does not name the server's path. That path
+ * still works, since a virtual environment may hold it. Nothing that the server itself has there may be covered.
+ */
+export function userFolderMount(folder: string, readable: string[]): Pick<IsolationOptions, "at" | "alsoAt"> {
+  const isTaken = [folder, ...readable].some((path) => isWithin(path, CHECKOUT_PATH));
+  return isTaken ? {} : { at: CHECKOUT_PATH, alsoAt: folder };
 }
