@@ -203,3 +203,21 @@ test("an unusable MCP server, an unescaped path and a repeated load do the sessi
   zed.child.stdin.end();
   expect((await zed.done).stderr).toBe("loaded\nloaded\n");
 });
+
+test("/undo asks and puts the files back, and none of Rein's commands reaches the model", async () => {
+  const place = await world([call("bash", { command: "printf new > a" }), "Done."], { files: { a: "old" } });
+  const chosen = ["no", "0", "0"];
+  const answer = () => ({ outcome: { outcome: "selected", optionId: chosen.shift() } });
+  const zed = await connect(place, { answers: { "session/request_permission": answer } });
+  const session = await zed.open(place.cwd);
+  const seen = [];
+  for (const text of ["Change it.", "/undo", "/undo", "/redo", "/tree"]) {
+    await zed.prompt(session, text);
+    seen.push(place.read("a"));
+  }
+  expect(seen).toEqual(["new", "new", "old", "new", "new"]);
+  expect(zed.text()).toContain("/tree works only in Rein's terminal");
+  await leave(zed);
+  expect(await place.rein(["-p", "/undo"])).toMatchObject({ code: 1, stderr: expect.stringContaining("`rein undo`") });
+  expect(place.requests).toHaveLength(2);
+});

@@ -1,28 +1,22 @@
 import { type ContentBlock, RequestError, type StopReason } from "@agentclientprotocol/sdk";
 import type { ExtensionBindings } from "../../extensions/runner/context.ts";
 import { messagesOf } from "../../log/totals.ts";
-import { commandsOf } from "../../sdk/actions.ts";
 import type { AgentSession } from "../../sdk/agent-session.ts";
 import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
 import { describeExtensionError } from "../../session/hooks/hooks.ts";
 import { ESTIMATED } from "../../session/run/budget.ts";
 import { messageOf } from "../../util/text.ts";
 import { attach } from "../attach.ts";
-import { runCommand } from "../commands/table.ts";
 import type { Output } from "../output.ts";
 import { Questions } from "../rpc/questions.ts";
 import { askRemotely } from "../rpc/sandbox.ts";
 import type { Dialog, DialogAnswer } from "../rpc/ui.ts";
 import { remoteUi } from "../rpc/ui.ts";
+import { availableCommands, runOwnCommand } from "./commands.ts";
 import { fromEditor } from "./content.ts";
 import { askInEditor, type Editor } from "./dialogs.ts";
 import { configOptions } from "./options.ts";
 import { follow, replay, type Send, said } from "./updates.ts";
-
-const OWN_COMMANDS = [
-  { name: "compact", description: "Replace the older context with a summary", input: { hint: "what to keep" } },
-  { name: "reload", description: "Read settings, resources and extensions again" },
-];
 
 /** One conversation in the editor. It keeps its id even where an extension replaces the session under it. */
 export class Thread {
@@ -87,12 +81,8 @@ export class Thread {
   async #run(blocks: ContentBlock[], signal: AbortSignal): Promise<StopReason> {
     const { runtime } = this;
     const { text, images } = fromEditor(blocks);
-    const [, own, customInstructions] = /^\/(compact|reload)(?:\s+(.*))?$/s.exec(text) ?? [];
-    if (own === "compact" || own === "reload") {
-      await runCommand(runtime, own, { customInstructions });
-      this.#send(said("agent_message_chunk", own === "compact" ? "Compacted." : "Reloaded."));
-      return "end_turn";
-    }
+    const say = (markdown: string): void => this.#send(said("agent_message_chunk", markdown));
+    if (await runOwnCommand({ runtime, say, ask: (dialog) => this.#ask(dialog, signal) }, text)) return "end_turn";
     const options = { images, signal, source: "rpc", streamingBehavior: "followUp" } as const;
     let result = await runtime.session.prompt(text, options);
     // An extension has a run of its own going, and the turn lasts as long as that.
@@ -140,14 +130,9 @@ export class Thread {
   /** Commands and extensions can change any of these, so they are looked at after each turn. */
   async #announce(): Promise<void> {
     const { session } = this.runtime;
-    const commands = commandsOf(session).map(({ name, description = "" }) => ({
-      name,
-      description,
-      input: { hint: "" },
-    }));
     const { contextUsage, cost } = session.getSessionStats();
     const updates: Parameters<Send>[0][] = [
-      { sessionUpdate: "available_commands_update", availableCommands: [...OWN_COMMANDS, ...commands] },
+      { sessionUpdate: "available_commands_update", availableCommands: availableCommands(this.runtime) },
       { sessionUpdate: "config_option_update", configOptions: await configOptions(session) },
     ];
     if (contextUsage?.tokens) {

@@ -4,6 +4,7 @@ import type { PromptDisposition, PromptOptions } from "../../sdk/prompting.ts";
 import type { Budget } from "../../session/run/budget.ts";
 import type { PromptResult } from "../../session/run/result.ts";
 import type { Until } from "../../session/until/options.ts";
+import { refuseTypedUndo } from "../typed-undo.ts";
 import { type CommandContext, command, machineCommand } from "./row.ts";
 import { waitsForResult } from "./waiting.ts";
 
@@ -73,6 +74,7 @@ async function prompt(
   { session, accepted }: CommandContext,
 ): Promise<PromptData> {
   const { message, images, streamingBehavior, budget, output, until } = values;
+  refuseTypedUndo(session, message, (name) => `Use the ${name} command.`);
   let disposition: PromptDisposition = "started";
   const preflightResult: PromptOptions["preflightResult"] = (outcome) => {
     disposition = outcome;

@@ -11,6 +11,7 @@ import { describeCheck } from "../check-report.ts";
 import { eventLine } from "../json-events.ts";
 import { claimOutput, forStdout, type Output, report } from "../output.ts";
 import { onStopSignal } from "../signals.ts";
+import { refuseTypedUndo } from "../typed-undo.ts";
 
 export interface PrintModeOptions {
   /** `text` prints the last answer, `json` every event. */
@@ -88,6 +89,7 @@ async function sendAll(
   try {
     for (const [index, prompt] of prompts.entries()) {
       const [output, until] = index === prompts.length - 1 ? [outputSchema, options.until] : [];
+      refuseTypedUndo(runtime.session, prompt, (name) => `Run \`rein undo${name === "redo" ? " --redo" : ""}\`.`);
       const images = index ? undefined : initialImages;
       const { text, value, ...ending } = await runtime.session.startTask(prompt, { images, output, until }).result;
       if (ending.warning?.includes(ESTIMATED)) say(ESTIMATED);
