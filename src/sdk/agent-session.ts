@@ -35,6 +35,7 @@ import type { ToolHost } from "../tools/host.ts";
 import type { SessionEnvironments } from "./environment.ts";
 import { allEvents, type PromptStream, promptStream } from "./event-streams.ts";
 import { ExtensionLifecycle } from "./lifecycle.ts";
+import { checkListener } from "./options.ts";
 import {
   enqueue,
   fromParts,
@@ -183,6 +184,7 @@ export class AgentSession extends SessionChoices implements AsyncDisposable {
   }
 
   subscribe(listener: AgentSessionEventListener): () => void {
+    checkListener(listener);
     const own: AgentSessionEventListener = (event) => listener(event);
     this.core.listeners.add(own);
     return () => void this.core.listeners.delete(own);
@@ -205,6 +207,7 @@ export class AgentSession extends SessionChoices implements AsyncDisposable {
 
   /** Like `subscribe`, with fewer and flatter events. */
   on(listener: (event: FlatEvent) => void): () => void {
+    checkListener(listener);
     return this.subscribe(flatten(listener, () => this.core.settled?.run.outcome()));
   }
 
@@ -261,12 +264,16 @@ export class AgentSession extends SessionChoices implements AsyncDisposable {
   /** Replaces the older part of the context with a summary. It aborts a run in progress. */
   async compact(instructions?: string | { customInstructions?: string }): Promise<CompactionResult> {
     if (this.isStreaming) await this.abort();
+    if (this.core.isRestoring) await this.waitForIdle();
+    this.core.assertOpen();
     const text = typeof instructions === "object" ? instructions.customInstructions : instructions;
     return this.core.compactor.compact(text).finally(this.core.hold());
   }
 
   /** Moves to another entry of the same session. Every branch stays. */
   async navigateTree(targetId: string, options?: NavigateOptions): Promise<NavigateResult> {
+    if (!this.isStreaming && this.core.isRestoring) await this.waitForIdle();
+    this.core.assertOpen();
     if (this.isStreaming)
       throw new Error("The model is still working. Wait for it, or abort it, before moving in the tree.");
     return this.core.compactor.navigate(targetId, options).finally(this.core.hold());

@@ -21,6 +21,7 @@ import { namesAskedFor } from "../session/tools/selection.ts";
 import { AgentSession } from "./agent-session.ts";
 import { createEnvironments, type EnvironmentOptions } from "./environment.ts";
 import { checkOptionNames, SESSION_OPTIONS } from "./options.ts";
+import { assertOwnExtensionsLoaded, checkOwnEvents } from "./own-extensions.ts";
 import { DefaultResourceLoader } from "./resources/loader.ts";
 import { noResources } from "./resources/none.ts";
 import type { ResourceLoader } from "./resources/types.ts";
@@ -124,18 +125,13 @@ function inFile(cwd: string, folder: string | undefined, id: string | undefined)
   return id ? SessionManager.withId(cwd, id, folder, { alsoInProcess: true }) : SessionManager.create(cwd, folder);
 }
 
-/** A factory of the program's may be its guard, and the session must not run without it. */
-function assertOwnExtensionsLoaded({ errors, extensions }: LoadExtensionsResult): void {
-  const failed = errors.find(({ path }) => path.startsWith("<inline:") && !extensions.some((one) => one.path === path));
-  if (failed) throw new Error(`The extension ${failed.path} of extensionFactories failed to load: ${failed.error}`);
-}
-
 export async function createAgentSessionFromServices(
   options: CreateAgentSessionFromServicesOptions,
 ): Promise<CreateAgentSessionResult> {
   const { services, sessionManager: log } = options;
   const { cwd, settingsManager: settings, modelRuntime: models, resourceLoader } = services;
   const extensions = await claimExtensions(resourceLoader.getExtensions());
+  const warning = checkOwnEvents(extensions);
   applyProviders(extensions, models);
   const { model, thinkingLevel, fallbackMessage } = await startingModel(options);
 
@@ -155,6 +151,7 @@ export async function createAgentSessionFromServices(
   log.claim();
   const worktree = worktreeAt(cwd);
   if (worktree) session.core.onClose.add((await import("../git/worktrees/records.ts")).holdWorktree(worktree));
+  session.core.warning = warning;
   session.core.tools.expected = namesAskedFor(options);
   session.setScopedModels(options.scopedModels ?? []);
   if (log.getLeafId() === null) session.core.choice.record();

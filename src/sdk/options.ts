@@ -29,3 +29,8 @@ const ELSEWHERE: [RegExp, string][] = [
 export function checkOptionNames(taker: string, options: object, known: readonly string[]): void {
   refuseUnknown(taker, options, known, ELSEWHERE);
 }
+
+export function checkListener(listener: unknown): void {
+  if (typeof listener !== "function")
+    throw new Error("subscribe() and on() take one function, which hears every event. Look at event.type in it.");
+}

@@ -114,11 +114,17 @@ export async function submit(session: AgentSession, task: Task, text: string, op
     : await toMessage(session, text, { ...options, streamingBehavior: core.run && streamingBehavior });
   if (!message) return handled();
   if (!core.run && !core.choice.hasCredential) await core.choice.assertUsable(core.choice.model);
-  if (!core.run && !core.isIdle) await core.waitForIdle();
+  if (!core.run && core.isRewriting) await core.waitForIdle();
 
   assertSendable(session, text);
   if (!core.run) return drive(core, task, message, { onStart: () => preflightResult?.("started") });
-  if (!streamingBehavior || ((task.goal || options.until) && task !== core.run.task)) {
+  if ((task.goal || options.until) && task !== core.run.task) {
+    const option = task.goal ? "output" : "until";
+    throw new Error(
+      `Agent is already processing, and a prompt with \`${option}\` cannot be queued. Await waitForIdle().`,
+    );
+  }
+  if (!streamingBehavior) {
     throw new Error(
       "Agent is already processing. Pass streamingBehavior ('steer' or 'followUp') to queue the message, or await waitForIdle().",
     );
@@ -174,7 +180,7 @@ export async function sendCustom(
   let isSent = false;
   const onStart = (): unknown => (isSent = true);
   async function send(task: Task): Promise<unknown> {
-    if (!core.run && !core.isIdle) await core.waitForIdle();
+    if (!core.run && core.isRewriting) await core.waitForIdle();
     if (!core.run) return core.isClosed || drive(core, task, message, { onStart });
     core.inbox.add(deliverAs === "followUp" ? deliverAs : "steer", message);
     return onStart();
@@ -196,7 +202,7 @@ export function fromParts(parts: string | Content[]): { text: string; images?: I
 }
 
 function assertSendable({ core }: AgentSession, text: unknown): void {
-  if (core.isClosed) throw new Error("This session has been disposed. Create a new one, or use runtime.session.");
+  core.assertOpen();
   if (typeof text !== "string")
     throw new Error(`A prompt must be a string, not ${typeof text}. sendMessage() takes parts.`);
 }

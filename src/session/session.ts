@@ -70,12 +70,15 @@ export class Session implements SessionBase {
   startSandbox?: () => Promise<void>;
   /** Takes secrets out of a result. */
   mask = <Value>(value: Value): Value => value;
+  /** For the result of every prompt. */
+  warning?: string;
   turnIndex = 0;
   isClosed = false;
   #tasks!: Tasks;
   #run?: Run;
   readonly #relay = createRelay(this);
   #settled?: { run: Run; heard?: Promise<unknown> };
+  #checkpointCalls = 0;
   readonly #work = new Set<Promise<void>>();
 
   constructor({ cwd, toolCwd = cwd, log, settings, models, resources, model, thinkingLevel }: SessionOptions) {
@@ -147,11 +150,7 @@ export class Session implements SessionBase {
       navigate: (entryId, options) => this.compactor.navigate(entryId, options),
       announceEntry: (entryId) => this.announceEntry(entryId),
       warn: (error) => this.hooks.report({ extensionPath: "rein", event: "checkpoint", error }),
-      whileIdle: async (work) => {
-        await this.#settled?.heard;
-        if (!this.isIdle) throw new Error("The model is still working. Wait for it, or abort it, first.");
-        return work().finally(this.hold());
-      },
+      whileIdle: (work) => this.#whileIdle(work),
     });
   }
 
@@ -248,6 +247,34 @@ export class Session implements SessionBase {
     return !this.run && !this.compactor.isCompacting;
   }
 
+  /** A summary or an undo is under way, and whatever changes the conversation next has to wait for it. */
+  get isRewriting(): boolean {
+    return this.compactor.isCompacting || this.isRestoring;
+  }
+
+  get isRestoring(): boolean {
+    return this.#checkpointCalls > 0;
+  }
+
+  assertOpen(): void {
+    if (this.isClosed) throw new Error("This session has been disposed. Create a new one, or use runtime.session.");
+  }
+
+  async #whileIdle<Result>(work: () => Promise<Result>): Promise<Result> {
+    this.assertOpen();
+    const release = this.hold();
+    this.#checkpointCalls++;
+    try {
+      await this.#settled?.heard;
+      if (this.run) throw new Error("The model is still working. Wait for it, or abort it, first.");
+      if (!this.isIdle) throw new Error("A summary is being written. Wait for it, or abort it, first.");
+      return await work();
+    } finally {
+      this.#checkpointCalls--;
+      release();
+    }
+  }
+
   /** Makes `waitForIdle` wait until the returned function is called. */
   hold(): () => void {
     let release = (): void => {};
@@ -268,7 +295,7 @@ export class Session implements SessionBase {
 
   /** Gives a promise only if there is something to wait for. */
   abort(): Promise<unknown> | undefined {
-    const wasIdle = this.isIdle;
+    const wasIdle = this.isIdle && !this.isRestoring;
     const ended = this.tasks.abort();
     this.#run?.interrupt();
     this.#stopParts();

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { z } from "zod";
 import { DefaultResourceLoader, PromptError, SessionBusyError, SessionManager, Type } from "../../dist/index.js";
@@ -333,4 +334,43 @@ test("an undo with a misspelt option changes nothing", async () => {
   await expect(session.checkpoints.undo({ dryrun: true })).rejects.toThrow("dryRun");
   await expect(session.checkpoints.undo({ overwrite: "none" })).rejects.toThrow('"edited" or "all"');
   expect(read("a")).toBe("new");
+});
+
+test.each(["followUp", "steer"])("a typed result takes in a message that %s queued before it", async (queue) => {
+  const script = [
+    async () => {
+      await session[queue]("Add ten.");
+      const second = session.prompt("Another.", { output: Type.Number(), streamingBehavior: queue });
+      await expect(second).rejects.toThrow("with `output` cannot be queued");
+      return call("submit_result", { value: 1 });
+    },
+    call("submit_result", { value: 11 }),
+  ];
+  const { session, requests } = await sdkSession(script);
+  expect(await session.prompt("Count.", { output: Type.Number() })).toBe(11);
+  expect([said(requests[1]).at(-1), session.pendingMessageCount]).toEqual(["user: Add ten.", 0]);
+});
+
+test("a misspelt event is refused, and one that may be another pi's is a warning", async () => {
+  const { open } = await sdkWorld("Hello.");
+  const listening = (name) => open({ extension: (rein) => rein.on(name, () => ({ block: true })) });
+  for (const name of ["toolCall", "tool_cal", "tool_clal"])
+    await expect(listening(name)).rejects.toThrow(`no event "${name}". The nearest are tool_call`);
+  const session = await listening("session_switch");
+  expect(await session.prompt("Hi.")).toMatchObject({ ok: true, warning: expect.stringContaining("session_switch") });
+  expect(() => session.hooks.on("tool_calls", () => {})).toThrow("no event");
+  expect(() => session.on("text_delta", () => {})).toThrow("one function");
+});
+
+test("a prompt and close() wait for a running undo, and a closed session changes no more", async () => {
+  const write = call("write", { path: "a", content: "new" });
+  const { session, requests, path } = await sdkSession([write, "Written.", write, "Again."]);
+  await session.prompt("First.");
+  const [undone, second] = await Promise.all([session.checkpoints.undo(), session.prompt("Second.")]);
+  expect([undone.restored.length, second.text, said(requests[2])]).toEqual([1, "Again.", ["user: Second."]]);
+  const undoing = session.checkpoints.undo();
+  await session.close();
+  expect([existsSync(path("a")), (await undoing).editorText]).toEqual([false, "Second."]);
+  await expect(session.checkpoints.redo()).rejects.toThrow("disposed");
+  await expect(session.compact()).rejects.toThrow("disposed");
 });

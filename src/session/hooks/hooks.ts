@@ -1,5 +1,6 @@
 import { messageOf } from "../../util/text.ts";
 import type { ExtensionError, HookEvent, HookResult, HookType } from "./events.ts";
+import { isHook, noSuchHook } from "./names.ts";
 import { type HookOutcome, type Rule, rules } from "./rules.ts";
 
 export type HookHandler<Type extends HookType> = (
@@ -20,6 +21,8 @@ export class Hooks {
 
   /** `source` names the handler's owner in errors. Returns the function that removes the handler. */
   on<Type extends HookType>(type: Type, handler: HookHandler<Type>, source = "rein"): () => void {
+    // An extension may be written for another version of pi, with other events.
+    if (source === "rein" && !isHook(type)) throw new Error(noSuchHook(type));
     const listener = { handler, source };
     this.#listeners.set(type, [...(this.#listeners.get(type) ?? []), listener]);
     return () => {

@@ -27,9 +27,8 @@ export async function drive(
   const goal = task.goal?.reached ? undefined : task.goal;
   const run = new Run(task);
   const end = session.begin(run);
-  run.checks.push(...(goal ? [goal.check] : []), stopRepeats(), stopCutReplies(), (turn) =>
-    checkWhenStopped(session, run, turn),
-  );
+  if (goal) run.checks.push(goal.check, () => void (goal.reached && session.agent.hasQueuedMessages() && run.reopen()));
+  run.checks.push(stopRepeats(), stopCutReplies(), (turn) => checkWhenStopped(session, run, turn));
   if (goal) session.tools.lend(goal.tool);
 
   try {
@@ -50,7 +49,7 @@ export async function drive(
       again = await hasMoreWork(session, run);
       await session.log.flush();
       // Nothing is awaited from here until the session is idle, so no queued message can be stranded.
-      again ||= session.agent.hasQueuedMessages() && run.mayContinue();
+      again ||= session.agent.hasQueuedMessages() && run.reopen();
     }
   } catch (error) {
     run.ending = { reason: "error", error: messageOf(error) };
@@ -59,6 +58,7 @@ export async function drive(
   if (goal) session.tools.lend(undefined);
   task.outcome = run.outcome();
   task.warnings.add(unpricedWarning(task.meter.budget, session.choice.answering)).add(session.tools.absenceWarning);
+  task.warnings.add(session.warning);
   session.retry.end(task.outcome.error);
   session.prompt.override = undefined;
   await end();
@@ -126,7 +126,7 @@ async function hasMoreWork(session: Session, run: Run): Promise<boolean> {
     }
     if (!hasFailed(reply) && !run.task.meter.exhausted()) await compactor.beforeRequest(run.signal);
   }
-  if (agent.hasQueuedMessages() && run.mayContinue()) return true;
+  if (agent.hasQueuedMessages() && run.reopen()) return true;
   if (run.signal.aborted || !hooks.has("agent_before_settle")) return false;
   const wanted = await crossBoundary(session, { type: "agent_before_settle" }, reply);
   return wanted && run.mayContinue();

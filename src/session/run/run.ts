@@ -45,6 +45,16 @@ export class Run {
     return !this.ending;
   }
 
+  /** Like `mayContinue`, for a queued message. A typed result that was given before that message no longer counts. */
+  reopen(): boolean {
+    const { goal } = this.task;
+    if (goal && this.ending?.reason === "done" && !this.signal.aborted) {
+      this.ending = undefined;
+      goal.reached = undefined;
+    }
+    return this.mayContinue();
+  }
+
   /** Counts the request that is about to be made, unless a summary or a sub-agent has just used the budget up. */
   beginTurn(): void {
     const { meter } = this.task;

@@ -22,6 +22,10 @@ export interface TaskOptions {
 /** How long an extension's code may go on after its task has stopped, before the task ends without it. */
 const GRACE_MS = 1000;
 const NO_VALUE: Ending = { reason: "error", error: "The prompt ended without a result." };
+const NOT_ASKED: Ending = {
+  reason: "error",
+  error: "The prompt ended without a result: an extension's command or input handler took it from the model.",
+};
 const NOT_CHECKED: Ending = { reason: "error", error: "The prompt ended before its check had passed." };
 
 /** An extension's code, running on behalf of a task. */
@@ -170,7 +174,8 @@ export class Task {
     const { goal } = this;
     const ending = this.ending ?? this.outcome;
     const isUnchecked = options.needsCheck && !this.check?.latest?.passed;
-    const lack = goal && !goal.reached ? NO_VALUE : isUnchecked ? NOT_CHECKED : undefined;
+    const noValue = ending.reason === "handled" ? NOT_ASKED : NO_VALUE;
+    const lack = goal && !goal.reached ? noValue : isUnchecked ? NOT_CHECKED : undefined;
     const { reason, error } = ending.error ? ending : (lack ?? ending);
     const warning = [...this.warnings, meter.isCostLimited && meter.estimated > 0 && ESTIMATED]
       .filter(Boolean)
