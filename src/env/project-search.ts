@@ -23,11 +23,16 @@ const latest = new Map<string, Omit<ProjectSearch, "files">>();
 /** What the last search from that folder found. */
 export const lastSearchOf = (cwd: string): Omit<ProjectSearch, "files"> | undefined => latest.get(cwd);
 
-/** Looks at any depth of the repository that `cwd` is in, or else of `cwd`. */
-export function searchProject(cwd: string, isWanted?: (name: string) => boolean): ProjectSearch {
+/** The repository that `cwd` is in, or else `cwd`. */
+export function searchRootOf(cwd: string): string {
   let root = cwd;
   while (!infoOf(join(root, ".git")) && root !== dirname(root)) root = dirname(root);
-  if (root === dirname(root)) root = cwd;
+  return root === dirname(root) ? cwd : root;
+}
+
+/** Looks at any depth below `searchRootOf(cwd)`. */
+export function searchProject(cwd: string, isWanted?: (name: string) => boolean): ProjectSearch {
+  const root = searchRootOf(cwd);
   const folders = new Set([cwd, root]);
   const watched = watchedFolders.get(root);
   const [files, repositories]: [string[], string[]] = [[], []];

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { SecretFinder } from "../../src/env/secrets/finder.ts";
 import { machineSecrets } from "../../src/env/secrets/machine.ts";
 import { maskStream } from "../../src/env/secrets/stream.ts";
-import { scratch } from "../support/scratch.ts";
+import { scratch, writeFiles } from "../support/scratch.ts";
 import { githubToken, keyLines, madeUp, privateKey, starred } from "./support.ts";
 
 const VALUE = madeUp(24, 2);
@@ -94,6 +94,30 @@ test("a stream is masked as its whole text is, wherever it is cut, and masking t
     }),
     { seed: 17, numRuns: 500 },
   );
+});
+
+test("a value from an earlier run is masked in a stream, and a flood of newer ones does not grow its file for ever", () => {
+  const cwd = scratch({ ".env": `API_KEY=${VALUE}` });
+  function nextRun(dotenv) {
+    machineSecrets({ cwd, variables: {} })();
+    writeFiles(cwd, { ".env": dotenv });
+    const finder = new SecretFinder(machineSecrets({ cwd, variables: {} }));
+    finder.refresh();
+    return finder;
+  }
+  const finder = nextRun("");
+  expectMasked(finder, `«${VALUE}»`);
+  // The model's writing it must not unmask it.
+  finder.noteAuthored(VALUE);
+  for (let cut = 4; cut < VALUE.length; cut++) {
+    let passed = "";
+    const stream = maskStream(finder, (chunk) => (passed += chunk));
+    for (const part of [`is ${VALUE.slice(0, cut)}`, `${VALUE.slice(cut)}. Go on? `]) stream.write(Buffer.from(part));
+    expect(starred(passed)).toBe("is ***. Go on? ");
+  }
+  const values = Array.from({ length: 2100 }, (_, at) => madeUp(24, 100 + at));
+  nextRun(values.map((value, at) => `KEY${at}=${value}`).join("\n"));
+  expectMasked(nextRun(""), `${VALUE} «${values[1000]}» «${values.at(-1)}»`);
 });
 
 test("a stream masks UTF-16 of either byte order with the usual masks, wherever it is cut", () => {

@@ -53,6 +53,19 @@ test("a copy of `.env` under another name is masked, and source code that quotes
   expect(texts(await run([[read("backup"), read("README.md")]]))).toEqual(["DB_PASSWORD=***", line]);
 });
 
+test("values that were moved out of `.env` stay masked in later sessions, and are stored only as hashes", async () => {
+  const place = await sandboxWorld({ "project/.env": `STRIPE_KEY=${A}\nDB_PASSWORD=hunter2`, "project/src/seed": B });
+  place.sh("git init -q");
+  const made = bash('echo "API_TOKEN=x$(cat src/seed)" > src/.env');
+  await place.run([made, bash("mv .env notes.txt; cut -d= -f2 src/.env > src/seed; rm src/.env")]);
+  const calls = [[read("../notes.txt"), bash("cut -d= -f2 ../notes.txt | head -1; cat seed")]];
+  expect(texts(await place.run(calls, [], { cwd: join(place.cwd, "src") }))).toEqual([
+    "STRIPE_KEY=***\nDB_PASSWORD=***",
+    "***\n***",
+  ]);
+  expectKept(place, [A, B, "hunter2"], place.sh("cat ~/.local/share/rein/secrets/*"));
+});
+
 test("files at any depth count from the first command on, as do new ones and those outside the project", async () => {
   const place = await sandboxWorld({
     "project/services/api/.env.production": `SESSION_SECRET="${A}"`,

@@ -34,7 +34,10 @@ export class SecretFinder {
   }
 
   learnFile(path: string, content: Uint8Array): void {
-    if (definesSecrets(path)) this.#own.addFile(path, content);
+    if (!definesSecrets(path)) return;
+    const needles = this.#own.addFile(path, content);
+    this.#own.beside?.remembered?.add(needles, false);
+    this.#own.beside?.remembered?.save();
   }
 
   noteAuthored(value: string): void {

@@ -3,15 +3,9 @@ import { SAMPLE_LENGTH, StringSearch, sampleOf } from "../../util/string-search.
 import { asText, lowBytes } from "./bytes.ts";
 import { type Definition, definitionsIn, linesOf, urlPasswordsIn } from "./definitions.ts";
 import type { Span } from "./formats.ts";
-import { isOrdinary, isSecretName, isSetting } from "./names.ts";
-
-/** A text to look for. Its first `lead` characters, such as `NAME=`, are not part of the secret. */
-interface Needle {
-  text: string;
-  lead: number;
-}
-
-const isWordAt = (text: string, at: number): boolean => /\w/.test(text[at] ?? "");
+import { isSecretName, isSetting } from "./names.ts";
+import { isSecretAt, type Needle, needlesForDefinition, needlesForValue } from "./needles.ts";
+import type { RememberedSecrets } from "./remembered.ts";
 
 /** The values that are known to be secrets. None is forgotten, since a removed key may still be valid. */
 export class KnownSecrets {
@@ -26,20 +20,22 @@ export class KnownSecrets {
   #longest = 0;
   /** Secrets that are searched for beside these. What they hold is not added, so that no text is searched for it twice. */
   beside: KnownSecrets | undefined;
+  /** What the project's files defined in earlier runs. */
+  remembered: RememberedSecrets | undefined;
 
   has(value: string): boolean {
-    return this.#values.has(value) || this.#texts.has(value);
+    return this.#values.has(value) || this.#texts.has(value) || !!this.remembered?.hasFound(value);
   }
 
   /** A value that is masked wherever it stands, also as an address or JSON spells it. */
   addValue(value: string): void {
-    if (this.#texts.has(value)) return;
-    for (const text of [value, JSON.stringify(value).slice(1, -1), ...inAddresses(value)]) this.#add(text, 0);
+    if (!this.#texts.has(value)) for (const needle of needlesForValue(value)) this.#add(needle);
   }
 
-  addFile(path: string, content: Uint8Array): void {
+  /** Gives the file's needles, old and new. */
+  addFile(path: string, content: Uint8Array): Needle[] {
     const text = isUtf8(content) ? Buffer.from(content).toString() : asText(content).text;
-    this.#addDefinitions(text, definitionsIn(path, text));
+    return this.#addDefinitions(text, definitionsIn(path, text));
   }
 
   addEnvironment(variables: NodeJS.ProcessEnv): void {
@@ -51,45 +47,37 @@ export class KnownSecrets {
     }
   }
 
-  /** An ordinary value is masked only after its name: as its file has it, and as shells print it. */
-  #addDefinitions(text: string, definitions: Definition[]): void {
-    for (const { name, lead, start, end } of definitions) {
-      const value = text.slice(start, end);
+  #addDefinitions(text: string, definitions: Definition[]): Needle[] {
+    return definitions.flatMap((definition) => {
+      const value = text.slice(definition.start, definition.end);
       this.#values.add(value);
-      // A further line with spaces in it is JSON or prose, most of which is no secret.
-      if (!isOrdinary(name, value) && (lead || !value.includes(" "))) this.addValue(value);
-      else if (lead) {
-        const printed = lead.startsWith(name) ? [`${name}=`, `${name}="`, `${name}='`] : [];
-        for (const before of [lead, ...printed]) this.#add(before + value, before.length);
-      }
-    }
+      const needles = needlesForDefinition(definition, value);
+      for (const needle of needles) this.#add(needle);
+      return needles;
+    });
   }
 
-  #add(spelled: string, lead: number): void {
-    // Bytes are searched as Latin-1, so text outside ASCII has two forms.
-    for (const text of [spelled, Buffer.from(spelled).toString("latin1")]) {
-      if (text.length < SAMPLE_LENGTH || this.#texts.has(text)) continue;
-      if (this.beside && this.beside.#texts.get(text) === lead) continue;
-      this.#texts.set(text, lead);
-      for (let length = 1; length < SAMPLE_LENGTH; length++) this.#beginnings.add(text.slice(0, length));
-      const group = sampleOf(text);
-      if (!this.#groups.get(group)?.push({ text, lead })) this.#groups.set(group, [{ text, lead }]);
-      this.#longest = Math.max(this.#longest, text.length);
-      this.#search = undefined;
-    }
+  #add(needle: Needle): void {
+    const { text, lead } = needle;
+    if (this.#texts.has(text) || (this.beside && this.beside.#texts.get(text) === lead)) return;
+    this.#texts.set(text, lead);
+    for (let length = 1; length < SAMPLE_LENGTH; length++) this.#beginnings.add(text.slice(0, length));
+    const group = sampleOf(text);
+    if (!this.#groups.get(group)?.push(needle)) this.#groups.set(group, [needle]);
+    this.#longest = Math.max(this.#longest, text.length);
+    this.#search = undefined;
   }
 
   find(text: string, withOrdinary: boolean, bytes = lowBytes(text)): Span[] {
-    const spans: Span[] = [];
+    const spans = this.remembered?.find(text, withOrdinary, bytes) ?? [];
     if (!this.#texts.size) return spans;
     this.#search ??= new StringSearch([...this.#texts.keys()]);
     const search = this.#search;
     for (let at = search.next(bytes, 0, text.length); at >= 0; at = search.next(bytes, at + 1, text.length)) {
       for (const needle of this.#groups.get(bytes.getInt32(at, true)) ?? []) {
         const end = at + needle.text.length;
-        if (!text.startsWith(needle.text, at)) continue;
-        if (needle.lead && (!withOrdinary || isWordAt(text, at - 1) || isWordAt(text, end))) continue;
-        spans.push({ start: at + needle.lead, end });
+        if (text.startsWith(needle.text, at) && isSecretAt(text, at, end, needle.lead, withOrdinary))
+          spans.push({ start: at + needle.lead, end });
       }
     }
     return spans;
@@ -97,6 +85,7 @@ export class KnownSecrets {
 
   /** Where a value starts that more text could still complete, or else the text's length. */
   unfinished(text: string): number {
+    const remembered = this.remembered?.unfinished(text) ?? text.length;
     const tail = text.slice(Math.max(0, text.length - this.#longest));
     for (let at = tail.lastIndexOf("\n") + 1; at < tail.length; at++) {
       const rest = tail.slice(at);
@@ -104,17 +93,8 @@ export class KnownSecrets {
         rest.length < SAMPLE_LENGTH
           ? this.#beginnings.has(rest)
           : this.#groups.get(sampleOf(rest))?.some((needle) => needle.text.startsWith(rest));
-      if (isOpen) return text.length - rest.length;
+      if (isOpen) return Math.min(remembered, text.length - rest.length);
     }
-    return text.length;
-  }
-}
-
-function inAddresses(value: string): string[] {
-  try {
-    return [encodeURIComponent(value), decodeURIComponent(value)].filter((text) => text.length >= 8);
-  } catch {
-    // A stray percent sign: the value was not taken from an address.
-    return value.includes("%") ? [value.replace(/[ -,/:-@[-^`{-}]/g, encodeURIComponent)] : [];
+    return remembered;
   }
 }

@@ -1,6 +1,10 @@
 import { join } from "node:path";
 import { homeDir } from "../../disk/paths.ts";
+import { inMainCheckout } from "../../disk/worktrees.ts";
+import { searchRootOf } from "../project-search.ts";
+import { hashFileOf } from "./hash-file.ts";
 import { KnownSecrets } from "./known.ts";
+import { RememberedSecrets } from "./remembered.ts";
 import { changedFiles, homeFiles, projectFiles } from "./sources.ts";
 import { storedTokens } from "./tokens.ts";
 
@@ -11,7 +15,7 @@ export interface SecretSources {
   keys?(): Iterable<string>;
   /** By default, `process.env`. */
   variables?: NodeJS.ProcessEnv;
-  /** Leaves the home folder unread. */
+  /** Leaves the home folder unread, and remembers nothing. */
   isIsolated?: boolean;
 }
 
@@ -23,6 +27,11 @@ export function machineSecrets({ cwd, keys, variables = process.env, isIsolated 
   const known = new KnownSecrets();
   const files = new Set([".env", ".env.local"].map((name) => join(cwd, name)));
   const learn = changedFiles((path, bytes) => known.addFile(path, bytes));
+  // Only the project's values are remembered: providers' keys and the environment's tokens change all the time.
+  const learnProject = changedFiles((path, bytes) => {
+    const needles = known.addFile(path, bytes);
+    known.remembered?.add(needles, true);
+  });
   let nextSearch = 0;
 
   function search(): void {
@@ -30,6 +39,7 @@ export function machineSecrets({ cwd, keys, variables = process.env, isIsolated 
     known.addEnvironment(variables);
     for (const path of projectFiles(cwd)) files.add(path);
     if (!isIsolated) {
+      known.remembered ??= new RememberedSecrets(hashFileOf(inMainCheckout(searchRootOf(cwd))));
       learn(homeFiles(homeDir()));
       for (const token of storedTokens(homeDir())) known.addValue(token);
     }
@@ -38,9 +48,11 @@ export function machineSecrets({ cwd, keys, variables = process.env, isIsolated 
   }
 
   return () => {
-    if (Date.now() >= nextSearch) search();
+    const isDue = Date.now() >= nextSearch;
+    if (isDue) search();
     for (const key of keys?.() ?? []) known.addValue(key);
-    learn(files);
+    learnProject(files);
+    known.remembered?.save(isDue);
     return known;
   };
 }

@@ -5,8 +5,8 @@ import { basename, dirname, join } from "node:path";
 import { readBytecode } from "../../disk/bytecode.ts";
 import { cacheDir } from "../../disk/paths.ts";
 import { VERSION } from "../../disk/version.ts";
+import { shortHash } from "../../util/short-hash.ts";
 import { thisProcess } from "../process.ts";
-import { shortHash } from "./short-hash.ts";
 import { MODULE_PARAMETERS, transform } from "./transform.ts";
 
 /** The outer call takes CommonJS's variables and `process`, which a module may shadow; the inner takes `MODULE_PARAMETERS`. */

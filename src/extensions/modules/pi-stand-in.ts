@@ -4,9 +4,9 @@ import { delimiter, dirname, join } from "node:path";
 import { cacheDir, packageDir } from "../../disk/paths.ts";
 import { VERSION } from "../../disk/version.ts";
 import { quote } from "../../env/shell/words.ts";
+import { shortHash } from "../../util/short-hash.ts";
 import { PI_PACKAGES } from "./pi-names.ts";
 import { findPackage } from "./resolve.ts";
-import { shortHash } from "./short-hash.ts";
 
 /** The release of pi whose API Rein offers, for extensions that compare versions. */
 export const PI_VERSION = "1.11.0";

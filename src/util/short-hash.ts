@@ -1,4 +1,4 @@
-/** FNV-1a, to name a cache entry after a path. node:crypto would cost more to load than all the rest of a warm start. */
+/** FNV-1a, to name a file after a path. node:crypto would cost more to load than all the rest of a warm start. */
 export function shortHash(text: string): string {
   let hash = 0x811c9dc5;
   for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
