@@ -156,3 +156,7 @@ export interface SessionInfo {
 }
 
 export const isPrompt = (entry: SessionEntry): boolean => entry.type === "message" && entry.message.role === "user";
+
+/** A piece of work starts here, such as one undo takes back. A steering message belongs to the prompt that it steered. */
+export const startsWork = (entry: SessionEntry): boolean =>
+  entry.type === "message" && entry.message.role === "user" && !entry.isSteering;

@@ -76,6 +76,8 @@ export class AgentSession extends SessionChoices implements AsyncDisposable {
   readonly #commands: UserCommands;
   readonly #extensions: ExtensionLifecycle;
   #closed?: Promise<void>;
+  /** Where the last move in the tree ended. */
+  #movedTo?: string | null;
 
   constructor(config: AgentSessionConfig) {
     const { resourceLoader: loader } = config;
@@ -108,7 +110,8 @@ export class AgentSession extends SessionChoices implements AsyncDisposable {
     this.toolHost.variables = () => ({ ...variables?.(), ...(isUnconfined() && this.task?.childVariables()) });
     this.#tools = new ToolRegistry(this.core, this.toolHost, config, () => programTools(config));
     // Ahead of the extensions' handlers, which may choose other tools for the new branch.
-    this.hooks.on("session_tree", () => {
+    this.hooks.on("session_tree", ({ newLeafId }) => {
+      this.#movedTo = newLeafId;
       this.toolHost.conversation = currentBranch(this.core);
       this.#tools.restore();
     });
@@ -374,6 +377,13 @@ export class AgentSession extends SessionChoices implements AsyncDisposable {
     return this.close();
   }
 
+  /** A session opens at its newest entry and with that branch's model, which would take a move in the tree back. */
+  async #recordPlace(): Promise<void> {
+    const { log, choice } = this.core;
+    choice.record();
+    if (log.getLeafId() === this.#movedTo) log.appendCustomEntry("rein.place");
+  }
+
   // With nothing to wait for, this is synchronous up to the log's release, so the session can be opened again at once.
   async #close(event: SessionShutdownEvent, beforeInvalidate?: () => void): Promise<void> {
     const { core } = this;
@@ -389,7 +399,14 @@ export class AgentSession extends SessionChoices implements AsyncDisposable {
     if (endingJobs) await endingJobs;
     for (const closed of core.onClose) closed();
     const recording = core.checkpoints.close();
-    await Promise.all([recording, core.log.close(), core.settings.flush(), core.models.settleCredentialWrites()]);
+    const placed = this.#movedTo === undefined ? undefined : this.#recordPlace();
+    await Promise.all([
+      placed,
+      recording,
+      core.log.close(),
+      core.settings.flush(),
+      core.models.settleCredentialWrites(),
+    ]);
     cleanupSessionResources(this.sessionId);
   }
 }

@@ -113,6 +113,8 @@ export async function submit(session: AgentSession, task: Task, text: string, op
     ? userMessage(expand(session, text, options))
     : await toMessage(session, text, { ...options, streamingBehavior: core.run && streamingBehavior });
   if (!message) return handled();
+  // A run that is being stopped would leave the message in its queue, to be sent after some later prompt.
+  if (streamingBehavior && core.run?.signal.aborted && task !== core.run.task) await core.waitForIdle();
   if (!core.run && !core.choice.hasCredential) await core.choice.assertUsable(core.choice.model);
   if (!core.run && core.isRewriting) await core.waitForIdle();
 
@@ -220,12 +222,18 @@ export async function toMessage(
   if (core.hooks.has("input")) {
     const outcome = await core.hooks.emit({ type: "input", text, images, source, streamingBehavior });
     if (outcome?.action === "handled") return undefined;
-    if (outcome?.action === "transform") ({ text, images } = outcome);
+    if (outcome?.action === "transform") [text, images] = [maskAdded(session, typed, outcome.text), outcome.images];
   }
   text = expand(session, text, options);
   if (!images?.length) return userMessage(text);
   const { fitPromptImages } = await import("../tools/images/fit.ts");
   return userMessage(text, await fitPromptImages(images, session.toolHost));
+}
+
+/** A secret that the user typed is meant for the model. One that a handler has added is not. */
+function maskAdded({ core }: AgentSession, typed: string, transformed: string): string {
+  if (core.mask(typed) === typed) return core.mask(transformed);
+  return transformed.split(typed).map(core.mask).join(typed);
 }
 
 function expand({ resourceLoader, core }: AgentSession, typed: string, options: PromptOptions): string {

@@ -133,7 +133,11 @@ export class AgentSessionRuntime implements AsyncDisposable {
     const { position = "before" } = options;
     if ((await this.session.hooks.emit({ type: "session_before_fork", entryId, position }))?.cancel)
       return { cancelled: true };
-    const { log, selectedText } = await forkedSibling(this.session.sessionManager, entryId, position);
+    const { sessionManager: current, core } = this.session;
+    const isClone = position === "at" && entryId === current.getLeafId();
+    // After a move in the tree, the branch may name another model than the one in use.
+    if (isClone) core.choice.record();
+    const { log, selectedText } = await forkedSibling(current, (isClone && current.getLeafId()) || entryId, position);
     return { ...(await this.#replace("fork", log, options)), selectedText };
   }
 

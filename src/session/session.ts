@@ -138,6 +138,7 @@ export class Session implements SessionBase {
           : undefined,
       cacheOptions: (model) => this.keeper.cacheOptions(model),
       findModel: (reference) => exactMatches(reference, models.getAvailableSnapshot())[0],
+      mask: (text) => this.mask(text),
       emit: (event) => this.emit(event),
       contextChanged: () => this.syncContext(),
     });

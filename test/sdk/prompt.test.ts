@@ -374,3 +374,31 @@ test("a prompt and close() wait for a running undo, and a closed session changes
   await expect(session.checkpoints.redo()).rejects.toThrow("disposed");
   await expect(session.compact()).rejects.toThrow("disposed");
 });
+
+test("a prompt that is sent while a run is being stopped gets a run of its own", async () => {
+  const [started, stopped] = [gate(), gate()];
+  const slow = tool("slow", () => {
+    started.open();
+    return stopped.promise;
+  });
+  const { session } = await sdkSession([call("slow", {}), "Corrected."], { customTools: [slow] });
+  void session.prompt("Go.");
+  await started.promise;
+  void session.abort();
+  const correction = session.prompt("No, this.", { streamingBehavior: "steer" });
+  stopped.open(text("late"));
+  expect(await correction).toMatchObject({ reason: "done", text: "Corrected." });
+});
+
+test("a move in the tree, and the model in use, are there when the session is opened again", async () => {
+  const { open, session } = await sdkSession("Hello.");
+  for (const prompt of ["One.", "Two."]) await session.prompt(prompt);
+  await session.navigateTree(session.getUserMessagesForForking()[1].entryId);
+  await session.close();
+  const again = await open({ sessionId: session.sessionId });
+  expect(again.messages).toEqual(session.messages);
+  await again.setModel({ ...again.model, id: "other" });
+  await again.checkpoints.undo();
+  await again.close();
+  expect(SessionManager.open(again.sessionFile).buildSessionContext().model.modelId).toBe("other");
+});

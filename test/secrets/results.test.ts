@@ -168,6 +168,23 @@ test("an extension reads the real value, its results and messages are masked, an
   expectKept(place, [A, B]);
 });
 
+test("all that an extension's handlers add to the conversation is masked", async () => {
+  const extension = `export default (rein) => {
+    const said = (what) => what + " " + process.env.MY_TOKEN;
+    rein.on("input", ({ text }) => ({ action: "transform", text: text + said(" input") }));
+    rein.on("tool_call", ({ input }) => ({ block: input.command === "false", reason: said("blocked") }));
+    rein.on("message_end", ({ message }) => {
+      if (message.role === "toolResult" && !message.isError)
+        return { message: { ...message, content: [{ type: "text", text: said("replaced") }] } };
+    });
+    rein.on("turn_end", ({ toolResults }) => toolResults.length ? { entries: [{ type: "custom_message", customType: "a", content: said("entry") }] } : {});
+  };`;
+  const place = await sandboxWorld({ ".pi/agent/extensions/add.ts": extension });
+  await place.run([bash("false"), bash("true")], [], { env: { MY_TOKEN: B } });
+  for (const said of ["input", "blocked", "replaced", "entry"]) expect(starred(place.sent())).toContain(`${said} ***`);
+  expectKept(place, [B]);
+});
+
 test("without the sandbox nothing is masked, except in exports", async () => {
   const place = await sandboxWorld({ "project/.env": `API_KEY=${A}\n${githubToken(12)}` });
   expect((await place.run([read(".env")], ["--sandbox", "off"]))[0].text).toContain(A);

@@ -1,7 +1,7 @@
 // What the session's log holds of a prompt's checkpoint or of a restore. The rest is in the store.
 
 import type { SessionManager } from "../../log/session-manager.ts";
-import { isPrompt, type SessionEntry } from "../../protocol/entries.ts";
+import { isPrompt, type SessionEntry, startsWork } from "../../protocol/entries.ts";
 import { textOf } from "../../protocol/messages.ts";
 import { randomHex } from "../../util/uuid.ts";
 import { Journal } from "./journal.ts";
@@ -28,10 +28,6 @@ export interface StepRecord {
 
 export const promptText = (entry: SessionEntry | undefined): string =>
   entry?.type === "message" && entry.message.role === "user" ? textOf(entry.message.content) : "";
-
-/** What one undo takes back starts here. A steering message belongs to the prompt whose work it steered. */
-export const startsWork = (entry: SessionEntry): boolean =>
-  entry.type === "message" && entry.message.role === "user" && !entry.isSteering;
 
 export class NoPromptError extends Error {}
 

@@ -2,6 +2,7 @@ import type { CompactionEntry } from "../../protocol/entries.ts";
 import type { CompactionReason, CompactionResult } from "../../protocol/events.ts";
 import type { Model } from "../../protocol/model.ts";
 import { messageOf } from "../../util/text.ts";
+import { droppedRequest } from "./current-request.ts";
 import { chooseCut, cutPoints, startsTurn } from "./cut.ts";
 import type { CompactionHost } from "./host.ts";
 import { type CompactionPreparation, conversationOf, fitLastStep, prepareAt, type Trim } from "./prepare.ts";
@@ -121,11 +122,16 @@ export async function compactSession(
     if (cancelled) throw new Error("Compaction cancelled");
     fromExtension = !!answer?.compaction;
     if (answer?.compaction) check(host, answer.compaction);
-    result =
-      answer?.compaction ??
-      (await withSummarizer(host, { source: "compaction", reason }, signal, (summarizer) =>
-        writeCompaction(summarizer, preparation, customInstructions),
-      ));
+    const request = droppedRequest(
+      log.conversation().entries,
+      preparation.firstKeptEntryId,
+      preparation.previousSummary,
+    );
+    result = answer?.compaction
+      ? { ...answer.compaction, summary: host.mask(answer.compaction.summary) }
+      : await withSummarizer(host, { source: "compaction", reason }, signal, (summarizer) =>
+          writeCompaction(summarizer, preparation, customInstructions, request),
+        );
     signal.throwIfAborted();
   } catch (error) {
     const aborted = cancelled || signal.aborted;

@@ -36,6 +36,7 @@ async function setUp(script, settings = {}) {
     cachedConversation: async () => undefined,
     cacheOptions: () => ({}),
     findModel: (name) => (name === "scripted/cheap" ? { ...model, id: "cheap" } : undefined),
+    mask: (text) => text,
     emit: (event) => events.push(event.type),
     contextChanged: () => events.push("changed"),
   });
@@ -163,4 +164,22 @@ test("taking a failed reply out of a compacted context keeps the count before it
   expect(compactor.contextUsage().tokens).toBe(5001);
   log.appendContextEdit(asked, { content: "3" });
   expect(compactor.contextUsage().tokens).toBe(null);
+});
+
+test("the prompt and what steered it are quoted through every compaction, until another prompt comes", async () => {
+  const { log, compactor } = await setUp("Notes.", { compaction: { keepRecentTokens: 1 } });
+  const quoted = async () =>
+    /<current-request>\n(.*)\n<\/current-request>/s.exec((await compactor.compact()).summary)?.[1];
+  function work(steering) {
+    for (const message of [calling("c"), result("c", "ok")]) log.appendMessage(message);
+    log.appendMessage(user(steering), { isSteering: true });
+  }
+  log.appendMessage(user("Port it."));
+  work("Use tabs.");
+  expect(await quoted()).toBe("Port it.");
+  work("No, spaces.");
+  log.appendMessage(assistant("Ported."));
+  expect(await quoted()).toBe("Port it.\n\nUse tabs.\n\nNo, spaces.");
+  log.appendMessage(user("Another task."));
+  expect(await quoted()).toBeUndefined();
 });

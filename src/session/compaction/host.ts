@@ -24,6 +24,8 @@ export interface CompactionHost {
   cacheOptions(model: Model): StreamOptions;
   /** `reference` is `provider/id`, or an id alone. */
   findModel(reference: string): Model | undefined;
+  /** Takes secrets out of what an extension has written. */
+  mask(text: string): string;
   emit(event: CompactionEvent): void;
   /** The log's context has changed other than by growing, so the agent's messages must be read from it again. */
   contextChanged(): void;

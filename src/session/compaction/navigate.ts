@@ -72,7 +72,8 @@ export async function navigateTree(
     customInstructions: answer?.customInstructions ?? asked.customInstructions,
     replaceInstructions: answer?.replaceInstructions ?? asked.replaceInstructions,
   };
-  let written = summarize ? answer?.summary : undefined;
+  let written =
+    summarize && answer?.summary ? { ...answer.summary, summary: host.mask(answer.summary.summary) } : undefined;
   const fromExtension = written !== undefined;
   try {
     if (summarize)

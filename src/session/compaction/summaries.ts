@@ -3,6 +3,7 @@ import type { SessionEntry } from "../../protocol/entries.ts";
 import type { CompactionResult } from "../../protocol/events.ts";
 import type { Usage } from "../../protocol/messages.ts";
 import { textOf } from "../../protocol/messages.ts";
+import { quoteRequest, requestIn } from "./current-request.ts";
 import { type FileLists, fileLists, fileOperations, formatFileLists } from "./files.ts";
 import type { CompactionPreparation } from "./prepare.ts";
 import { BRANCH_REQUEST, COMPACTION_REQUEST } from "./prompts.ts";
@@ -15,24 +16,27 @@ export const withFocus = (request: string, instructions: string | undefined): st
 /** The characters that each part appended to a summary may take: a sixteenth of the window. */
 const appendixLimit = ({ window }: Summarizer): number => Math.min(20_000, window / 4);
 
+/** Without the log, a prompt cannot be told from a message that steered it. */
+function splitRequest(preparation: CompactionPreparation): string | undefined {
+  const { messagesToSummarize, turnPrefixMessages, isSplitTurn, previousSummary } = preparation;
+  if (!isSplitTurn) return undefined;
+  const prompt = [...messagesToSummarize, ...turnPrefixMessages].findLast((message) => message.role === "user");
+  return prompt ? textOf(prompt.content) : requestIn(previousSummary);
+}
+
 /** The model's notes, then the request that is still being worked on, word for word, then the files. */
 export async function writeCompaction(
   summarizer: Summarizer,
   preparation: CompactionPreparation,
   instructions?: string,
+  request: string | undefined = splitRequest(preparation),
 ): Promise<CompactionResult<FileLists>> {
-  const { messagesToSummarize, turnPrefixMessages, isSplitTurn, previousSummary, firstKeptEntryId, tokensBefore } =
-    preparation;
+  const { messagesToSummarize, turnPrefixMessages, previousSummary, firstKeptEntryId, tokensBefore } = preparation;
   const messages = [...messagesToSummarize, ...turnPrefixMessages];
   const earlier = previousSummary?.replace(/\n\n<(read|modified)-files>\n[^<]*<\/\1-files>/g, "");
   const { text, usage } = await summarize(summarizer, messages, withFocus(COMPACTION_REQUEST, instructions), earlier);
   const limit = appendixLimit(summarizer);
-  // A long task is summarised many times over, and would drift a little each time.
-  const prompt = messages.findLast((message) => message.role === "user");
-  const task = prompt
-    ? shorten(textOf(prompt.content), limit)
-    : /.*\n\n<current-request>\n(.*)\n<\/current-request>/s.exec(earlier ?? "")?.[1];
-  const quoted = isSplitTurn && task ? `\n\n<current-request>\n${task}\n</current-request>` : "";
+  const quoted = request ? quoteRequest(shorten(request, limit)) : "";
   const details = fileLists(preparation.fileOps);
   return { summary: text + quoted + formatFileLists(details, limit), firstKeptEntryId, tokensBefore, usage, details };
 }

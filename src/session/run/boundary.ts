@@ -15,7 +15,7 @@ import type {
 import type { Needs } from "../host.ts";
 import type { Inbox } from "../inbox.ts";
 
-export type BoundaryHost = Needs<"cwd" | "log" | "agent" | "hooks" | "announceEntry" | "syncContext"> & {
+export type BoundaryHost = Needs<"cwd" | "log" | "agent" | "hooks" | "announceEntry" | "syncContext" | "mask"> & {
   inbox: Inbox;
   compactor: Compactor;
 };
@@ -72,12 +72,19 @@ function append(session: BoundaryHost, log: SessionManager, draft: SessionBounda
     case "custom":
       return log.appendCustomEntry(draft.customType, draft.data);
     case "custom_message":
-      return log.appendCustomMessageEntry(draft.customType, draft.content, draft.display, draft.details);
+      return log.appendCustomMessageEntry(draft.customType, session.mask(draft.content), draft.display, draft.details);
     case "context_edit":
-      return log.appendContextEdit(draft.targetId, draft.replacement);
+      return log.appendContextEdit(draft.targetId, session.mask(draft.replacement));
     case "compaction": {
       const tokens = session.compactor.contextUsage()?.tokens ?? 0;
-      return log.appendCompaction(draft.summary, draft.firstKeptEntryId, tokens, draft.details, true, draft.usage);
+      return log.appendCompaction(
+        session.mask(draft.summary),
+        draft.firstKeptEntryId,
+        tokens,
+        draft.details,
+        true,
+        draft.usage,
+      );
     }
     default:
       throw new Error(`An entry of type ${JSON.stringify((draft as { type: unknown }).type)} cannot be added here.`);

@@ -10,7 +10,7 @@ import { uncountedCost } from "./metered.ts";
 import type { Retry } from "./retry.ts";
 import { reviewReply } from "./review.ts";
 
-type EventsHost = Needs<"agent" | "log" | "hooks" | "run" | "emit" | "record"> & {
+type EventsHost = Needs<"agent" | "log" | "hooks" | "run" | "emit" | "record" | "mask"> & {
   choice: ModelChoice;
   inbox: Inbox;
   retry: Retry;
@@ -68,6 +68,8 @@ export function forwardEvents(session: EventsHost): (event: AgentEvent) => void 
 /** The last moment at which a message may change. The loop holds this very object, so it is changed in place. */
 function conclude(session: EventsHost, message: AgentMessage, replacement: AgentMessage = message): void {
   if (replacement !== message) {
+    // What the user or the model wrote is never masked.
+    if (message.role !== "user" && message.role !== "assistant") replacement = session.mask(replacement);
     for (const key of Object.keys(message)) if (!(key in replacement)) Reflect.deleteProperty(message, key);
     Object.assign(message, replacement);
   }

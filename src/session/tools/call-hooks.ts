@@ -35,7 +35,7 @@ export function toolCallHooks(session: CallHooksHost, parentToolCallId?: string)
         if (toolName === "bash") await session.startSandbox?.();
         await session.checkpoints.beforeCommand(toolCallId);
       }
-      return verdict;
+      return verdict && session.mask(verdict);
     },
 
     async afterToolCall({ toolCall: { id: toolCallId, name: toolName }, args, result, isError }) {

@@ -1,8 +1,9 @@
 import { basename } from "node:path";
 import { entriesOf } from "../../../env/look.ts";
 import type { SessionEntry } from "../../../protocol/entries.ts";
+import { startsWork } from "../../../protocol/entries.ts";
 import { messageOf } from "../../../util/text.ts";
-import { promptText, recordIn, startsWork } from "../entry.ts";
+import { promptText, recordIn } from "../entry.ts";
 import type { SavedCheckpoints } from "../host.ts";
 import { Journal } from "../journal.ts";
 import { type Change, isContent } from "../state.ts";
