@@ -19,10 +19,11 @@ export function describeWork({ files, commits, unmergeable }: Work): string {
 }
 
 export function describeMerge({ name, path }: Worktree, outcome: MergeOutcome): string {
-  const { merged, into, conflicts, left, setAside } = outcome;
+  const { merged, into, conflicts, left, setAside, withoutCopies } = outcome;
   if (!merged) return `${name} conflicts with ${into} in ${somePaths(conflicts)}. The main checkout is untouched.`;
   const stays = ` It stays in ${abbreviateHome(path)}, for what no merge brings: ${somePaths(left)}.`;
-  return `Merged ${name} into ${into}.${left.length ? stays : describeSetAside(setAside)}`;
+  const without = withoutCopies ? `, without the copies that it had committed: ${somePaths(withoutCopies)}` : "";
+  return `Merged ${name} into ${into}${without}.${left.length ? stays : describeSetAside(setAside)}`;
 }
 
 export const describeKept = ({ name }: Worktree): string =>

@@ -1,6 +1,9 @@
 import { chmodSync, cpSync, existsSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { openWorktree } from "../../src/git/worktrees/create.ts";
+import { workIn } from "../../src/git/worktrees/inspect.ts";
+import { mergeWorktree } from "../../src/git/worktrees/merge.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { world } from "../support/world.ts";
 import { repository } from "./support.ts";
@@ -287,6 +290,57 @@ test("a worktree stays for what a filter strips from a commit, and not for a fil
   for (const way of ["clean", "smudge"]) place.git("config", `filter.rot.${way}`, "tr a-z n-za-m");
   await place.work("x", "echo output >> a.nb");
   await place.work("x", "echo more >> b.nb; echo output > new.nb; echo plain > c.rot");
+  writeFiles(place.cwd, { "b.nb": "code\noutput of the user\n" });
+  place.git("add", "b.nb");
+  expect((await place.worktree("merge", "x")).stderr).toMatch(/Nothing was merged.*b\.nb.*filter/);
+  expect(place.read("b.nb")).toBe("code\noutput of the user\n");
+  writeFiles(place.cwd, { "b.nb": "code\n" });
+  place.git("add", "b.nb");
   expect((await place.worktree("merge", "x")).stdout).toContain("no merge brings: a.nb, new.nb.");
   expect([place.readIn("x", "a.nb"), place.read("c.rot")]).toEqual(["code\noutput\n", "plain\n"]);
+});
+
+test("copies that the model committed reach no commit of main, and its commits stay otherwise as they were", async () => {
+  const place = await repository(undefined, { untracked: { ".env": "A=1\n", "AGENTS.md": "Be brief.\n" } });
+  const author = "--author='Model <model@example.com>' --date='1700000000 +0900'";
+  const commits = `git add .env; git commit -qm Only; echo b > b.txt; git add -A; git commit -qm Both -m Why ${author}`;
+  await place.work("x", `${commits}; echo c > c.txt`);
+  const { stdout } = await place.worktree("merge", "x", "-m", "Rest");
+  expect(stdout).toBe("Merged x into main, without the copies that it had committed: .env, AGENTS.md.\n");
+  expect(place.git("log", "--all", "--format=%s", "--name-only")).toBe(
+    "Rest\n\nc.txt\nBoth\n\nb.txt\nBy the user\n\na.txt",
+  );
+  expect(place.git("log", "-1", "--format=%an %ad %b", "--date=raw", "HEAD^")).toBe("Model 1700000000 +0900 Why");
+  expect([place.read(".env"), place.has("x")]).toEqual(["A=1\n", false]);
+});
+
+/** A worktree that is made and merged in this process, which is quicker. */
+async function openedHere(untracked) {
+  const place = await repository(undefined, { untracked });
+  vi.stubEnv("HOME", place.home);
+  onTestFinished(() => vi.unstubAllEnvs());
+  const { worktree, release } = await openWorktree(place.cwd, "x");
+  release();
+  return { ...place, worktree, inside: (...args) => place.git("-C", worktree.path, ...args) };
+}
+
+test("a merge does not delete a copied file that main has begun to track", async () => {
+  const { worktree, inside, commit, git } = await openedHere({ "AGENTS.md": "Be brief.\n" });
+  commit({});
+  inside("reset", "-q", "--hard", "main");
+  writeFiles(worktree.path, { "b.txt": "b\n" });
+  await mergeWorktree(worktree, "Work");
+  expect(git("ls-files")).toBe("AGENTS.md\na.txt\nb.txt");
+});
+
+test("content that is only staged counts as work, and outlasts a merge", async () => {
+  const { worktree, inside, read } = await openedHere({ ".env": "A=1\n" });
+  writeFiles(worktree.path, { "a.txt": "staged\n", "new.txt": "staged\n" });
+  inside("add", "-A");
+  rmSync(join(worktree.path, "new.txt"));
+  writeFiles(worktree.path, { "a.txt": "one\n", "b.txt": "b\n" });
+  await mergeWorktree(worktree, "Work");
+  expect(await workIn(worktree)).toMatchObject({ files: [], commits: 0, unmergeable: ["a.txt", "new.txt"] });
+  expect([inside("show", ":a.txt", ":new.txt"), read("b.txt")]).toEqual(["staged\nstaged", "b\n"]);
+  expect(inside("status", "--porcelain")).toBe("MM a.txt\nAD new.txt\n?? .env");
 });

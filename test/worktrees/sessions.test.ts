@@ -244,3 +244,17 @@ test("a subagent that ends on an old commit does not take the parent's files bac
   expect(place.requests.at(-1).text).toContain("Nothing was applied, because it left its branch");
   expect([place.read("a.txt"), place.read("b.txt")]).toEqual(["uncommitted\n", "b\n"]);
 });
+
+test("a subagent's change is not applied over what a git filter strips from the parent's file", async () => {
+  const subagent = (command) => call("subagent", { task: `run: ${command}`, worktree: true });
+  const parent = [subagent("echo more >> a.nb"), subagent("echo more >> b.nb"), "All back."];
+  const files = { ".gitattributes": "*.nb filter=strip\n", "a.nb": "code\n", "b.nb": "code\n" };
+  const place = await repository(
+    (request) => (promptsOf(request).join().includes("run: ") ? obedient(request) : parent.shift()),
+    { files, untracked: { "a.nb": "code\noutput\n" } },
+  );
+  place.git("config", "filter.strip.clean", "sed /^output/d");
+  await place.rein(["--with", "subagents", "-p", "Extend the notebooks"]);
+  expect([place.read("a.nb"), place.read("b.nb")]).toEqual(["code\noutput\n", "code\nmore\n"]);
+  expect(place.requests.at(-1).text).toContain("not applied. That would drop what a git filter strips from a.nb");
+});

@@ -8,6 +8,7 @@ import { messageOf } from "../../util/text.ts";
 import { changedFiles, somePaths, treeOfFiles } from "../diff.ts";
 import { type Git, gitIn, withGit } from "../git.ts";
 import { openWorktree } from "./create.ts";
+import { strippedInTheWay } from "./hidden-edits.ts";
 import { workIn } from "./inspect.ts";
 import { isAncestor, mergeTrees } from "./merge.ts";
 import { projectOf } from "./records.ts";
@@ -48,6 +49,9 @@ export async function createTaskWorktree(cwd: string, environment: Environment):
     const now = await filesNow();
     const merged = await mergeTrees(outer, await commitOn(outer, start, now), work);
     if (merged.conflicts) throw new Error(`They conflict with yours in ${somePaths(fromHere(merged.conflicts))}.`);
+    const stripped = await strippedInTheWay(gitIn(environment, root), root, now, merged.tree);
+    if (stripped.length)
+      throw new Error(`That would drop what a git filter strips from ${somePaths(fromHere(stripped))}.`);
     const git = `git -C ${asWord(root)}`;
     if (merged.tree !== now)
       await run(`${git} diff-tree -p --binary ${now} ${merged.tree} | ${git} apply --whitespace=nowarn`);

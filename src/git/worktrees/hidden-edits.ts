@@ -1,14 +1,26 @@
-// Edits to tracked files that `git status` does not show and no commit holds.
+// Edits to tracked files that no commit of the files would hold.
+import type { Stats } from "node:fs";
 import { join } from "node:path";
 import type { Worktree } from "../../disk/worktrees.ts";
 import { infoOf } from "../../env/look.ts";
+import { changedFiles } from "../diff.ts";
 import type { Git } from "../git.ts";
 
 /** `tree` has the worktree's files as git would commit them. */
 export const hiddenEdits = async (git: Git, worktree: Worktree, tree: string): Promise<string[]> => [
   ...(await skippedEdits(git, worktree)),
-  ...(await filteredEdits(git, worktree, tree)),
+  ...(await stagedOnly(git, worktree, tree)),
+  ...(await strippedFiles(git, worktree.path, tree, (_, { ctimeMs }) => ctimeMs > (worktree.readyAt ?? 0))),
 ];
+
+/** The paths whose change is in the index alone. Where the file has a change too, that replaces it, as in `git commit -a`. */
+export async function stagedOnly(git: Git, { copied }: Worktree, tree: string): Promise<string[]> {
+  const options = ["-z", "--name-only", "--no-renames", "--diff-filter=u", "--ita-invisible-in-index"];
+  const staged = await git.list(["diff-index", "--cached", ...options, "HEAD"]);
+  if (!staged.length) return [];
+  const changed = new Set((await changedFiles(git, "HEAD", tree)).map(({ path }) => path));
+  return staged.filter((path) => !changed.has(path) && !copied.some((copy) => `${path}/`.startsWith(`${copy}/`)));
+}
 
 /** The edited files that are marked skip-worktree or assume-unchanged. */
 async function skippedEdits(git: Git, { path: root }: Worktree): Promise<string[]> {
@@ -26,15 +38,20 @@ async function skippedEdits(git: Git, { path: root }: Worktree): Promise<string[
   });
 }
 
-/** The edited files that a checkout would not give back, because a filter strips them, as nbstripout does a notebook's output. */
-async function filteredEdits(git: Git, { path: root, readyAt = 0 }: Worktree, tree: string): Promise<string[]> {
+/** The files that a checkout of `tree` would not give back, because a filter strips them, as nbstripout does a notebook's output. */
+async function strippedFiles(
+  git: Git,
+  root: string,
+  tree: string,
+  isWanted: (path: string, info: Stats) => boolean,
+): Promise<string[]> {
   return git.withIndexCopy(async (copy, folder) => {
     await git(["read-tree", tree], copy);
     // Git LFS loses nothing, and its files are large.
     const filtered = await git.list(["ls-files", "-z", ":(exclude,attr:!filter)", ":(exclude,attr:filter=lfs)"], copy);
     const paths = filtered.filter((path) => {
       const info = infoOf(join(root, path));
-      return info?.isFile() && info.ctimeMs > readyAt;
+      return info?.isFile() && isWanted(path, info);
     });
     if (!paths.length) return [];
     const fresh = `${folder}/files/`;
@@ -44,4 +61,10 @@ async function filteredEdits(git: Git, { path: root, readyAt = 0 }: Worktree, tr
     const [edited, checkedOut] = [await hashesIn(""), await hashesIn(fresh)];
     return paths.filter((_, at) => edited[at] !== checkedOut[at]);
   });
+}
+
+/** Those that going from one tree to another would overwrite. Git takes them for clean, and does so without a word. */
+export async function strippedInTheWay(git: Git, root: string, from: string, to: string): Promise<string[]> {
+  const changed = new Set((await changedFiles(git, from, to)).map(({ path }) => path));
+  return strippedFiles(git, root, from, (path) => changed.has(path));
 }

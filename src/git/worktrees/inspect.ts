@@ -5,6 +5,7 @@ import { gitHeadOf } from "../../env/git-head.ts";
 import { infoOf } from "../../env/look.ts";
 import { type ChangedFile, changedFiles, type FilePatch, nestedRepositories, patchesOf, treeOfFiles } from "../diff.ts";
 import { type Git, withGit } from "../git.ts";
+import { withoutCopies } from "./committed-copies.ts";
 import { editedCopies } from "./copies.ts";
 import { hiddenEdits } from "./hidden-edits.ts";
 import { gitFolderOf, hasFolder, lostByGit } from "./records.ts";
@@ -15,7 +16,7 @@ export interface Work<File = ChangedFile> {
   /** The commits that the base lacks. */
   commits: number;
   isCommitted: boolean;
-  /** Work that no merge brings: edits to copied files such as `.env`, to what git skips or filters out, and in nested repositories. */
+  /** Work that no merge brings: edits to copied files such as `.env`, to the index alone, to what git skips or filters out, and in nested repositories. */
   unmergeable: string[];
   /** Other files that git ignores, such as `node_modules/`. They go with the worktree. */
   ignored: string[];
@@ -52,6 +53,20 @@ export const workIn = (worktree: Worktree): Promise<Work> =>
 export const diffOf = (worktree: Worktree): Promise<Work<FilePatch>> =>
   withGitFor(worktree, (git) => look(git, worktree, patchesOf));
 
+/** The files that a merge brings, as a tree, and the commit that they are compared with. */
+export async function mergeableIn(
+  git: Git,
+  worktree: Worktree,
+  target: string,
+  head: string,
+): Promise<{ from: string; tree: string; beingMerged?: string }> {
+  const isThere = isUsable(worktree);
+  const beingMerged = isThere ? await git.commitOf("MERGE_HEAD") : undefined;
+  const from = await git(["merge-base", target, head, ...(beingMerged ? [beingMerged] : [])]);
+  const tree = await withoutCopies(git, isThere ? await treeOfFiles(git) : head, worktree.copied, from);
+  return { from, tree, beingMerged };
+}
+
 async function look<File>(
   git: Git,
   worktree: Worktree,
@@ -61,9 +76,7 @@ async function look<File>(
   const isThere = isUsable(worktree);
   const onBranch = (await git.commitOf(`refs/heads/${worktree.branch}`)) ?? target;
   const head = isThere ? "HEAD" : onBranch;
-  const beingMerged = isThere ? await git.commitOf("MERGE_HEAD") : undefined;
-  const from = await git(["merge-base", target, head, ...(beingMerged ? [beingMerged] : [])]);
-  const tree = isThere ? await treeOfFiles(git, worktree.copied) : head;
+  const { from, tree, beingMerged } = await mergeableIn(git, worktree, target, head);
   const commits = Number(await git(["rev-list", "--count", head, onBranch, `^${target}`]));
   const rest = isThere ? await besideTree(git, worktree, tree) : { unmergeable: [], ignored: [] };
   const isCommitted = !isThere || beingMerged !== undefined || tree === (await git(["rev-parse", "HEAD^{tree}"]));

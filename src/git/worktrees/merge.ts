@@ -5,9 +5,11 @@ import { readWorktree, type Worktree } from "../../disk/worktrees.ts";
 import { gitHeadOf } from "../../env/git-head.ts";
 import { infoOf } from "../../env/look.ts";
 import { messageOf } from "../../util/text.ts";
-import { type ChangedFile, changedFiles, PATHS_FROM_INPUT, somePaths, treeOfFiles } from "../diff.ts";
+import { type ChangedFile, changedFiles, PATHS_FROM_INPUT, somePaths } from "../diff.ts";
 import { type Git, withGit } from "../git.ts";
-import { isUsable, targetOf, withGitFor } from "./inspect.ts";
+import { committedCopies, rewriteWithoutCopies } from "./committed-copies.ts";
+import { stagedOnly, strippedInTheWay } from "./hidden-edits.ts";
+import { isUsable, mergeableIn, targetOf, withGitFor } from "./inspect.ts";
 import { inTurnFor, saveWorktree } from "./records.ts";
 
 export interface MergeResult {
@@ -16,6 +18,8 @@ export interface MergeResult {
   into: string;
   /** Where there are any, the main checkout is as it was. */
   conflicts: string[];
+  /** The copied files, such as `.env`, that were taken out of the worktree's commits. */
+  withoutCopies?: string[];
 }
 
 /** Commits what is uncommitted, under `message`, and merges it. The worktree stays. */
@@ -23,17 +27,20 @@ export function mergeWorktree(worktree: Worktree, message: string): Promise<Merg
   return inTurnFor(worktree.project, async () => {
     Object.assign(worktree, readWorktree(worktree.path));
     if (worktree.merging) await withGit(worktree.project, (git) => finishInterrupted(git, worktree));
-    const work = await withGitFor(worktree, (git) => commitWork(git, worktree, message));
+    const { work, ...notes } = await withGitFor(worktree, (git) => commitWork(git, worktree, message));
     return withGit(worktree.project, async (git) => {
       const { branch, commit: target } = await targetOf(git, worktree);
       if (!branch) assertSettled(worktree.project, "the main checkout");
       const into = branch ?? "HEAD";
       const merged = await mergeCommits(git, target, work, `Merge branch '${worktree.branch}' into ${into}`);
-      if (typeof merged !== "string") return { merged: false, into, conflicts: merged };
-      if (merged === target) return { merged: true, into, conflicts: [] };
+      if (typeof merged !== "string") return { merged: false, into, conflicts: merged, ...notes };
+      if (merged === target) return { merged: true, into, conflicts: [], ...notes };
       if (branch && branch !== (await git(["branch", "--show-current"]))) await moveBranch(git, branch, merged);
-      else await moveCheckout(git, worktree, target, merged);
-      return { merged: true, into, conflicts: [] };
+      else {
+        await refuseStripped(git, worktree, target, merged);
+        await moveCheckout(git, worktree, target, merged);
+      }
+      return { merged: true, into, conflicts: [], ...notes };
     });
   });
 }
@@ -70,20 +77,49 @@ function assertSettled(checkout: string, name: string): void {
       throw new Error(`A ${what} is in progress in ${name}. Finish it or abort it first.`);
 }
 
-/** Gives the commit that has all of the worktree's work. */
-async function commitWork(git: Git, worktree: Worktree, message: string): Promise<string> {
+/** Gives the commit that has all of the worktree's work, and no copied file in its history. */
+async function commitWork(
+  git: Git,
+  worktree: Worktree,
+  message: string,
+): Promise<{ work: string } & Pick<MergeResult, "withoutCopies">> {
   const { name, branch, copied } = worktree;
-  if (!isUsable(worktree)) return (await git.commitOf(`refs/heads/${branch}`)) ?? worktree.start;
-  assertSettled(worktree.path, `the worktree ${name}`);
-  const tree = await treeOfFiles(git, copied);
-  await refuseMarkers(git, tree, [...(worktree.conflicts ?? []), ...(await unmergedIn(git))]);
-  const [head, beingMerged] = [await git(["rev-parse", "HEAD"]), await git.commitOf("MERGE_HEAD")];
-  if (!beingMerged && tree === (await git(["rev-parse", "HEAD^{tree}"]))) return head;
-  const parents = ["-p", head, ...(beingMerged ? ["-p", beingMerged] : [])];
-  const subject = beingMerged ? `Merge ${worktree.base ?? beingMerged} into ${branch}` : message;
-  const commit = await git(["commit-tree", ...parents, "-m", subject, tree]);
-  await git(["reset", "-q", "--mixed", commit]);
-  return commit;
+  const isThere = isUsable(worktree);
+  const head = await git.commitOf(isThere ? "HEAD" : `refs/heads/${branch}`);
+  if (!head && !isThere) return { work: worktree.start };
+  if (!head) throw new Error(`The worktree ${name} is on a branch without a commit. Switch back to ${branch} there.`);
+  if (isThere) assertSettled(worktree.path, `the worktree ${name}`);
+  const { commit: target } = await targetOf(git, worktree);
+  const copies = await committedCopies(git, copied, target, head);
+  let work = copies.length ? await rewriteWithoutCopies(git, copied, target, head) : head;
+  if (isThere) {
+    const { tree, beingMerged } = await mergeableIn(git, worktree, target, head);
+    await refuseMarkers(git, tree, [...(worktree.conflicts ?? []), ...(await unmergedIn(git))]);
+    if (beingMerged || tree !== (await git(["rev-parse", `${work}^{tree}`]))) {
+      const parents = ["-p", work, ...(beingMerged ? ["-p", beingMerged] : [])];
+      const subject = beingMerged ? `Merge ${worktree.base ?? beingMerged} into ${branch}` : message;
+      work = await git(["commit-tree", ...parents, "-m", subject, tree]);
+    }
+    if (work !== head) await moveHead(git, work, await stagedOnly(git, worktree, tree));
+  } else if (work !== head) await git(["update-ref", `refs/heads/${branch}`, work, head]);
+  return { work, ...(copies.length && { withoutCopies: copies }) };
+}
+
+/** Moves HEAD and the index, but for the `staged` paths. The files stay. */
+async function moveHead(git: Git, commit: string, staged: string[]): Promise<void> {
+  if (!staged.length) return void (await git(["reset", "-q", "--mixed", commit]));
+  await git(["update-ref", "HEAD", commit]);
+  const paths = [":/", ...staged.map((path) => `:(exclude,literal)${path}`)];
+  await git(["reset", "-q", ...PATHS_FROM_INPUT, commit], { paths });
+  await git(["merge", "--quit"]);
+}
+
+async function refuseStripped(git: Git, { project, branch }: Worktree, from: string, to: string): Promise<void> {
+  const paths = await strippedInTheWay(git, project, from, to);
+  if (!paths.length) return;
+  throw new Error(
+    `Nothing was merged. In the main checkout, ${somePaths(paths)} would lose what no commit holds, such as what a git filter strips. If that may go, run: git merge ${branch}`,
+  );
 }
 
 async function refuseMarkers(git: Git, tree: string, paths: string[]): Promise<void> {
