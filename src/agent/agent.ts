@@ -73,7 +73,9 @@ export class Agent {
     this.#assertIdle();
     const answered = this.state.messages.at(-1)?.role === "assistant";
     if (!answered || !this.hasQueuedMessages()) assertAnswerable(this.state.messages);
-    await this.#start(answered && !this.#steering.length ? take(this.#followUps, this.followUpMode) : []);
+    // A reply whose calls are still to run is not where the model stops.
+    const isOver = answered && !this.#steering.length && !this.unfinishedCalls?.length;
+    await this.#start(isOver ? take(this.#followUps, this.followUpMode) : []);
   }
 
   /** Delivered once the current reply's tool calls have run. */
