@@ -160,3 +160,6 @@ export const isPrompt = (entry: SessionEntry): boolean => entry.type === "messag
 /** A piece of work starts here, such as one undo takes back. A steering message belongs to the prompt that it steered. */
 export const startsWork = (entry: SessionEntry): boolean =>
   entry.type === "message" && entry.message.role === "user" && !entry.isSteering;
+
+/** A custom entry that marks where a move in the tree has led. A log that is opened again goes on from its last entry. */
+export const MOVE_ENTRY = "rein.move";

@@ -39,6 +39,9 @@ export interface ToolCall {
 
 export type Content = TextContent | ImageContent;
 
+export const imagesIn = (content: string | Content[]): ImageContent[] =>
+  Array.isArray(content) ? content.filter((block) => block.type === "image") : [];
+
 /** Token counts do not overlap: `input` leaves out what the cache read or wrote. */
 export interface Usage {
   input: number;

@@ -19,6 +19,7 @@ import type { ContextUsage } from "../session/compaction/compactor.ts";
 import type { CacheWarmingStatus } from "../session/cost/warmer.ts";
 import type { HookType } from "../session/hooks/events.ts";
 import type { Hooks } from "../session/hooks/hooks.ts";
+import type { QueuedMessage } from "../session/inbox.ts";
 import type { NormalizedBuildSystemPromptOptions } from "../session/prompt/options.ts";
 import type { Task } from "../session/run/task.ts";
 import type { Tasks } from "../session/run/tasks.ts";
@@ -183,6 +184,11 @@ export class SessionView {
 
   isQueued(message: AgentMessage): boolean {
     return this.core.inbox.has(message);
+  }
+
+  /** The user's messages that wait, with their images, in the order sent. */
+  getQueuedMessages(): readonly QueuedMessage[] {
+    return this.core.inbox.queued;
   }
 
   getSteeringMessages(): readonly string[] {

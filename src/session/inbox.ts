@@ -1,10 +1,16 @@
-import type { AgentMessage, BashExecutionMessage, CustomMessage } from "../protocol/messages.ts";
-import { textOf } from "../protocol/messages.ts";
+import type { AgentMessage, BashExecutionMessage, CustomMessage, ImageContent } from "../protocol/messages.ts";
+import { imagesIn, textOf } from "../protocol/messages.ts";
 import type { Needs } from "./host.ts";
 
 type InboxHost = Needs<"agent" | "emit" | "record">;
 
 export type Delivery = "steer" | "followUp";
+
+export interface QueuedMessage {
+  delivery: Delivery;
+  text: string;
+  images: ImageContent[];
+}
 
 /** Messages that wait for their moment. The agent delivers steering and follow-ups; this keeps what users see of them. */
 export class Inbox {
@@ -15,7 +21,7 @@ export class Inbox {
   /** The last message that was delivered in the middle of the model's work. */
   steering?: AgentMessage;
   readonly #session: InboxHost;
-  readonly #typed = new Map<AgentMessage, { delivery: Delivery; text: string }>();
+  readonly #typed = new Map<AgentMessage, QueuedMessage>();
 
   constructor(session: InboxHost) {
     this.#session = session;
@@ -23,6 +29,10 @@ export class Inbox {
 
   get size(): number {
     return this.#typed.size;
+  }
+
+  get queued(): QueuedMessage[] {
+    return [...this.#typed.values()];
   }
 
   texts(delivery: Delivery): string[] {
@@ -36,7 +46,7 @@ export class Inbox {
   add(delivery: Delivery, message: AgentMessage): void {
     this.#session.agent[delivery](message);
     if (message.role !== "user") return;
-    this.#typed.set(message, { delivery, text: textOf(message.content) });
+    this.#typed.set(message, { delivery, text: textOf(message.content), images: imagesIn(message.content) });
     this.#announce();
   }
 

@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { pong } from "./services.ts";
 import { bash, client, cluster, hasQueue, hasSandbox, heard, hosting, obedient, tool, until } from "./support.ts";
 
+const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
 const LOOKUP = { name: "lookup", description: "Finds an order", parameters: { type: "object", properties: {} } };
 
 /** Like `obedient`, but it repeats a call that was stopped, and can make two calls in one reply. */
@@ -67,6 +68,9 @@ for (const [kind, postgres] of [["on files"], ["on Postgres", cluster()]]) {
       const [confirming, choosing, calling, connecting, aborted] = waiting;
       for (const { runId } of waiting) await until(async () => (await run(runId)).state === "waiting");
       expect((await (await alice.newSession()).ask("free?")).text).toBe("You said: free?");
+      const images = [{ type: "image", mimeType: "image/png", data: PIXEL }];
+      await alice.session(confirming.id).command("follow_up", { message: "afterwards" });
+      await alice.session(aborted.id).command("steer", { message: "look", images });
 
       for (const started of processes) started?.child.kill("SIGKILL");
       await Promise.all(processes.map((started) => started?.done));
@@ -75,6 +79,9 @@ for (const [kind, postgres] of [["on files"], ["on Postgres", cluster()]]) {
       const [[confirm], [select], [call], [grant]] = await Promise.all(waiting.map(open));
       expect(confirm).toMatchObject({ method: "confirm", message: "rm -r old; echo second >> log" });
       expect(grant.title).toBe(`Allow connecting to ${asked}?`);
+      const queue = async ({ id }) => (await alice.send("GET", `/sessions/${id}`)).queue;
+      expect(await queue(aborted)).toEqual({ steering: ["look"], followUp: [] });
+      expect((await alice.session(aborted.id).command("clear_queue")).data).toMatchObject({ images });
       expect((await alice.session(aborted.id).command("abort")).success).toBe(true);
       expect(await open(aborted)).toEqual([]);
 
@@ -89,7 +96,9 @@ for (const [kind, postgres] of [["on files"], ["on Postgres", cluster()]]) {
       const input = await until(() => live.events.find(({ method }) => method === "input"));
       await answer(choosing, { id: input.id, value: "the middle" });
 
-      expect(await result(confirming)).toMatchObject({ ok: true, text: "done" });
+      expect(await result(confirming)).toMatchObject({ ok: true, text: "You said: afterwards" });
+      for (const one of [confirming, aborted])
+        await expect.poll(() => queue(one)).toEqual({ steering: [], followUp: [] });
       expect(readFileSync(join(workspace, "log"), "utf8")).toBe("first\nsecond\nthird\n");
       expect((await result(choosing)).text).toBe("The user answered: the middle");
       expect((await result(calling)).text).toBe("order\0 7");

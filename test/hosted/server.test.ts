@@ -55,6 +55,19 @@ for (const [kind, postgres] of [["on files"], ["on Postgres", cluster()]]) {
       writeFiles(site.cwd, { "saved.jsonl": exported });
       expect(await site.rein(["--fork", "saved.jsonl", "-p", "three"])).toMatchObject({ code: 0 });
       expect(site.requests.at(-1).text).toContain("You said: two");
+
+      const { messages } = (await session.command("get_fork_messages")).data;
+      await session.command("navigate_tree", { entryId: messages[1].entryId });
+      await live.next("session_changed");
+      const fork = alice.session((await alice.send("POST", "/sessions", { fork: session.id })).id);
+      for (const one of [session, fork]) {
+        await one.ask("instead");
+        expect(site.requests.at(-1).text).not.toContain("You said: two");
+      }
+      expect((await session.command("get_outline")).data.points.slice(1)).toMatchObject([
+        { title: "two", reply: "You said: two", startsBranch: true, isActive: false },
+        { title: "instead", startsBranch: true, isActive: true },
+      ]);
     });
 
     test.skipIf(!hasSandbox)("a running session takes steering, follow-ups, commands and an abort", async () => {
@@ -125,6 +138,21 @@ for (const [kind, postgres] of [["on files"], ["on Postgres", cluster()]]) {
       const seen = JSON.stringify([follower.events, await session.command("get_entries")]);
       expect(seen).not.toContain(new URL(site.model.model.baseUrl).host);
       expect(seen).not.toContain("extensions.md");
+    });
+
+    test("a compaction shows as work, and can be aborted", async () => {
+      const settings = { compaction: { keepRecentTokens: 1 } };
+      const site = await hosting(postgres, ["First.", "Second.", { raw() {} }, { raw() {} }], { settings });
+      const alice = await site.user(await site.site(), "alice");
+      const session = await alice.newSession();
+      const state = async () => (await alice.send("GET", `/sessions/${session.id}`)).state;
+      for (const message of ["one", "two"]) await session.ask(message);
+      const compacting = session.command("compact");
+      await until(() => site.requests.length > 2);
+      expect(await state()).toBe("working");
+      expect((await session.command("abort")).success).toBe(true);
+      expect((await compacting).success).toBe(false);
+      await expect.poll(state).toBe("idle");
     });
 
     test("the tree of a long session is given whole", async () => {

@@ -55,7 +55,10 @@ export const promptCommands = {
     // So that `auto_retry_end` comes before the response.
     return Promise.resolve();
   }),
-  clear_queue: command("Take back the queued messages", {}, (_, { session }) => session.clearQueue()),
+  clear_queue: command("Take back the queued messages", {}, (_, { session }) => {
+    const images = session.getQueuedMessages().flatMap(({ images }) => images);
+    return { ...session.clearQueue(), ...(images.length > 0 && { images }) };
+  }),
   compact: command(
     "Replace the older part of the context with a summary",
     { customInstructions: optional(text("What the summary should keep")) },

@@ -45,7 +45,7 @@ export const stateIn = (entry: FileEntry): CheckoutState | undefined =>
 
 export function sourceOf({ hosted }: HostedHeader): Source {
   if (hosted?.source) return hosted.source;
-  throw new Refusal(409, 'This session has no repository. Make one that has, with {"repo": URL}.');
+  throw new Refusal(409, 'This session has no repository, so its changes are not recorded. Start one with a "repo".');
 }
 
 /** Entries are in the order written, whatever their branch: a move in the conversation leaves the files alone. */

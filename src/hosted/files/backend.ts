@@ -8,6 +8,7 @@ import type { Backend, Limits } from "../server/backend.ts";
 import { respondToUser } from "../sessions/commands.ts";
 import type { Host } from "../sessions/open.ts";
 import { LiveSessions } from "./live.ts";
+import { readQueue, saveQueue } from "./queue.ts";
 import { createRunner } from "./runner.ts";
 import { FileRuns } from "./runs.ts";
 import { SessionFiles } from "./sessions.ts";
@@ -47,10 +48,12 @@ export async function fileBackend(host: Host, limits: Limits): Promise<Backend> 
         if (runs.isBusy(session)) return false;
         await live.close(session.id);
         files.remove(session);
+        await saveQueue(host, session.id, []);
         await runs.removeSession(session.id);
         return true;
       }),
     events: async ({ id }, after) => files.eventsOf(id).after(after),
+    queued: ({ id }) => readQueue(host, id),
     whyNotQueued: (session, message) =>
       live.use(session, { type: "get_commands" }, async ({ runtime }) => whyNotQueued(runtime.session, message)),
     command: (session, command) =>

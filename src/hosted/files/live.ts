@@ -9,6 +9,7 @@ import { asksModel, MAX_WAITING_MESSAGES, tooManyMessages, type UserCommand } fr
 import type { Host, OpenSession } from "../sessions/open.ts";
 import { UserModels } from "../sessions/user-models.ts";
 import { workspaceOf } from "../storage.ts";
+import { readQueue, saveQueue } from "./queue.ts";
 import type { SessionFiles } from "./sessions.ts";
 
 /** How long an idle session stays in memory, with its sandbox and its extensions' state. */
@@ -19,7 +20,7 @@ interface Live {
   opened: Promise<OpenSession>;
   /** What has not settled: commands, and a run, which has none. */
   work: Map<Promise<unknown>, UserCommand | undefined>;
-  /** The commands of the messages that were queued. */
+  /** The commands of the messages that were queued, until the log has them. */
   messages: Map<AgentMessage, UserCommand>;
   expiry: NodeJS.Timeout;
 }
@@ -32,8 +33,6 @@ export class LiveSessions {
   readonly #files: SessionFiles;
   readonly #live = new Map<string, Live>();
   readonly #closing = new Map<string, Promise<unknown>>();
-  /** Messages that still waited when their session was closed, for when it opens again. */
-  readonly #carried = new Map<string, UserCommand[]>();
 
   constructor(host: Host, limits: Limits, files: SessionFiles) {
     this.#host = host;
@@ -45,13 +44,15 @@ export class LiveSessions {
   use<Result>(
     session: Owned,
     command: UserCommand | undefined,
-    work: (opened: OpenSession) => Promise<Result>,
+    work: (opened: OpenSession, messages: Live["messages"]) => Promise<Result>,
   ): Promise<Result> {
     const entry = this.#live.get(session.id) ?? this.#wake(session);
     const done = entry.opened.then(async (opened) => {
       const { modelRuntime } = opened.runtime.session;
       if (modelRuntime instanceof UserModels) await modelRuntime.loadKeys();
-      return work(opened);
+      const result = await work(opened, entry.messages);
+      if (command?.type === "clear_queue") await this.#forget(session.id, opened, entry.messages);
+      return result;
     });
     entry.work.set(done, command);
     return done.finally(() => {
@@ -61,11 +62,10 @@ export class LiveSessions {
   }
 
   async post(session: Owned, command: UserCommand): Promise<void> {
-    await this.use(session, command, async ({ runtime }) => {
+    await this.use(session, command, async ({ runtime }, messages) => {
       if (runtime.session.pendingMessageCount >= MAX_WAITING_MESSAGES) throw tooManyMessages();
-      await queueMessage(runtime.session, command, (message) =>
-        this.#live.get(session.id)?.messages.set(message, command),
-      );
+      await queueMessage(runtime.session, command, (message) => messages.set(message, command));
+      await saveQueue(this.#host, session.id, [...messages.values()]);
     });
   }
 
@@ -85,15 +85,11 @@ export class LiveSessions {
     if (entry) {
       this.#live.delete(id);
       clearTimeout(entry.expiry);
-      const close = ({ runtime: { session }, close }: OpenSession): Promise<void> => {
-        const waiting = [...entry.messages].flatMap(([message, command]) =>
-          session.isQueued(message) ? [command] : [],
-        );
-        if (waiting.length) this.#carried.set(id, waiting);
-        return close();
-      };
       const closed: Promise<unknown> = entry.opened
-        .then(close, () => {})
+        .then(
+          ({ close }) => close(),
+          () => {},
+        )
         .catch((error) => this.#host.log?.(messageOf(error), { sessionId: id }))
         .then(() => this.#closing.get(id) === closed && this.#closing.delete(id));
       this.#closing.set(id, closed);
@@ -134,11 +130,23 @@ export class LiveSessions {
     session.subscribe((event) => {
       if (!opened.parked.aborted && !this.cutOff.signal.aborted && !(event.type === "agent_settled" && isInRun()))
         this.#files.publish(id, toJsonEvent(event));
+      if (event.type === "message_end" && messages.has(event.message))
+        this.#forget(id, opened, messages).catch((error) => this.#host.log?.(messageOf(error), { sessionId: id }));
     });
     await opened.start();
-    for (const command of this.#carried.get(id) ?? [])
-      await queueMessage(session, command, (message) => messages.set(message, command));
-    this.#carried.delete(id);
+    const waiting = await readQueue(this.#host, id);
+    for (const command of waiting) await queueMessage(session, command, (message) => messages.set(message, command));
+    if (messages.size < waiting.length) await this.#forget(id, opened, messages);
     return opened;
+  }
+
+  /** Drops from the disk the messages that have left the queue, once the log has those that were delivered. */
+  async #forget(id: string, { runtime: { session }, parked }: OpenSession, messages: Live["messages"]): Promise<void> {
+    const gone = [...messages.keys()].filter((message) => !session.isQueued(message));
+    await session.sessionManager.flush();
+    // The log takes no more writes then, and the next attempt delivers them again.
+    if (parked.aborted || this.cutOff.signal.aborted) return;
+    for (const message of gone) messages.delete(message);
+    await saveQueue(this.#host, id, [...messages.values()]);
   }
 }

@@ -20,6 +20,8 @@ export async function postgresBackend(host: Host, db: Database, limits: Limits):
   const boss = await openQueue(db, "client", host.log);
   const events = withDeltas(db, (id, after) => readEvents(db, id, after));
   const runs = postgresRuns(db, async () => boss);
+  /** The sessions that this server holds for a command, such as a compaction. */
+  const inHand = new Map<string, OpenSession>();
 
   /** The session as it is stored, to look at while a worker may have it. */
   async function openCopy({ id, user }: Owned): Promise<OpenSession> {
@@ -52,12 +54,18 @@ export async function postgresBackend(host: Host, db: Database, limits: Limits):
   async function writeHere(session: Owned, command: commands.UserCommand): Promise<CommandResponse> {
     const { id, user } = session;
     if (command.type === "clear_queue") return commands.succeeded(command, await clearMessages(db, id));
+    const working = command.type === "abort" && inHand.get(id);
+    if (working) return commands.responseTo(working.runtime, command);
     const hold = await lease(db, id);
     const log = await SessionManager.fromStore(storeOn(db, hold), { id, cwd: workspaceOf(host, user) });
     const opened = await openSession(host, log, limits);
     const published = publishEvents(db, hold, opened);
     await opened.start();
-    return answer(opened, command, published);
+    inHand.set(id, opened);
+    return answer(opened, command, () => {
+      inHand.delete(id);
+      return published();
+    });
   }
 
   return {
@@ -73,6 +81,7 @@ export async function postgresBackend(host: Host, db: Database, limits: Limits):
       );
       return (await db.query("SELECT FROM rein.sessions WHERE id = $1", [id])).length === 0;
     },
+    queued: ({ id }) => waitingMessages(db, id),
     events: ({ id }, after) => events(id, after),
     async whyNotQueued(session, message) {
       const { runtime, close } = await openCopy(session);

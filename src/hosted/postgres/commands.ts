@@ -2,7 +2,14 @@
 import { randomUUID } from "node:crypto";
 import type { CommandResponse } from "../../frontends/commands/table.ts";
 import { Refusal } from "../../frontends/http/refusal.ts";
-import { asksModel, isMessage, MAX_WAITING_MESSAGES, tooManyMessages, type UserCommand } from "../sessions/commands.ts";
+import {
+  asksModel,
+  isMessage,
+  MAX_WAITING_MESSAGES,
+  queueOf,
+  tooManyMessages,
+  type UserCommand,
+} from "../sessions/commands.ts";
 import type { Database, Query } from "./database.ts";
 
 const ANSWER_MS = 15_000;
@@ -58,12 +65,9 @@ export async function forward(
   return found.response ? JSON.parse(found.response) : undefined;
 }
 
-export async function clearMessages(
-  db: Database,
-  sessionId: string,
-): Promise<{ steering: string[]; followUp: string[] }> {
+export async function clearMessages(db: Database, sessionId: string): Promise<object> {
   const waiting = await waitingMessages(db, sessionId);
   await db.query("DELETE FROM rein.commands WHERE id = ANY($1)", [waiting.map(({ row }) => row)]);
-  const texts = (kind: string): string[] => waiting.flatMap(({ type, message }) => (type === kind ? message : []));
-  return { steering: texts("steer"), followUp: texts("follow_up") };
+  const images = waiting.flatMap(({ images }) => images ?? []);
+  return { ...queueOf(waiting), ...(images.length > 0 && { images }) };
 }

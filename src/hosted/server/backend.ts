@@ -44,6 +44,8 @@ export interface Backend {
   whyNotQueued(session: Owned, message: string): Promise<string | undefined>;
   /** A command that neither starts nor ends a run. `run` is the session's, if it has one that has not ended. */
   command(session: Owned, command: UserCommand, run: Job | undefined): Promise<CommandResponse>;
+  /** The steering and follow-up commands that the model has not had yet. */
+  queued(session: Owned): Promise<UserCommand[]>;
   /** The oldest kept events that reach past `after`, or nothing where the reader has seen the last. */
   events(session: Owned, after: number): Promise<EventPage | undefined>;
   /** How many processes take runs. */

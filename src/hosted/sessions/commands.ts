@@ -2,6 +2,7 @@
 import type { CommandRow } from "../../frontends/commands/row.ts";
 import { COMMANDS, type CommandResponse, checkCommand, respond } from "../../frontends/commands/table.ts";
 import { Refusal } from "../../frontends/http/refusal.ts";
+import { keepPlace } from "../../frontends/keep-place.ts";
 import { isRecord } from "../../protocol/json.ts";
 import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
 import { checkBudget } from "../../session/run/budget.ts";
@@ -19,6 +20,14 @@ export const USER_COMMANDS: Record<string, CommandRow> = {
   ...Object.fromEntries(Object.entries<CommandRow>(COMMANDS).filter(([, row]) => !row.touchesMachine)),
   ...checkoutCommands,
   set_tools: setClientTools,
+  navigate_tree: {
+    ...COMMANDS.navigate_tree,
+    async run(values, context) {
+      const result = await COMMANDS.navigate_tree.run(values, context);
+      await keepPlace(context.session.sessionManager);
+      return result;
+    },
+  },
   set_model: {
     ...COMMANDS.set_model,
     run(values, context) {
@@ -39,6 +48,12 @@ export const onlyReads = ({ type }: UserCommand): boolean => type.startsWith("ge
 export const asksModel = ({ type, summarize }: UserCommand): boolean =>
   type === "prompt" || type === "compact" || (type === "navigate_tree" && summarize);
 export const isMessage = ({ type }: UserCommand): boolean => type === "steer" || type === "follow_up";
+
+/** The texts of queued commands, as `queue_update` has them. */
+export function queueOf(messages: UserCommand[]): { steering: string[]; followUp: string[] } {
+  const texts = (kind: string): string[] => messages.flatMap(({ type, message }) => (type === kind ? message : []));
+  return { steering: texts("steer"), followUp: texts("follow_up") };
+}
 
 export const tooManyRuns = (limit: number): Refusal =>
   new Refusal(429, `You have reached the limit of ${limit} runs at once. Wait for one to end, or abort it.`);
@@ -82,13 +97,20 @@ function withoutAddresses(_key: string, value: unknown): unknown {
   return { ...value, baseUrl: undefined, headers: undefined };
 }
 
+/** These have no event of their own, and the session's other followers would go on showing what is gone. */
+const CHANGES_UNHEARD = /^(navigate_tree|undo|redo|set_model|cycle_model|set_checkout)$/;
+
 /** Sends one response, as JSON that is fit for the user. Resolves when the work has settled. */
 export function respondToUser(
   runtime: AgentSessionRuntime,
   command: UserCommand,
   send: (response: CommandResponse) => void,
 ): Promise<void> {
-  const copy = (response: CommandResponse): void => send(JSON.parse(deepJson(response, withoutAddresses)));
+  function copy(response: CommandResponse): void {
+    if (response.success && !command.dryRun && CHANGES_UNHEARD.test(command.type))
+      runtime.session.announce({ type: "session_changed" } as never);
+    send(JSON.parse(deepJson(response, withoutAddresses)));
+  }
   return respond(runtime, command, copy, ALL_COMMANDS);
 }
 

@@ -1,5 +1,5 @@
 import type { SessionEntry, SessionTreeNode } from "../../protocol/entries.ts";
-import { isPrompt } from "../../protocol/entries.ts";
+import { isPrompt, MOVE_ENTRY } from "../../protocol/entries.ts";
 import { textOf } from "../../protocol/messages.ts";
 import { CHECKPOINT_ENTRY } from "../checkpoints/types.ts";
 
@@ -14,11 +14,17 @@ export interface OutlineRow {
   title?: string;
 }
 
+/** These record themselves where they went back to, which starts a branch. The second is a server's undo. */
+const RETURNS = new Map([
+  [CHECKPOINT_ENTRY, "Undo"],
+  ["rein.checkout", "Undo"],
+  [MOVE_ENTRY, "Moved here"],
+]);
+
 function titleOf(entry: SessionEntry): string | undefined {
   if (entry.type === "compaction") return "Compaction";
   if (entry.type === "branch_summary") return "Branch summary";
-  // An undo records itself where it went back to, which starts a branch.
-  if (entry.type === "custom") return entry.customType === CHECKPOINT_ENTRY ? "Undo" : entry.customType;
+  if (entry.type === "custom") return RETURNS.get(entry.customType) ?? entry.customType;
   if (entry.type !== "message") return undefined;
   const { content = "", role } = entry.message as { content?: string; role: string };
   const text = typeof content === "string" || Array.isArray(content) ? textOf(content) : "";

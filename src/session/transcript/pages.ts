@@ -1,7 +1,7 @@
 // Reads a log in pieces, for a screen at the other end of a slow connection.
 import type { SessionReader } from "../../log/session-reader.ts";
 import { sumUsage, usageOf } from "../../log/totals.ts";
-import type { SessionEntry } from "../../protocol/entries.ts";
+import { MOVE_ENTRY, type SessionEntry } from "../../protocol/entries.ts";
 import type { ToolCall } from "../../protocol/messages.ts";
 import { textOf } from "../../protocol/messages.ts";
 import type { OutlinePoint, Todo, Transcript, TranscriptItem, TranscriptRange } from "../../protocol/transcript.ts";
@@ -77,11 +77,16 @@ const firstLineOf = (markdown: string): string =>
 export function pointsOf(log: SessionReader): OutlinePoint[] {
   const active = new Set(log.getBranch());
   const points: OutlinePoint[] = [];
+  // A move is no point of its own, so its branch starts with the next one.
+  let hasMoved = false;
   // In reading order, a row without a title is the only child of the row before it.
   for (const { node, title, depth, startsBranch } of outline(log.getTree())) {
     const { entry, label } = node;
     const { id, timestamp } = entry;
     const message = entry.type === "message" ? entry.message : undefined;
+    const isMove = entry.type === "custom" && entry.customType === MOVE_ENTRY && startsBranch && !label;
+    hasMoved ||= isMove;
+    if (isMove || (hasMoved && title === undefined)) continue;
     if (title !== undefined) {
       const isPrompt = message?.role === "user";
       points.push({
@@ -91,10 +96,11 @@ export function pointsOf(log: SessionReader): OutlinePoint[] {
         label,
         timestamp,
         depth,
-        startsBranch,
+        startsBranch: startsBranch || hasMoved,
         isPrompt,
         isActive: active.has(entry),
       });
+      hasMoved = false;
     }
     const point = points.at(-1);
     if (!point) continue;

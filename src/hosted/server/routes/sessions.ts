@@ -4,11 +4,13 @@ import { object, text } from "../../../protocol/schema.ts";
 import { ACTIVE_STATES } from "../../jobs/types.ts";
 import { nextCursor, PAGE_QUERY, positionOf } from "../../runs/paging.ts";
 import { placeOfSession, previewOf, type SessionRow } from "../../runs/summary.ts";
+import { queueOf } from "../../sessions/commands.ts";
 import { removeWork } from "../../sessions/remove.ts";
 import { FORK_FIELDS, firstRecords, NEW_SESSION_FIELDS } from "../new-session.ts";
 import { IDEMPOTENCY_KEY, idOf, once } from "../once.ts";
 import type { Call, Route } from "../route.ts";
 
+const TEXTS = { type: "array", items: text() };
 const SESSION = {
   title: "Session",
   ...object(["id", "state", "cost", "createdAt", "updatedAt", "followAfter"], {
@@ -17,6 +19,10 @@ const SESSION = {
     preview: text("The start of the first prompt"),
     state: { enum: ["idle", "queued", "working", "waiting"] },
     runId: text("The run that has not ended"),
+    queue: {
+      description: "The messages that wait. Only GET /sessions/{session} gives it",
+      ...object(["steering", "followUp"], { steering: TEXTS, followUp: TEXTS }),
+    },
     cost: { description: "US dollars", type: "number" },
     profile: text(),
     repo: text(),
@@ -28,8 +34,10 @@ const SESSION = {
   }),
 };
 
-async function views({ backend }: Call, rows: SessionRow[]): Promise<object[]> {
+async function views({ backend, token }: Call, rows: SessionRow[]): Promise<object[]> {
   const runs = await backend.runs.list({ sessionIds: rows.map(({ header }) => header.id), states: ACTIVE_STATES });
+  // A compaction is work, and no run.
+  const busy = await backend.runs.otherWork(token.user);
   const bySession = new Map(runs.map((run) => [run.sessionId, run]));
   return rows.map(({ header: { id, timestamp, hosted }, name, preview, cost, updatedAt, lastEvent }) => {
     const run = bySession.get(id);
@@ -37,7 +45,7 @@ async function views({ backend }: Call, rows: SessionRow[]): Promise<object[]> {
       id,
       name: name || undefined,
       preview: preview ?? (run && previewOf(run.prompt)),
-      state: run?.state === "running" ? "working" : (run?.state ?? "idle"),
+      state: run?.state === "running" ? "working" : (run?.state ?? (busy.includes(id) ? "working" : "idle")),
       runId: run?.id,
       cost,
       profile: hosted?.profile,
@@ -110,7 +118,10 @@ export const sessionRoutes: Route[] = [
     summary: "One of your sessions",
     right: "read",
     response: SESSION,
-    handle: (call) => sessionView(call, call.session.id),
+    handle: async (call) => ({
+      ...(await sessionView(call, call.session.id)),
+      queue: queueOf(await call.backend.queued(call.session)),
+    }),
   },
   {
     id: "delete_session",
