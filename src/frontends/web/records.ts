@@ -21,6 +21,8 @@ export interface SessionSummary {
   heldBy?: number;
   /** On a server, the run that has not ended. */
   runId?: string;
+  /** On a server, the messages that wait. Events tell of them only while a worker has the run. */
+  queue?: { steering: string[]; followUp: string[] };
   /** The event after which the run in progress began. */
   followAfter?: number;
 }

@@ -14,6 +14,7 @@ import { messageOf } from "../../util/text.ts";
 import { attach, type Connection } from "../attach.ts";
 import { type CommandResponse, checkCommand } from "../commands/table.ts";
 import { LOG_VIEWS } from "../commands/views.ts";
+import { keepPlace } from "../keep-place.ts";
 import { askRemotely } from "../rpc/sandbox.ts";
 import { type DialogAnswer, type RemoteScreen, remoteUi } from "../rpc/ui.ts";
 import { statusOf } from "../status.ts";
@@ -21,7 +22,15 @@ import { askTrust, askWithoutSandbox } from "./dialogs.ts";
 import { Feed } from "./feed.ts";
 import type { Asked, SessionSummary } from "./records.ts";
 import { type Command, obey, relay, summaryOf, summaryOfLog, type WebSession } from "./sessions.ts";
-import { forgetUnfinished, lastPromptId, noteUnfinished, resumeTask, type Unfinished } from "./unfinished.ts";
+import {
+  forgetUnfinished,
+  lastPromptId,
+  noteUnfinished,
+  queueEvent,
+  requeue,
+  resumeTask,
+  type Unfinished,
+} from "./unfinished.ts";
 
 /** A session's file, or what a new one is to be. */
 export type Target = { session: string } | { sessionId: string; cwd: string; worktree?: boolean };
@@ -35,6 +44,7 @@ export interface SavedSessionHost {
 }
 
 const IDLE_MS = 10 * 60_000;
+const GO_ON = "Rein stopped during this task. Go on with it?";
 
 const wordsOf = (asked: Asked): string => JSON.stringify({ ...asked, id: undefined });
 
@@ -52,6 +62,8 @@ export class SavedSession implements WebSession {
   #commands = 0;
   #until?: Until;
   #isStopping = false;
+  /** The task that a restart has left, while the user has not said what becomes of it. */
+  #offered?: Unfinished;
   /** Withdraws the offer to resume a task. */
   readonly #movedOn = new AbortController();
   /** What the user has answered since a restart, for the call that asks again. */
@@ -87,9 +99,18 @@ export class SavedSession implements WebSession {
         const data = await LOG_VIEWS[command.type as keyof typeof LOG_VIEWS](values as never, log, model);
         return { ...head, success: true, data };
       }
+      // A message that was meant to join the task waits with it.
+      const { streamingBehavior, message, images } = command;
+      if (this.#offered && command.type === "prompt" && streamingBehavior && !String(message).startsWith("/")) {
+        const type = streamingBehavior === "steer" ? "steer" : "follow_up";
+        return { ...(await obey(await this.open(), this.feed, { type, message, images })), ...head };
+      }
       if (/^(prompt|abort|undo|restore|navigate_tree|fork)$/.test(command.type)) this.#movedOn.abort();
       if (command.type === "prompt" && !this.runtime?.session.task) this.#until = command.until as Until;
-      return await obey(await this.open(), this.feed, command);
+      const runtime = await this.open();
+      const response = await obey(runtime, this.feed, command);
+      if (command.type === "navigate_tree" && response.success) await keepPlace(runtime.session.sessionManager);
+      return response;
     } catch (error) {
       return { ...head, success: false, error: messageOf(error) };
     } finally {
@@ -134,30 +155,38 @@ export class SavedSession implements WebSession {
 
   /** Asks the question that was open when the server stopped, or else whether to go on. */
   async offerToResume(task: Unfinished): Promise<void> {
-    const { question, promptId, steering, followUp } = task;
+    const { question, promptId } = task;
     const isCurrent = (): boolean => promptId !== undefined && lastPromptId(this.#log()) === promptId;
     try {
-      const message = [...steering, ...followUp].map((text) => `Queued: ${text}`).join("\n");
-      const asked = question ?? { method: "confirm", title: "Rein stopped during this task. Go on with it?", message };
-      const answer = isCurrent() ? await this.feed.ask(asked, this.#movedOn.signal) : undefined;
+      if (!isCurrent()) return forgetUnfinished(this.id);
+      this.#offered = task;
+      this.feed.publish(queueEvent(task), "queue");
+      const asked = question ?? { method: "confirm", title: GO_ON, message: "" };
+      const answer = await this.feed.ask(asked, this.#movedOn.signal);
       const goesOn = answer && (question || answer.confirmed === true) && isCurrent();
-      const session = goesOn ? (await this.open()).session : undefined;
-      forgetUnfinished(this.id);
-      if (!session || !answer) return;
+      // After a no, the messages stay in the queue, as after an abort.
+      const opening = goesOn || (answer && task.queued?.length) ? this.open() : undefined;
+      this.#offered = undefined;
+      if (!this.#opening) this.feed.publish(queueEvent({ ...task, queued: [] }), "queue");
+      const session = (await opening)?.session;
+      if (!session || !goesOn) return forgetUnfinished(this.id);
+      noteUnfinished(session, undefined, task.until);
       this.#until = task.until;
       this.#answered = question && { asked: wordsOf(question), answer };
       await resumeTask(session, task, answer);
     } catch (error) {
       this.feed.say(messageOf(error), "error");
     }
-    this.#answered = undefined;
+    this.#answered = this.#offered = undefined;
   }
 
   #noteTask(): void {
     const session = this.runtime?.session;
-    if (!session?.sessionFile || this.#isStopping || !/working|waiting/.test(statusOf(session).state)) return;
+    if (!session?.sessionFile || this.#isStopping) return;
     try {
-      if (session.task) noteUnfinished(session, [...this.feed.questions.values()][0], this.#until);
+      if (this.#offered) noteUnfinished(session, this.#offered.question, this.#offered.until);
+      else if (session.task && /working|waiting/.test(statusOf(session).state))
+        noteUnfinished(session, [...this.feed.questions.values()][0], this.#until);
     } catch (error) {
       this.feed.say(`This task would not survive a restart: ${messageOf(error)}`);
     }
@@ -187,6 +216,7 @@ export class SavedSession implements WebSession {
   }
 
   async #start(): Promise<AgentSessionRuntime> {
+    const offered = this.#offered;
     await this.#closing;
     const { feed } = this;
     const ui = remoteUi({ show: (display) => feed.show(display), ask: this.#ask });
@@ -194,6 +224,7 @@ export class SavedSession implements WebSession {
     this.runtime = runtime;
     this.#read = undefined;
     await attach(runtime, (session) => this.#connect(runtime, session, ui));
+    if (offered) await requeue(runtime.session, offered);
     feed.publish({ type: "session_info_changed" });
     if (worktreeAt(runtime.cwd)) await (await import("../../sdk/worktrees.ts")).setUpWorktree(runtime.session);
     this.#expiry = setTimeout(

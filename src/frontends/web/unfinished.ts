@@ -10,6 +10,7 @@ import { entriesOf, fileText } from "../../env/look.ts";
 import type { SessionReader } from "../../log/session-reader.ts";
 import { isPrompt } from "../../protocol/entries.ts";
 import type { AgentSession } from "../../sdk/agent-session.ts";
+import type { QueuedMessage } from "../../session/inbox.ts";
 import type { Resumption } from "../../session/run/resume.ts";
 import type { Until } from "../../session/until/options.ts";
 import type { DialogAnswer } from "../rpc/ui.ts";
@@ -20,8 +21,7 @@ export interface Unfinished {
   /** The last prompt in the log. Another means that the session has gone on elsewhere. */
   promptId?: string;
   question?: Question;
-  steering: readonly string[];
-  followUp: readonly string[];
+  queued?: readonly QueuedMessage[];
   until?: Until;
 }
 
@@ -36,8 +36,7 @@ export function noteUnfinished(session: AgentSession, question?: Question, until
     promptId: lastPromptId(session.sessionManager),
     // One that closes by itself has done so by the next start.
     question: question?.timeout ? undefined : question,
-    steering: session.getSteeringMessages(),
-    followUp: session.getFollowUpMessages(),
+    queued: session.getQueuedMessages(),
     until,
   };
   writeAtomically(pathOf(task.sessionId), JSON.stringify({ owner: identify(process.pid), task }));
@@ -73,11 +72,15 @@ export async function resumeTask(session: AgentSession, task: Unfinished, answer
     startedAt: Date.now(),
     fateOf: task.question && fateOf(session, task.question, answer),
   };
-  // A follow-up that is there before the run would be delivered at once.
-  const started = new Promise<void>((resolve) => session.subscribe(({ type }) => type === "agent_start" && resolve()));
-  const { result } = session.startTask("", { resume, until: task.until });
-  await Promise.race([started, result]);
-  for (const text of task.steering) await session.steer(text);
-  for (const text of task.followUp) await session.followUp(text);
-  await result;
+  await session.startTask("", { resume, until: task.until }).result;
+}
+
+export async function requeue(session: AgentSession, { queued = [] }: Unfinished): Promise<void> {
+  for (const { delivery, text, images } of queued) await session[delivery](text, images);
+}
+
+/** The event with which an open session would show the task's queue. */
+export function queueEvent({ queued = [] }: Unfinished): { type: string; steering: string[]; followUp: string[] } {
+  const texts = (kind: string): string[] => queued.flatMap(({ delivery, text }) => (delivery === kind ? text : []));
+  return { type: "queue_update", steering: texts("steer"), followUp: texts("followUp") };
 }

@@ -14,6 +14,7 @@ import { Spend } from "./screens/spend.tsx";
 import { OpenSession } from "./session/open-session.ts";
 import { SessionScreen } from "./session/session.tsx";
 import { isOnline, isRefused, token } from "./state/api.ts";
+import { unkept } from "./state/kept.ts";
 import { watchSessions } from "./state/notify.ts";
 import { keepSending } from "./state/outbox.ts";
 import { go, route, sessionLink } from "./state/route.ts";
@@ -32,12 +33,16 @@ function Screen() {
 function App() {
   if (isRefused.value) return <SignIn />;
   const { screen, id } = route.value;
+  const isKept = !unkept.value.length;
   const isFirstVisit = sessions.value?.length === 0 && account.value?.models.length === 0;
   return (
     <>
-      {!isOnline.value && (
+      {(!isOnline.value || !isKept) && (
         <p class="offline" role="alert">
-          Offline. Reconnecting… What you type is kept.
+          {!isOnline.value && "Offline. Reconnecting… "}
+          {isKept
+            ? "What you type is kept."
+            : "This browser has no room to keep your message. Leave the tab open until it is sent."}
         </p>
       )}
       <div class={screen || isFirstVisit ? "app" : "app at-list"}>

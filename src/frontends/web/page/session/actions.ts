@@ -1,5 +1,7 @@
 // What the user can do to a session, from a button or with a slash.
 import type { BackgroundJob } from "../../../../env/jobs/types.ts";
+import { type ImageContent, imagesIn, textOf } from "../../../../protocol/messages.ts";
+import type { OutlinePoint } from "../../../../protocol/transcript.ts";
 import type { UndoResult } from "../../../../session/checkpoints/types.ts";
 import { oneLine } from "../../../../util/text.ts";
 import { describeRestore, restoreChoices } from "../../../restore-report.ts";
@@ -12,8 +14,29 @@ import { account, offers } from "../state/server.ts";
 import type { OpenSession } from "./open-session.ts";
 
 export async function takeBackQueue(session: OpenSession): Promise<void> {
-  const { steering, followUp } = await command(session.id, "clear_queue");
-  giveBack(session.id, [...steering, ...followUp]);
+  const { steering, followUp, images } = await command(session.id, "clear_queue");
+  giveBack(session.id, [...steering, ...followUp], images);
+  void session.refresh();
+}
+
+export async function promptAt(
+  { id }: OpenSession,
+  entryId: string,
+): Promise<{ text: string; images: ImageContent[] }> {
+  const { content } = (await command(id, "get_entry", { entryId })).entry.message;
+  return { text: textOf(content), images: imagesIn(content) };
+}
+
+async function promptsOnBranch({ id }: OpenSession): Promise<string[]> {
+  const { points } = await command<{ points: OutlinePoint[] }>(id, "get_outline");
+  return points.flatMap(({ id, isPrompt, isActive }) => (isPrompt && isActive ? id : []));
+}
+
+/** The images of those among `before` that are no longer on the branch. */
+async function imagesTakenBack(session: OpenSession, before: string[]): Promise<ImageContent[]> {
+  const left = new Set(await promptsOnBranch(session));
+  const prompts = await Promise.all(before.filter((id) => !left.has(id)).map((id) => promptAt(session, id)));
+  return prompts.flatMap(({ images }) => images);
 }
 
 export async function stop(session: OpenSession): Promise<void> {
@@ -58,6 +81,7 @@ export async function putBack(session: OpenSession, type: string, fields?: objec
   const choices = restoreChoices(preview);
   const options = await choose(questionFor(preview), choices.length ? choices : [["Go on", {}]]);
   if (!options) return;
+  const prompts = type === "undo" ? await promptsOnBranch(session) : [];
   // Another tab or a terminal may have gone on while the question was open.
   if (questionFor(await look()) !== questionFor(preview))
     throw new Error("The session or its files changed meanwhile, so nothing was put back. Try again.");
@@ -65,19 +89,21 @@ export async function putBack(session: OpenSession, type: string, fields?: objec
   if (result.cancelled) return toast("An extension refused, so nothing was changed.");
   giveBack(session.id, [result.editorText]);
   toast(describeRestore(result, false, 5).join("\n"), { isError: result.failed.length > 0 });
+  if (prompts.length) giveBack(session.id, [], await imagesTakenBack(session, prompts));
 }
 
 /** A new session with the conversation before a prompt, which comes back into the composer. */
-export async function fork(session: OpenSession, entryId: string, prompt: string): Promise<void> {
+export async function fork(session: OpenSession, entryId: string): Promise<void> {
+  const { text, images } = await promptAt(session, entryId);
   if (offers("fork") && account.value?.serves) {
     if (session.isBusy) throw new Error("Rein is still working. Wait, or stop it first.");
     // The session is replaced, and the draft goes along.
-    giveBack(session.id, [prompt]);
+    giveBack(session.id, [text], images);
     await command(session.id, "fork", { entryId });
     return;
   }
   const { id } = await request("sessions", { body: { fork: session.id, entryId } });
-  giveBack(id, [prompt]);
+  giveBack(id, [text], images);
   go(sessionLink(id));
 }
 

@@ -27,6 +27,11 @@ interface Props {
   children?: ComponentChildren;
 }
 
+/** For when the focused control goes away. On a phone the field would bring up the keyboard, so it is passed over. */
+export function focusComposer(): void {
+  document.querySelector<HTMLElement>(hasKeyboard() ? ".composer textarea" : ".conversation .scroller")?.focus();
+}
+
 export function Composer({ sessionId, placeholder, submit, stop, children }: Props) {
   const name = sessionId ?? "new";
   const [draft, images] = [draftOf(name), imagesOf(name)];
@@ -34,6 +39,7 @@ export function Composer({ sessionId, placeholder, submit, stop, children }: Pro
   /** -1 while suggestions are not wanted. */
   const caret = useSignal(-1);
   const chosen = useSignal(0);
+  const isStarting = useSignal(false);
   const { word, found } = useSuggestions(sessionId, draft.value.slice(0, Math.max(0, caret.value)));
   const current = Math.min(chosen.value, found.length - 1);
   const isEmpty = !draft.value.trim() && !images.value.length;
@@ -52,15 +58,23 @@ export function Composer({ sessionId, placeholder, submit, stop, children }: Pro
   const send = (streamingBehavior: Message["streamingBehavior"]) =>
     attempt(async () => {
       const [message, attached] = [draft.value, images.value];
-      if (!message.trim() && !attached.length) return;
-      draft.value = "";
-      images.value = [];
+      if ((!message.trim() && !attached.length) || isStarting.value) return;
+      function clear(): void {
+        draft.value = "";
+        images.value = [];
+      }
+      if (hasKeyboard()) focusComposer();
+      // Making a session may take long, and until then only the draft would outlast a reload.
+      isStarting.value = !sessionId;
+      if (sessionId) clear();
       try {
         await submit({ message, images: attached.length ? attached : undefined, streamingBehavior });
+        if (!sessionId) clear();
       } catch (error) {
-        giveBack(name, [message]);
-        images.value = [...attached, ...images.value];
+        if (sessionId) giveBack(name, [message], attached);
         throw error;
+      } finally {
+        isStarting.value = false;
       }
     });
 
@@ -71,6 +85,11 @@ export function Composer({ sessionId, placeholder, submit, stop, children }: Pro
       const added = await Promise.all([...files].map(imageOf));
       images.value = [...images.value, ...added];
     })();
+  }
+
+  /** A spreadsheet or a word processor copies a picture of the text along with it, so both go in. */
+  function onPaste(event: ClipboardEvent): void {
+    attach(event.clipboardData?.files, event.clipboardData?.getData("text/plain") ? undefined : event);
   }
 
   function accept({ text }: Suggestion): void {
@@ -136,6 +155,7 @@ export function Composer({ sessionId, placeholder, submit, stop, children }: Pro
                 label={`Remove attachment ${index + 1}`}
                 onClick={() => {
                   images.value = images.value.toSpliced(index, 1);
+                  focusComposer();
                 }}
               />
             </span>
@@ -150,9 +170,10 @@ export function Composer({ sessionId, placeholder, submit, stop, children }: Pro
         aria-activedescendant={found.length ? `suggestion-${current}` : undefined}
         placeholder={placeholder}
         value={draft.value}
+        readOnly={isStarting.value}
         onInput={onInput}
         onKeyDown={onKeyDown}
-        onPaste={(event) => attach(event.clipboardData?.files, event)}
+        onPaste={onPaste}
       />
       <div class="toolbar">
         <input
@@ -173,7 +194,17 @@ export function Composer({ sessionId, placeholder, submit, stop, children }: Pro
             Follow up
           </button>
         )}
-        {stop && <IconButton icon="stop" kind="" label="Stop" onClick={stop} />}
+        {stop && (
+          <IconButton
+            icon="stop"
+            kind=""
+            label="Stop"
+            onClick={() => {
+              focusComposer();
+              stop();
+            }}
+          />
+        )}
         {!(stop && isEmpty) && (
           <IconButton
             icon="send"

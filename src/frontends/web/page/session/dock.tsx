@@ -1,5 +1,5 @@
 // What lies below a session's view: its question, its lists, and the composer.
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import type { Todo } from "../../../../protocol/transcript.ts";
 import { plain } from "../../../../session/transcript/code.ts";
 import { formatCost, formatCount } from "../../../../util/figures.ts";
@@ -10,10 +10,10 @@ import { attempt, toast } from "../parts/dialogs.tsx";
 import { QuestionForm } from "../parts/question.tsx";
 import { request, sessionPath } from "../state/api.ts";
 import { kept } from "../state/kept.ts";
-import { post } from "../state/outbox.ts";
+import { giveBack, post } from "../state/outbox.ts";
 import { offers } from "../state/server.ts";
 import { PAGE_COMMANDS, pageCommands, sessionCommands, stop, takeBackQueue } from "./actions.ts";
-import { Composer, type Message } from "./composer.tsx";
+import { Composer, focusComposer, type Message } from "./composer.tsx";
 import type { OpenSession } from "./open-session.ts";
 
 function OpenQuestion({ session, question }: { session: OpenSession; question: Question }) {
@@ -26,13 +26,16 @@ function OpenQuestion({ session, question }: { session: OpenSession; question: Q
     const { activeElement } = document;
     if (!(activeElement as HTMLInputElement | null)?.value && !activeElement?.closest("dialog")) ref.current?.focus();
   }, []);
+  // Whoever answers it, the focus goes on to where the user types next.
+  useLayoutEffect(() => {
+    const card = ref.current;
+    return () => void (card?.contains(document.activeElement) && focusComposer());
+  }, []);
   const answer = (given: DialogAnswer): Promise<void> =>
     attempt(async () => {
       const body = { id: question.id, ...given };
       await request(`${sessionPath(session.id)}/extension_ui_response`, { body }).finally(() => void session.refresh());
       draft.value = prefill;
-      if (ref.current?.contains(document.activeElement))
-        document.querySelector<HTMLElement>(".conversation .scroller")?.focus();
     })();
   return (
     <section class="asking" ref={ref} tabIndex={-1} aria-label="Question">
@@ -92,7 +95,7 @@ function Waiting({ session }: { session: OpenSession }) {
             ))}
             {queued.length > 5 && <li>and {queued.length - 5} more</li>}
           </ul>
-          <button type="button" class="link" onClick={attempt(() => takeBackQueue(session))}>
+          <button type="button" class="link" onClick={attempt(() => takeBackQueue(session).then(focusComposer))}>
             Edit
           </button>
         </div>
@@ -104,7 +107,10 @@ function Waiting({ session }: { session: OpenSession }) {
 async function submit(session: OpenSession, message: Message): Promise<unknown> {
   const text = message.message.trimEnd();
   const [, bangs, command] = /^(!!?)\s*([^\s!].*)/s.exec(text) ?? [];
+  // These take no images, which stay for the next message.
+  const keepImages = (): void => giveBack(session.id, [], message.images);
   if (command && offers("bash")) {
+    keepImages();
     toast(`Running outside the sandbox: ${oneLine(command, 80)}`);
     return session.run("bash", { command, excludeFromContext: bangs === "!!" });
   }
@@ -113,7 +119,10 @@ async function submit(session: OpenSession, message: Message): Promise<unknown> 
     const listed = await sessionCommands(session.id);
     const isTaken = listed?.some((one) => one.name === name);
     const own = pageCommands().find((one) => one.name === name);
-    if (own && !isTaken) return own.run(session, argument);
+    if (own && !isTaken) {
+      keepImages();
+      return own.run(session, argument);
+    }
     if (listed && !isTaken)
       throw new Error(`There is no command /${name} here. To send it as text, start with a space.`);
   }

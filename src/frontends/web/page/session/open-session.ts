@@ -5,7 +5,7 @@ import type { Transcript, TranscriptItem } from "../../../../protocol/transcript
 import { messageOf } from "../../../../util/text.ts";
 import type { Question, SessionSummary } from "../../records.ts";
 import { command, nextTry, Refusal, request, sessionPath } from "../state/api.ts";
-import { draftOf, giveBack } from "../state/outbox.ts";
+import { draftOf, giveBack, imagesOf, outbox } from "../state/outbox.ts";
 import { go, route, sessionLink } from "../state/route.ts";
 import { updateSession } from "../state/server.ts";
 import { follow } from "./follow.ts";
@@ -46,6 +46,7 @@ export class OpenSession {
   readonly #progress = noProgress();
   readonly #closed = new AbortController();
   #frame = 0;
+  #timer?: ReturnType<typeof setTimeout>;
   #isStale = false;
   #reading?: Promise<void>;
   #readingEarlier = false;
@@ -54,6 +55,9 @@ export class OpenSession {
   constructor(id: string) {
     this.id = id;
     void this.refresh();
+    // A run that no worker has sends no event when a message joins it.
+    const stop = outbox.subscribe(() => void (this.summary.peek()?.runId && this.refresh()));
+    this.#closed.signal.addEventListener("abort", stop);
   }
 
   get isBusy(): boolean {
@@ -125,7 +129,7 @@ export class OpenSession {
     const after = this.groups.peek().at(-1)?.items.at(-1)?.entry.id;
     // A short first page is on the screen sooner. Later, the state is read first, so that the log is never behind it.
     const first = this.facts.peek() ? undefined : command<Transcript>(this.id, "get_transcript", { limit: GROUP_SIZE });
-    const [summary] = await Promise.all([request<SessionSummary>(path), first]);
+    const [{ queue, ...summary }] = await Promise.all([request<SessionSummary>(path), first]);
     const knownReplies = this.#progress.replies.length;
     const [transcript, questions] = await Promise.all([
       first ?? command<Transcript>(this.id, "get_transcript", { after }),
@@ -143,9 +147,12 @@ export class OpenSession {
       // A call of a program's own tool is that program's to answer.
       this.questions.value = questions.filter(({ method }: Question) => method);
       this.problem.value = undefined;
+      if (queue && summary.state !== "working") this.#progress.queue = queue;
       this.#dropLogged(summary.state === "idle" && !this.#isStale ? knownReplies : 0);
       updateSession(summary);
     });
+    // A server's compaction is no run, so no event says when the session is free again.
+    if (queue && summary.state === "working" && !summary.runId) this.#readSoon();
     if (this.#isFollowing) return;
     this.#isFollowing = true;
     await new Promise((resolve) => setTimeout(resolve));
@@ -155,6 +162,11 @@ export class OpenSession {
       hear: (event) => this.#hear(event),
       signal: this.#closed.signal,
     });
+  }
+
+  #readSoon(): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#closed.signal.aborted || this.refresh(), 500);
   }
 
   /** `ended` counts the replies that are known to be over, whether or not they reached the log. */
@@ -169,12 +181,14 @@ export class OpenSession {
 
   #hear(event: any): void {
     if (event.type === "session_replaced") {
-      giveBack(event.sessionId, [draftOf(this.id).value]);
+      giveBack(event.sessionId, [draftOf(this.id).value], imagesOf(this.id).value);
       draftOf(this.id).value = "";
+      imagesOf(this.id).value = [];
       this.close();
       go(sessionLink(event.sessionId, route.value.view === "changes" ? "changes" : ""), true);
       return;
     }
+    if (event.type === "session_changed") this.revision.value++;
     if (event.type === "request_cancelled")
       this.questions.value = this.questions.value.filter(({ id }) => id !== event.id);
     if (event.method === "set_editor_text") giveBack(this.id, [event.text]);

@@ -1,4 +1,3 @@
-import { textOf } from "../../../../protocol/messages.ts";
 import type { OutlinePoint } from "../../../../protocol/transcript.ts";
 import { attempt, choose } from "../parts/dialogs.tsx";
 import { ago } from "../parts/format.ts";
@@ -8,19 +7,16 @@ import { command } from "../state/api.ts";
 import { giveBack } from "../state/outbox.ts";
 import { go, sessionLink } from "../state/route.ts";
 import { offers } from "../state/server.ts";
-import { fork, putBack } from "./actions.ts";
+import { fork, promptAt, putBack } from "./actions.ts";
 import type { OpenSession } from "./open-session.ts";
 
 async function act(session: OpenSession, { id, endId, title, isPrompt }: OutlinePoint): Promise<void> {
   async function move(entryId: string): Promise<void> {
+    const prompt = isPrompt && entryId === id ? await promptAt(session, id) : undefined;
     const { editorText, cancelled } = await session.run("navigate_tree", { entryId });
     if (cancelled) throw new Error("An extension refused the move.");
-    giveBack(session.id, [editorText]);
+    giveBack(session.id, [editorText], prompt?.images);
     go(sessionLink(session.id));
-  }
-  async function forkHere(): Promise<void> {
-    const { entry } = await command(session.id, "get_entry", { entryId: id });
-    await fork(session, id, textOf(entry.message.content));
   }
   const action = await choose(`Go to this point\n${title}`, [
     ["Go on after it, with the files as they are", () => move(endId)],
@@ -29,7 +25,7 @@ async function act(session: OpenSession, { id, endId, title, isPrompt }: Outline
       () => putBack(session, "restore", { entryId: endId }),
     ],
     isPrompt && ["Edit this prompt, on a new branch", () => move(id)],
-    isPrompt && ["Fork a new session from this prompt", forkHere],
+    isPrompt && ["Fork a new session from this prompt", () => fork(session, id)],
   ]);
   await action?.();
 }
@@ -94,7 +90,7 @@ export function Tree({ session }: { session: OpenSession }) {
         {point === here && <span class="tag">You are here</span>}
         <time class="note">{ago(point.timestamp)}</time>
       </span>
-      <span class="note">{point.reply ?? "No reply"}</span>
+      <span class="note">{point.reply ?? (point.isPrompt && "No reply")}</span>
     </button>
   );
   return (

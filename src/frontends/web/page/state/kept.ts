@@ -4,6 +4,19 @@ import { type Signal, signal } from "@preact/signals";
 const PREFIX = "rein ";
 const all = new Map<string, { value: Signal<any>; empty: unknown }>();
 let isReading = false;
+/** The keys of the values that only this tab has, because the browser's storage is full or switched off. */
+export const unkept = signal<string[]>([]);
+
+function store(key: string, text: string | undefined): void {
+  const others = unkept.peek().filter((other) => other !== key);
+  try {
+    if (text === undefined) localStorage.removeItem(key);
+    else localStorage.setItem(key, text);
+    if (unkept.peek().includes(key)) unkept.value = others;
+  } catch {
+    unkept.value = text === undefined ? others : [...others, key];
+  }
+}
 
 function read<Value>(key: string, empty: Value): Value {
   try {
@@ -22,27 +35,24 @@ export function kept<Value>(name: string, empty: Value): Signal<Value> {
   all.set(key, { value, empty });
   let isFirst = true;
   value.subscribe((now) => {
-    try {
-      if (isFirst || isReading) return;
+    if (!isFirst && !isReading) {
       const text = JSON.stringify(now);
-      if (text === JSON.stringify(empty)) localStorage.removeItem(key);
-      else localStorage.setItem(key, text);
-    } catch {
-      // Storage is full or switched off, so the value lasts as long as this tab.
-    } finally {
-      isFirst = false;
+      store(key, text === JSON.stringify(empty) ? undefined : text);
     }
+    isFirst = false;
   });
   return value;
 }
 
 function readAgain(key: string | null): void {
   isReading = true;
-  for (const [name, { value, empty }] of all) if (key === null || key === name) value.value = read(name, empty);
+  for (const [name, { value, empty }] of all)
+    if ((key === null || key === name) && !unkept.peek().includes(name)) value.value = read(name, empty);
   isReading = false;
 }
 
 addEventListener("storage", ({ key }) => readAgain(key));
+addEventListener("beforeunload", (event) => unkept.peek().length > 0 && event.preventDefault());
 // A page that the Back button brings back has heard nothing meanwhile.
 addEventListener("pageshow", ({ persisted }) => persisted && readAgain(null));
 

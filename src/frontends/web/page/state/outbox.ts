@@ -16,10 +16,12 @@ export const outbox = kept<Unsent[]>("outbox", []);
 export const draftOf = (id: string): Signal<string> => kept(`draft ${id}`, "");
 export const imagesOf = (id: string): Signal<ImageContent[]> => kept<ImageContent[]>(`images ${id}`, []);
 
-/** Puts texts into the composer, before what is there. */
-export function giveBack(id: string, texts: (string | undefined)[]): void {
-  const draft = draftOf(id);
+/** Puts texts and images into the composer, before what is there. */
+export function giveBack(id: string, texts: (string | undefined)[], attached: ImageContent[] = []): void {
+  const [draft, images] = [draftOf(id), imagesOf(id)];
   draft.value = [...texts, draft.value].filter(Boolean).join("\n\n");
+  const missing = attached.filter(({ data }) => !images.value.some((image) => image.data === data));
+  if (missing.length) images.value = [...missing, ...images.value];
 }
 
 /** Sends a command after the session's earlier ones. Its key lets any tab try again without it being done twice. */
@@ -29,6 +31,10 @@ export function post(sessionId: string, type: string, fields: Unsent["fields"]):
 
 const sending = new Set<string>();
 
+/** The user can sign in again, and a compaction ends. A slash command is refused for as long as the whole run lasts. */
+const mayPass = ({ status }: Refusal, { streamingBehavior, message }: Unsent["fields"]): boolean =>
+  status === 401 || (status === 409 && Boolean(streamingBehavior) && !message?.startsWith("/"));
+
 async function deliver({ key, sessionId, type, fields }: Unsent): Promise<void> {
   const isWaiting = (): boolean => outbox.value.some((unsent) => unsent.key === key);
   sending.add(sessionId);
@@ -37,7 +43,7 @@ async function deliver({ key, sessionId, type, fields }: Unsent): Promise<void> 
       await command(sessionId, type, fields, key);
       break;
     } catch (error) {
-      if (error instanceof Refusal && error.status !== 401) {
+      if (error instanceof Refusal && !mayPass(error, fields)) {
         if (isWaiting()) takeBack(sessionId, error);
         break;
       }
@@ -57,9 +63,8 @@ function takeBack(sessionId: string, { status, message }: Refusal): void {
   giveBack(
     draft,
     mine.map(({ fields }) => fields.message),
+    mine.flatMap(({ fields }) => fields.images ?? []),
   );
-  const images = imagesOf(draft);
-  images.value = [...mine.flatMap(({ fields }) => fields.images ?? []), ...images.value];
   toast(`Not sent. ${message}${draft === "new" ? " The message is kept under New session." : ""}`, { isError: true });
 }
 
