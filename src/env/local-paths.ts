@@ -8,12 +8,23 @@ export function realPathOf(path: string): string {
   if (existsSync(path) || dirname(path) === path) return realpathSync.native(path);
   const folder = realPathOf(dirname(path));
   const place = join(folder, basename(path));
-  if (!lstatSync(place, { throwIfNoEntry: false })?.isSymbolicLink()) return place;
+  if (!isLink(place)) return place;
   // Throws on a loop of links.
   statSync(place, { throwIfNoEntry: false });
   // Not joined, since a ".." in the target must be taken after the links before it.
   const target = readlinkSync(place);
   return realPathOf(isAbsolute(target) ? target : folder + sep + target);
+}
+
+function isLink(place: string): boolean {
+  try {
+    return !!lstatSync(place, { throwIfNoEntry: false })?.isSymbolicLink();
+  } catch (cause) {
+    const { code } = cause as NodeJS.ErrnoException;
+    if (code !== "ENOTDIR") throw cause;
+    const message = `${dirname(place)} is a file, not a folder, so nothing can be in it (ENOTDIR). Use another path, or move that file.`;
+    throw Object.assign(new Error(message, { cause }), { code });
+  }
 }
 
 export function localFileInfo(realPath: string): FileInfo | undefined {

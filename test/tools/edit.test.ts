@@ -35,6 +35,23 @@ test("what cannot be edited safely is refused with its cause", async () => {
   expect([place.read("latin", "latin1"), place.read("locked")]).toEqual(["café port=1", "port=1"]);
 });
 
+test("an edit breaks no two-byte character, and a path below a file names that file", async () => {
+  // Second bytes that are `\` and `a`, and a first byte that Windows-1252 shows as `’`.
+  const [japanese, chinese] = ["\x95\\\x8e\xa6", "\x92a"];
+  const bytes = (text) => Buffer.from(text, "latin1");
+  const files = { sjis: bytes(`${japanese}x\\y`), gbk: bytes(`${chinese} a`), latin: bytes("M\xfcller") };
+  const place = await toolWorld(files);
+  const everywhere = (path, oldText) => tool("edit", { path, edits: [{ oldText, newText: "Z", replaceAll: true }] });
+  const results = await place.run([
+    [everywhere("sjis", "\\"), everywhere("gbk", "a"), edit("gbk", "'a a", "'a b"), edit("sjis", "•\\", "•/")],
+    [edit("sjis", "x\\y", "x/y"), edit("latin", "Müller", "Mütter"), tool("write", { path: "gbk/a/b", content: "" })],
+  ]);
+  expect(results.slice(0, 4)).toEqual(Array(4).fill(refusal("would break a two-byte character")));
+  expect(results.at(-1)).toEqual(refusal("gbk is a file, not a folder"));
+  const after = Object.keys(files).map((name) => place.read(name, "latin1"));
+  expect(after).toEqual([`${japanese}x/y`, `${chinese} a`, "M\xfctter"]);
+});
+
 test("line ends and dollar signs are kept exactly", async () => {
   const place = await toolWorld({ a: "one\r\ntwo\nthree\r\nfour" });
   const [{ details }] = await place.run([edit("a", "one\ntwo\nthree", "one\n$&$1\nthree\nmore")]);

@@ -13,6 +13,7 @@ export function applyEdits(
   original: string,
   edits: Edit[],
   path: string,
+  onMatch?: (range: [start: number, end: number], edit: Edit) => void,
 ): { text: string; kept: Kept[]; count: number } {
   const lf = without(original, /^\ufeff|\r(?=\n)/g);
   let loose: View | undefined;
@@ -45,6 +46,7 @@ export function applyEdits(
   const replacements = edits.flatMap((edit, index) => {
     const name = edits.length > 1 ? `edits[${index}].oldText` : "oldText";
     const spans = spansOf(edit, name);
+    if (onMatch) for (const { start, end } of spans) onMatch([lf.before(start), lf.before(end)], edit);
     count += edit.replaceAll ? spans.length : 1;
     return spans.map((span) => ({ name, ...span }));
   });

@@ -40,8 +40,11 @@ export async function edit(
         `The encoding of ${typed}, ${name}, cannot hold ${JSON.stringify(character)}. Nothing was changed.`,
       );
     }
-    const { text: after, kept, count } = applyEdits(before, edits, typed);
+    const guard = encoding === "latin1" || encoding === "unknown" ? await import("./double-byte.ts") : undefined;
+    const onMatch = guard?.matchChecker(old, before, typed);
+    const { text: after, kept, count } = applyEdits(before, edits, typed, onMatch);
     const bytes = encode(after, encoding);
+    guard?.checkResult(old, bytes, edits, typed);
     const markEdited = await followEdit(host, info, old);
     signal?.throwIfAborted();
     await environment.writeFile(path, bytes);
