@@ -49,6 +49,19 @@ test("what a command changes after Ctrl+B is named, and put back on request", as
   }
 });
 
+test("a job's commits are named on any branch, in the stash, and on top of the prompt's own", async () => {
+  const { ask, checkpoints, session, cwd } = await undoable({ a: "one" }, { session: { sandbox: "off" } });
+  const { wait, open } = gate();
+  const commit = "git commit -q --allow-empty -m work";
+  execSync(`git init -q -b main; git config user.name t; git config user.email t@t; git add a; ${commit}`, { cwd });
+  await ask(bash(`${commit}; (${wait}; ${commit}; git branch topic; echo two > a; git stash -q) &`));
+  await laterStamp();
+  open();
+  await until(() => !session.sandbox.jobs.count);
+  const { leftOut, git } = await checkpoints.undo();
+  expect([leftOut.map(({ path }) => path).sort(), git]).toEqual([["branch main", "branch topic", "stash"], []]);
+});
+
 test("a job's changes are named across later prompts, whose own work is undone as usual", async () => {
   const { ask, checkpoints, open, path, read } = await backgrounded("touch late; sleep 600");
   const job = async () => {

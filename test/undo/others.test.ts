@@ -3,6 +3,7 @@ import { execSync } from "node:child_process";
 import { existsSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { text, tool } from "../sdk/support.ts";
+import { scratch } from "../support/scratch.ts";
 import { call } from "../support/world.ts";
 import { bash, edit, meanwhile, undoable, write } from "./support.ts";
 
@@ -104,6 +105,17 @@ test("a change through a hard link, and a workspace that the user has replaced, 
   await ask(bash("rm one/a"));
   await checkpoints.undo();
   expect(tree()).toEqual(before);
+});
+
+test("an undo names the hard links that keep a change", async () => {
+  const { ask, checkpoints, cwd, read } = await undoable({ a: "one" }, { session: { sandbox: "off" } });
+  execSync(`ln a b; ln a ${scratch()}/c`, { cwd });
+  await ask(edit("a", "one", "two"));
+  expect((await checkpoints.undo()).leftOut).toEqual([
+    { path: "b", reason: "a hard link to a" },
+    { path: "other names of a", reason: expect.stringContaining("hard links") },
+  ]);
+  expect([read("a"), read("b")]).toEqual(["one", "two"]);
 });
 
 test("a file that the user deletes after an undo stays deleted when the prompt before is undone too", async () => {

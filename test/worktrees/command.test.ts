@@ -34,6 +34,7 @@ test("work stays in its worktree, with the project's local files, until it is me
   expect(place.git("ls-files").split("\n")).not.toContain(".env");
   expect([place.read("a.txt"), place.has("fix"), place.git("branch")]).toEqual(["one\ntwo\n", false, "* main"]);
   expect(place.git("worktree", "list").split("\n")).toHaveLength(1);
+  expect((await place.rein(["undo"])).stderr).toMatch(/ran last, in a worktree\. That worktree is gone.*with git/);
 });
 
 test("a conflict, or an uncommitted change in the way, leaves the main checkout as it is", async () => {

@@ -1,5 +1,8 @@
+import { existsSync } from "node:fs";
 import { createInterface } from "node:readline/promises";
 import { parseArgs as parseFlags } from "node:util";
+import { canonical, isBelow } from "../../disk/folders.ts";
+import { worktreesOf } from "../../disk/worktrees.ts";
 import { forStdout } from "../../frontends/output.ts";
 import {
   describeIgnored,
@@ -67,10 +70,13 @@ export async function run(words: string[]): Promise<number> {
   const settingsManager = loadSettings(args, process.cwd());
   const folder = sessionFolder(args, settingsManager);
   const sessionManager = await chooseSession(args, process.cwd(), folder);
+  const isPlain = !flags.session && !flags.redo && !flags.list && !flags.diff && !flags.restore;
+  const elsewhere = isPlain ? await worktreeHint(sessionManager, folder) : "";
   // What was set aside outlasts its session.
   if (!sessionManager.getLeafId() && !flags.list && !flags.restore) {
-    throw new Error("There is no saved session here. Run this in the folder where you started Rein.");
+    throw new Error(`There is no saved session here. ${elsewhere || "Run this in the folder where you started Rein."}`);
   }
+  if (elsewhere && !flags.json) console.error(elsewhere);
   const print = flags.diff ? printDiff : flags.list ? printList : undefined;
   try {
     sessionManager.claim();
@@ -89,6 +95,20 @@ export async function run(words: string[]): Promise<number> {
   } finally {
     await session.close();
   }
+}
+
+/** After `rein --worktree`, the user is back in the main checkout, whose latest session is an older one. */
+async function worktreeHint(log: SessionManager, folder?: string): Promise<string> {
+  const cwd = canonical(log.getCwd());
+  const worktrees = worktreesOf(cwd);
+  if (!existsSync(worktrees)) return "";
+  const since = new Date(log.getLeafEntry()?.timestamp ?? 0);
+  const all = await SessionManager.list(cwd, folder);
+  const later = all.filter((one) => one.modified > since && isBelow(one.cwd, worktrees));
+  const [last] = later.sort((a, b) => +b.modified - +a.modified);
+  if (!last) return "";
+  const how = existsSync(last.cwd) ? `For that, run "rein undo" in ${last.cwd}.` : "That worktree is gone.";
+  return `This undo does not cover "${oneLine(last.firstMessage, 60)}", which ran last, in a worktree. ${how} Work that was merged goes back only with git.`;
 }
 
 /** Each `rein -p` has a session of its own, and undo never goes on to another unasked. */

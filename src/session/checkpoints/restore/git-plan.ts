@@ -176,9 +176,16 @@ const label = (name: string): string =>
     .replace(/^refs\/tags\//, "tag ")
     .replace(/^(logs\/)?refs\/stash$/, "stash");
 
-/** Only this worktree's state, since the work of the others shows in the branches that they share. */
+/** This worktree's state, and whatever holds a new commit. The work of other worktrees shows in the branches that they are on. */
 export function describeOthersGit(workspace: Workspace, changes: Change[]): string[] {
-  const isHere = (change: Change): boolean => change.isCheckedOut || /^(HEAD|index)$/.test(gitName(workspace, change));
+  function isHere(change: Change): boolean {
+    const name = gitName(workspace, change);
+    if (change.isCheckedOut || /^(HEAD|index)$/.test(name)) return true;
+    if (change.after?.kind !== "ref" || !/^refs\/(heads\/|stash$)/.test(name)) return false;
+    const { repository = "" } = change;
+    const own = join(workspace.root, ownFolder(workspace, repository));
+    return !branchesElsewhere({ own, common: join(workspace.root, repository) }).includes(name);
+  }
   return describeGit(workspace, changes.filter(isHere));
 }
 

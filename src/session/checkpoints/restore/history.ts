@@ -47,11 +47,12 @@ export function madeElsewhere(log: SessionManager, workspace: Workspace): Set<Se
 
 function acrossMove(later: SessionEntry[]): Error {
   const left = later.map(recordIn).find((record) => record?.cause === "move")?.left;
-  const limit = "Undo does not reach across a move into or out of a worktree.";
-  if (!left || !existsSync(left.cwd))
-    return new Error(`${limit} If that prompt's work was merged, take it back with git.`);
+  const there =
+    left && existsSync(left.cwd)
+      ? `That prompt ran in ${left.cwd}. To take it back there, run "rein undo --session ${left.session}" in that folder.`
+      : "The folder where that prompt ran is gone.";
   return new Error(
-    `${limit} That prompt ran in ${left.cwd}. To take it back there, run "rein undo --session ${left.session}" in that folder.`,
+    `Undo does not reach across a move into or out of a worktree. ${there} Work that was merged goes back only with git.`,
   );
 }
 

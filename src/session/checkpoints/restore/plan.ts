@@ -11,7 +11,8 @@ import { reportedPath, type Workspace } from "../workspace.ts";
 import { withoutSplitDatabases } from "./databases.ts";
 import { Disk } from "./disk.ts";
 import { describeGit, describeOthersGit, planGit } from "./git-plan.ts";
-import { type History, othersChanges } from "./history.ts";
+import { otherNames } from "./hard-links.ts";
+import type { History } from "./history.ts";
 import type { Action, Step } from "./steps.ts";
 
 export interface Plan {
@@ -117,9 +118,21 @@ export async function planRestore(
   report.git = describeGit(workspace, actions);
   report.edited = [...new Set(report.edited.map((path) => reportedPath(workspace, path)))].sort();
   report.unsure.sort();
-  const othersGit = describeOthersGit(workspace, othersChanges({ paths })).map(byOthers);
-  report.leftOut = summarize(workspace, [...report.leftOut.sort(byPath), ...othersGit, ...leftOut]);
+  const othersGit = describeOthersGit(workspace, stayingInGit(paths, actions))
+    .filter((name) => !report.leftOut.some(({ path }) => path === name))
+    .map(byOthers);
+  const links = otherNames(root, actions);
+  report.leftOut = summarize(workspace, [...report.leftOut.sort(byPath), ...links, ...othersGit, ...leftOut]);
   return { actions, report };
+}
+
+/** What someone else has changed in git and the restore does not, whether or not the session changed it too. */
+function stayingInGit(paths: History["paths"], actions: Action[]): Step[] {
+  const restored = new Set(actions.map(({ path }) => path));
+  return [...paths].flatMap(([path, all]) => {
+    const [last, before] = [all.findLast(({ by }) => by === "other"), all[0]?.before];
+    return last?.repository && !restored.has(path) && !isSame(before, all.at(-1)?.after) ? { ...last, before } : [];
+  });
 }
 
 function whyItStays(
