@@ -350,6 +350,7 @@ export class AgentSession extends SessionChoices implements AsyncDisposable {
 
   /** Reads settings, resources and extensions again. */
   async reload(options?: { beforeSessionStart?: () => void | Promise<void> }): Promise<void> {
+    this.core.assertOpen();
     await this.#extensions.reload(options?.beforeSessionStart);
     this.#tools.followSettings();
   }

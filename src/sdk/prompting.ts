@@ -7,6 +7,7 @@ import { expandPromptTemplate } from "../config/resources/templates.ts";
 import type { SendMessageOptions } from "../extensions/types/context.ts";
 import type { Content, ImageContent, UserMessage } from "../protocol/messages.ts";
 import { textOf } from "../protocol/messages.ts";
+import { checkContent } from "../session/hooks/content.ts";
 import type { CustomMessageDraft } from "../session/hooks/run-events.ts";
 import type { InputSource } from "../session/hooks/session-events.ts";
 import type { Delivery } from "../session/inbox.ts";
@@ -175,6 +176,7 @@ export async function sendCustom(
   draft: CustomMessageDraft,
   { triggerTurn, deliverAs }: SendMessageOptions = {},
 ): Promise<void> {
+  checkContent(draft.content);
   const message = core.mask(customMessage(draft));
   if (deliverAs === "nextTurn") return void core.inbox.forNextPrompt.push(message);
   if (core.run && triggerTurn !== false) return core.inbox.add(deliverAs ?? "steer", message);

@@ -148,7 +148,7 @@ export class Session implements SessionBase {
       settings,
       tools: this.tools,
       signal: () => this.run?.signal,
-      navigate: (entryId, options) => this.compactor.navigate(entryId, options),
+      navigate: (entryId, options) => this.compactor.navigate(entryId, options, true),
       announceEntry: (entryId) => this.announceEntry(entryId),
       warn: (error) => this.hooks.report({ extensionPath: "rein", event: "checkpoint", error }),
       whileIdle: (work) => this.#whileIdle(work),
@@ -212,7 +212,10 @@ export class Session implements SessionBase {
 
   /** A listener that throws fails the run, which still closes in good order. */
   emit(event: AgentSessionEvent): void {
-    if (event.type === "compaction_end") this.task?.meter.report(event.result?.usage);
+    if (event.type === "compaction_end") {
+      this.task?.meter.report(event.result?.usage);
+      this.task?.warnings.add(event.errorMessage);
+    }
     for (const listener of this.listeners) {
       try {
         listener(event);

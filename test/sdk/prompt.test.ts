@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { z } from "zod";
 import { DefaultResourceLoader, PromptError, SessionBusyError, SessionManager, Type } from "../../dist/index.js";
+import { OVERFLOW } from "../sessions/strict-model.ts";
 import { call } from "../support/world.ts";
 import { FAST_RETRY, gate, said, sdkSession, sdkWorld, silence, text, tool, toolNames } from "./support.ts";
 
@@ -401,4 +402,55 @@ test("a move in the tree, and the model in use, are there when the session is op
   await again.checkpoints.undo();
   await again.close();
   expect(SessionManager.open(again.sessionFile).buildSessionContext().model.modelId).toBe("other");
+});
+
+test.each([
+  ["before_agent_start", { message: { customType: "a", content: { not: "a list" } } }],
+  ["tool_result", { content: [{ type: "text", text: 5 }] }],
+  ["turn_end", { entries: [{ type: "custom_message", customType: "a", content: [null] }] }],
+  ["message_end", { message: { role: "assistant" } }],
+])("malformed content from %s is reported, and the session goes on", async (name, result) => {
+  const extension = (rein) => rein.on(name, () => result);
+  const { session } = await sdkSession([call("step", {}), "Done."], { extension, customTools: [step] });
+  const errors = [];
+  await session.bindExtensions({ onError: (error) => errors.push(error) });
+  await expect(session.sendCustomMessage({ customType: "a", content: {} })).rejects.toThrow("`content` must be");
+  expect(await session.prompt("Go.")).toMatchObject({ ok: true, text: "Done." });
+  expect(errors).toContainEqual(expect.objectContaining({ event: name, error: expect.stringContaining("`content`") }));
+});
+
+test("a summary's handler that ignores its signal does not hold up a stop", async () => {
+  const hang = () => {
+    void session.abort();
+    return new Promise(() => {});
+  };
+  const extension = (rein) => ["session_before_compact", "session_before_tree"].map((name) => rein.on(name, hang));
+  const { session } = await sdkSession("Hello.", { extension });
+  for (const prompt of ["One.", "Two."]) await session.prompt(prompt);
+  await expect(session.compact()).rejects.toThrow("cancelled");
+  expect(await session.navigateTree(session.getUserMessagesForForking()[1].entryId)).toMatchObject({ aborted: true });
+});
+
+test("the model can read the middle of a result that was too large, and a failed summary is named", async () => {
+  const lines = Array.from({ length: 4_000 }, (_, at) => `reading ${at};`).join("\n");
+  const recall = (request) => call("read", { path: /cleared:\w+/.exec(request.text)[0], offset: 2_001, limit: 1 });
+  const script = [call("measure", {}), recall, "Seen.", OVERFLOW, { status: 400, body: "No summaries today" }];
+  const customTools = [tool("measure", async () => text(lines))];
+  const { session, requests } = await sdkSession(script, { customTools }, { model: { contextWindow: 16_000 } });
+  await session.prompt("Measure.");
+  expect(requests.slice(1).map((request) => request.text.includes("reading 2000;"))).toEqual([false, true]);
+  expect(await session.prompt("More.")).toMatchObject({ ok: false, warning: expect.stringContaining("No summaries") });
+});
+
+test("a branch's summary says so where its files have gone back", async () => {
+  const { session, requests } = await sdkSession([
+    call("write", { path: "a", content: "" }),
+    "Done.",
+    "Wrote a.",
+    "Ok.",
+  ]);
+  await session.prompt("Write.");
+  await session.checkpoints.restore(session.getUserMessagesForForking()[0].entryId, { summarize: true });
+  await session.prompt("Otherwise.");
+  expect(requests[3].text).toMatch(/Wrote a\..*changes to files taken back/);
 });

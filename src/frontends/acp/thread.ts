@@ -106,6 +106,8 @@ export class Thread {
     session.agent.subscribe(behind);
     session.subscribe((event) => {
       if (event.type === "auto_retry_start") this.#notice(`${event.errorMessage} Trying again.`, "warning");
+      if (event.type === "compaction_end" && event.reason !== "manual" && event.errorMessage)
+        this.#notice(event.errorMessage, "warning");
     });
     return {
       mode: "rpc",

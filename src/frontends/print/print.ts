@@ -58,6 +58,7 @@ export function runPrintMode(runtime: AgentSessionRuntime, options: PrintModeOpt
         session.subscribe((event) => {
           if (mode === "json") output.write(eventLine(event));
           else if (event.type === "auto_retry_start") report(`${event.errorMessage} Trying again (${event.attempt}).`);
+          else if (event.type === "compaction_end" && event.errorMessage) say(event.errorMessage);
           else if (event.type === "check_end") report(describeCheck(event.result));
         });
         // The loop awaits its own listeners, which holds the model's stream back while the reader is behind.

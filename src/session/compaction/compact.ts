@@ -1,6 +1,8 @@
 import type { CompactionEntry } from "../../protocol/entries.ts";
 import type { CompactionReason, CompactionResult } from "../../protocol/events.ts";
 import type { Model } from "../../protocol/model.ts";
+import { getCurrentTools } from "../../protocol/system.ts";
+import { within } from "../../util/pause.ts";
 import { messageOf } from "../../util/text.ts";
 import { droppedRequest } from "./current-request.ts";
 import { chooseCut, cutPoints, startsTurn } from "./cut.ts";
@@ -26,7 +28,11 @@ function plan(host: CompactionHost, model: Model, reason: CompactionReason): Pla
   const settings = fitSettings(host.settings.getCompactionSettings(model), model.contextWindow, system);
   const room = Math.max(1_000, (window - system) / 2);
   const keep = Math.min(settings.keepRecentTokens, (window - system) / 3);
-  const lastStep = fitLastStep(entries, room);
+  const lastStep = fitLastStep(
+    entries,
+    room,
+    getCurrentTools(messages).some(({ name }) => name === "read"),
+  );
   if (lastStep === "summarise") return { preparation: prepareAt(entries, entries.length, settings, tokens), trims: [] };
   const saved = lastStep.reduce((sum, trim) => sum + trim.savedTokens, 0);
   if (reason === "threshold" && saved > 0 && tokens - saved <= model.contextWindow - settings.reserveTokens) {
@@ -109,15 +115,20 @@ export async function compactSession(
       );
     }
     const answer = hooks.has("session_before_compact")
-      ? await hooks.emit({
-          type: "session_before_compact",
-          ...cause,
-          preparation,
-          branchEntries: log.getBranch(),
-          customInstructions,
+      ? await within(
+          Infinity,
+          hooks.emit({
+            type: "session_before_compact",
+            ...cause,
+            preparation,
+            branchEntries: log.getBranch(),
+            customInstructions,
+            signal,
+          }),
           signal,
-        })
+        )
       : undefined;
+    signal.throwIfAborted();
     cancelled = !!answer?.cancel;
     if (cancelled) throw new Error("Compaction cancelled");
     fromExtension = !!answer?.compaction;

@@ -94,12 +94,19 @@ export class Compactor {
     throw outcome.kind === "failed" ? outcome.error : new Error("Nothing to compact.");
   }
 
-  async navigate(targetId: string, options: NavigateOptions = {}): Promise<NavigateResult> {
+  async navigate(targetId: string, options: NavigateOptions = {}, filesGoBack = false): Promise<NavigateResult> {
     let event: SessionTreeEvent | undefined;
     const result = await this.#alone(undefined, async (signal) =>
-      (await import("./navigate.ts")).navigateTree(this.#host, targetId, options, signal, (moved) => {
-        event = moved;
-      }),
+      (await import("./navigate.ts")).navigateTree(
+        this.#host,
+        targetId,
+        options,
+        signal,
+        (moved) => {
+          event = moved;
+        },
+        filesGoBack,
+      ),
     );
     // Handlers find the session idle, so that they can prompt or compact.
     if (event) await this.#host.hooks.emit(event);

@@ -1,6 +1,7 @@
 import type { SessionReader } from "../../log/session-reader.ts";
 import type { BranchSummaryEntry, SessionEntry } from "../../protocol/entries.ts";
 import { textOf } from "../../protocol/messages.ts";
+import { within } from "../../util/pause.ts";
 import type { BranchSummaryChoices, SessionTreeEvent } from "../hooks/session-events.ts";
 import type { CompactionHost } from "./host.ts";
 import { withSummarizer } from "./session-summarizer.ts";
@@ -35,6 +36,10 @@ export function collectEntriesForBranchSummary(
   return { entries: left.slice(shared + 1), commonAncestorId: left[shared]?.id ?? null };
 }
 
+/** Without this, the model takes the changes that a summary describes to be on disk. */
+const FILES_WENT_BACK =
+  "\n\nThe user had that path's changes to files taken back. Read a file before you rely on them.";
+
 function promptIn(entry: SessionEntry): string | undefined {
   if (entry.type === "custom_message") return textOf(entry.content);
   return entry.type === "message" && entry.message.role === "user" ? textOf(entry.message.content) : undefined;
@@ -47,6 +52,7 @@ export async function navigateTree(
   options: NavigateOptions,
   signal: AbortSignal,
   moved: (event: SessionTreeEvent) => void,
+  filesGoBack: boolean,
 ): Promise<NavigateResult> {
   const { log, hooks } = host;
   const target = log.getEntry(targetId);
@@ -66,7 +72,8 @@ export async function navigateTree(
     userWantsSummary: summarize,
     ...asked,
   };
-  const answer = await hooks.emit({ type: "session_before_tree", preparation, signal });
+  const answer = await within(Infinity, hooks.emit({ type: "session_before_tree", preparation, signal }), signal);
+  if (signal.aborted) return { cancelled: true, aborted: true };
   if (answer?.cancel) return { cancelled: true };
   const choices = {
     customInstructions: answer?.customInstructions ?? asked.customInstructions,
@@ -75,6 +82,7 @@ export async function navigateTree(
   let written =
     summarize && answer?.summary ? { ...answer.summary, summary: host.mask(answer.summary.summary) } : undefined;
   const fromExtension = written !== undefined;
+  if (written && typeof written.summary !== "string") throw new Error("An extension returned a summary without text.");
   try {
     if (summarize)
       written ??= await withSummarizer(host, { source: "branchSummary" }, signal, (summarizer) =>
@@ -85,7 +93,9 @@ export async function navigateTree(
   }
   if (signal.aborted) return { cancelled: true, aborted: true };
 
-  if (written) log.branchWithSummary(destination, written.summary, written.details, fromExtension, written.usage);
+  const note = filesGoBack ? FILES_WENT_BACK : "";
+  if (written)
+    log.branchWithSummary(destination, written.summary + note, written.details, fromExtension, written.usage);
   else if (destination === null) log.resetLeaf();
   else log.branch(destination);
   const summaryEntry = written && (log.getLeafEntry() as BranchSummaryEntry);

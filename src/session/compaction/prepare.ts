@@ -71,13 +71,15 @@ export interface Trim {
   savedTokens: number;
 }
 
-const ADVICE = " to fit the context window; ask for a smaller part to see them";
+/** A command cannot always be run again, so the model is given the way to what it printed. */
+const adviceFor = (entryId: string, canRead: boolean): string =>
+  ` to fit the context window; ${canRead ? `to see them, give offset and limit and read cleared:${entryId}` : "ask for a smaller part to see them"}`;
 
 /**
  * The last reply and its results are kept whatever their size, so they must fit in `room` tokens. Gives the results
  * that have to be shortened for that, or "summarise" where the reply alone is too large.
  */
-export function fitLastStep(entries: ProjectedSessionEntry[], room: number): Trim[] | "summarise" {
+export function fitLastStep(entries: ProjectedSessionEntry[], room: number, canRead: boolean): Trim[] | "summarise" {
   const step = entries.slice(cutPoints(conversationOf(entries)).at(-1));
   const results = step
     .filter(({ messages }) => messages[0]?.role === "toolResult")
@@ -93,8 +95,11 @@ export function fitLastStep(entries: ProjectedSessionEntry[], room: number): Tri
     left -= share;
     const [result] = entry.messages;
     if (share === tokens || result?.role !== "toolResult") return [];
-    const images = result.content.some((block) => block.type === "image") ? `\n[Images left out${ADVICE}]` : "";
-    const text = shorten(textOf(result.content), share * CHARS_PER_TOKEN, ADVICE) + images;
+    const { sourceEntry: source } = entry;
+    // What an extension has edited out of the result stays out.
+    const advice = adviceFor(source.id, canRead && source.type === "message" && source.message === result);
+    const images = result.content.some((block) => block.type === "image") ? `\n[Images left out${advice}]` : "";
+    const text = shorten(textOf(result.content), share * CHARS_PER_TOKEN, advice) + images;
     return [{ entryId: entry.sourceEntry.id, content: [{ type: "text", text }], savedTokens: tokens - share }];
   });
 }

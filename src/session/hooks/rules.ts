@@ -1,4 +1,5 @@
 // How the results of several handlers combine. A hook without a row is observed: what its handlers return is ignored.
+import { checkContent, checkMessage } from "./content.ts";
 import type { HookEvent, HookResult, HookType } from "./events.ts";
 import type { BoundaryResult, BoundaryState, ContextEventResult, CustomMessageDraft } from "./run-events.ts";
 import type { ResourcesDiscoverResult } from "./session-events.ts";
@@ -37,6 +38,7 @@ const messages = {
 const boundary = {
   take(result: BoundaryResult, event: BoundaryState): BoundaryResult {
     if (result.entries && !Array.isArray(result.entries)) throw new Error("`entries` must be an array");
+    for (const draft of result.entries ?? []) if (draft?.type === "custom_message") checkContent(draft.content);
     event.entries = result.entries ?? event.entries;
     event.continue = result.continue ?? event.continue;
     return { entries: event.entries, continue: event.continue };
@@ -94,6 +96,7 @@ export const rules: { [Type in HookType]?: Rule<HookEvent<Type>, NonNullable<Hoo
     take({ message }, event, outcome) {
       if (!message) return outcome;
       if (message.role !== event.message.role) throw new Error(`the message must keep the role ${event.message.role}`);
+      checkMessage(message);
       event.message = message;
       return { message };
     },
@@ -101,6 +104,7 @@ export const rules: { [Type in HookType]?: Rule<HookEvent<Type>, NonNullable<Hoo
   tool_result: {
     take(result, event) {
       if (result.content && !Array.isArray(result.content)) throw new Error("`content` must be an array of blocks");
+      checkContent(result.content);
       const { content = event.content, details = event.details, isError = event.isError, usage = event.usage } = result;
       const { structuredContent = result.content ? undefined : event.structuredContent } = result;
       const patched = { content, details, structuredContent, isError, usage };
@@ -112,6 +116,7 @@ export const rules: { [Type in HookType]?: Rule<HookEvent<Type>, NonNullable<Hoo
   // Every answer counts.
   before_agent_start: {
     take({ message, systemPrompt }, event, outcome = { messages: [] }) {
+      checkContent(message?.content);
       if (systemPrompt !== undefined) event.systemPromptOptions.forceSystemPrompt = systemPrompt;
       if (message) outcome.messages.push(message);
       return outcome;

@@ -59,7 +59,7 @@ export async function fork(app: Host): Promise<void> {
   const { cancelled, text = "" } = await runCommand(app.runtime, "fork", chosen);
   if (cancelled) return;
   app.composer.giveBack([text]);
-  app.say("Forked into a new session.");
+  app.say("Forked into a new session. The files stay as they are.");
 }
 
 export async function clone(app: Host): Promise<void> {
