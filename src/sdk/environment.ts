@@ -32,7 +32,7 @@ const LISTS = ["allow", "allowRead", "hide", "protect"] as const;
 /** The one place that decides where a session acts. */
 export async function createEnvironments(
   services: AgentSessionServices,
-  { environment: given, sandbox: wanted = {} }: EnvironmentOptions,
+  { environment: given, sandbox: wanted = {}, isolated }: EnvironmentOptions & { isolated?: boolean },
 ): Promise<SessionEnvironments> {
   if (typeof wanted === "object" && "environment" in wanted) return sharing(wanted);
   const options: SandboxOptions = typeof wanted === "object" ? wanted : { mode: wanted };
@@ -53,7 +53,7 @@ export async function createEnvironments(
     cwd: services.cwd,
     mode: options.mode ?? configuredMode(services),
     elsewhere,
-    secrets: createSecrets(services, () => sandbox.mode !== "off", elsewhere !== undefined),
+    secrets: createSecrets(services, () => sandbox.mode !== "off", elsewhere !== undefined, isolated),
     loadHost: async () => (await import("./sandbox-host.ts")).sandboxHost(services, options, served),
   });
   for (const grant of options.allow ?? []) await sandbox.allow(grant);

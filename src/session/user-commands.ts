@@ -36,6 +36,7 @@ export class UserCommands {
     const controller = new AbortController();
     this.#running.add(controller);
     try {
+      this.#session.secrets?.watchCommand(command, this.#host.cwd);
       const result = await executeBash(command, this.#host, {
         signal: controller.signal,
         operations: options.operations,

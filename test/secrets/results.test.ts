@@ -1,7 +1,7 @@
 // Every way by which text reaches the model, the session file or an export.
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { sandboxWorld } from "../sandbox/support.ts";
 import { bash, read, refusal, tool } from "../tools/support.ts";
 import { expectKept, githubToken, keyLines, madeUp, privateKey, starred } from "./support.ts";
@@ -144,6 +144,18 @@ test("the output of the user's own command is masked for the model", async () =>
   const { session } = await createAgentSession({ cwd: place.cwd, agentDir: place.agentDir });
   await session.executeBash("cat ../other/.env; echo; cat a");
   expect(starred(session.messages.at(-1).output)).toBe("DB_PASSWORD=***\n***");
+  session.dispose();
+});
+
+test("a value that the user's first command moves stays masked, and an isolated session stores no hashes", async () => {
+  const place = await sandboxWorld({ "project/.env": `API_KEY=${A}` });
+  vi.stubEnv("REIN_DATA_DIR", place.at("data"));
+  onTestFinished(() => vi.unstubAllEnvs());
+  const { createAgentSession, ModelRuntime } = await import("../../dist/index.js");
+  const modelRuntime = await ModelRuntime.create({ agentDir: place.agentDir });
+  const { session } = await createAgentSession({ cwd: place.cwd, modelRuntime, isolated: true });
+  await session.executeBash("cut -d= -f2 .env > moved; rm .env; cat moved");
+  expect([starred(session.messages.at(-1).output), existsSync(place.at("data/secrets"))]).toEqual(["***\n", false]);
   session.dispose();
 });
 

@@ -17,13 +17,16 @@ export interface SecretSources {
   variables?: NodeJS.ProcessEnv;
   /** Leaves the home folder unread, and remembers nothing. */
   isIsolated?: boolean;
+  /** What earlier runs have remembered is only read. */
+  savesNothing?: boolean;
 }
 
 /**
  * Gives the secrets of this machine and project, up to date. Nothing is read before the first call. The project's
  * files are checked at each call, and everything else is looked at again now and then.
  */
-export function machineSecrets({ cwd, keys, variables = process.env, isIsolated }: SecretSources): () => KnownSecrets {
+export function machineSecrets(sources: SecretSources): () => KnownSecrets {
+  const { cwd, keys, variables = process.env, isIsolated, savesNothing } = sources;
   const known = new KnownSecrets();
   const files = new Set([".env", ".env.local"].map((name) => join(cwd, name)));
   const learn = changedFiles((path, bytes) => known.addFile(path, bytes));
@@ -39,7 +42,7 @@ export function machineSecrets({ cwd, keys, variables = process.env, isIsolated 
     known.addEnvironment(variables);
     for (const path of projectFiles(cwd)) files.add(path);
     if (!isIsolated) {
-      known.remembered ??= new RememberedSecrets(hashFileOf(inMainCheckout(searchRootOf(cwd))));
+      known.remembered ??= new RememberedSecrets(hashFileOf(inMainCheckout(searchRootOf(cwd))), savesNothing);
       learn(homeFiles(homeDir()));
       for (const token of storedTokens(homeDir())) known.addValue(token);
     }

@@ -13,6 +13,7 @@ const seedOf = (key: string): number => Number.parseInt(key.slice(0, 8), 16) | 0
  */
 export class RememberedSecrets {
   readonly #path: string;
+  readonly #isReadOnly: boolean;
   /** The `lead` of each needle that this process has seen, by its text. */
   readonly #seen = new Map<string, number>();
   /** Those of them that every session searches for anyway. */
@@ -25,7 +26,8 @@ export class RememberedSecrets {
   #hasTag = new Uint8Array();
   #longest = 0;
 
-  constructor(path: string) {
+  constructor(path: string, isReadOnly = false) {
+    this.#isReadOnly = isReadOnly;
     this.#path = path;
   }
 
@@ -57,7 +59,8 @@ export class RememberedSecrets {
 
   #merge(): void {
     this.#version = this.#versionNow();
-    const file = readHashFile(this.#path) ?? (this.#seen.size ? createHashFile(this.#path) : undefined);
+    const saves = !this.#isReadOnly && this.#seen.size > 0;
+    const file = readHashFile(this.#path) ?? (saves ? createHashFile(this.#path) : undefined);
     if (!file) return;
     const { key } = file;
     const all = new Map(file.needles.map((needle) => [needle.hash, needle]));
@@ -76,7 +79,7 @@ export class RememberedSecrets {
       this.#hasTag[needle.tag] = 1;
       this.#longest = Math.max(this.#longest, needle.length);
     }
-    if (added.length) addToHashFile(this.#path, file, added);
+    if (saves && added.length) addToHashFile(this.#path, file, added);
   }
 
   hasFound(value: string): boolean {

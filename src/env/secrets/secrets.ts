@@ -15,7 +15,7 @@ export interface Secrets {
   maskAttachments(prompt: string): string;
   /** A value that is to be masked wherever it stands. */
   add(value: string): void;
-  /** Learns from the files of secrets that a command of the user's names. */
+  /** Learns from the files of secrets that a command of the user's names. Call it first, since the command may move them. */
   watchCommand(command: string, cwd: string): void;
   /** Throws if a call's arguments hold a mask, which the tool would store or send in place of the value. */
   refuseMasks(input: unknown): void;
@@ -58,6 +58,7 @@ export function sessionSecrets({ known, isOn, isElsewhere = false }: SecretsHost
     add: (value) => known().addValue(value),
     watchCommand(command, cwd) {
       if (!isElsewhere) for (const path of filesNamedIn(command, cwd)) finder.watch(path);
+      if (isOn()) finder.refresh();
     },
     refuseMasks(input) {
       const mask = isOn() && firstMask(JSON.stringify(input) ?? "");

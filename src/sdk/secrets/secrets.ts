@@ -7,17 +7,19 @@ import { keysOf } from "./keys.ts";
 export type { Secrets };
 
 /** Sessions that are made one after another for one folder search it once. */
-const latest = new WeakMap<ModelRuntime, { cwd: string; known: SecretsHost["known"] }>();
+const latest = new WeakMap<ModelRuntime, { cwd: string; savesNothing: boolean; known: SecretsHost["known"] }>();
 
 export function createSecrets(
   { cwd, modelRuntime: models }: Pick<AgentSessionServices, "cwd" | "modelRuntime">,
   isOn: () => boolean,
   isElsewhere = false,
+  savesNothing = false,
 ): Secrets {
   let shared = latest.get(models);
-  if (shared?.cwd !== cwd) {
+  if (shared?.cwd !== cwd || shared.savesNothing !== savesNothing) {
     const isIsolated = models.keyring.env !== process.env;
-    shared = { cwd, known: machineSecrets({ cwd, keys: () => keysOf(models).values, isIsolated }) };
+    const known = machineSecrets({ cwd, keys: () => keysOf(models).values, isIsolated, savesNothing });
+    shared = { cwd, savesNothing, known };
     latest.set(models, shared);
   }
   return sessionSecrets({ known: shared.known, isOn, isElsewhere });
