@@ -14,6 +14,7 @@ import type {
 import type { LoadExtensionsResult, RegisteredCommand } from "../extensions/types/loaded.ts";
 import type { AnyToolDefinition } from "../extensions/types/tool.ts";
 import { exportToJsonl } from "../log/jsonl/export.ts";
+import { MOVE_ENTRY } from "../protocol/entries.ts";
 import type { AgentSessionEvent, AgentSessionEventListener, CompactionResult } from "../protocol/events.ts";
 import type { BashResult, Content, ImageContent } from "../protocol/messages.ts";
 import type { Checkpoints } from "../session/checkpoints/checkpoints.ts";
@@ -382,7 +383,7 @@ export class AgentSession extends SessionChoices implements AsyncDisposable {
   async #recordPlace(): Promise<void> {
     const { log, choice } = this.core;
     choice.record();
-    if (log.getLeafId() === this.#movedTo) log.appendCustomEntry("rein.place");
+    if (log.getLeafId() === this.#movedTo) log.appendCustomEntry(MOVE_ENTRY);
   }
 
   // With nothing to wait for, this is synchronous up to the log's release, so the session can be opened again at once.
