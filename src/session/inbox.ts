@@ -2,7 +2,7 @@ import type { AgentMessage, BashExecutionMessage, CustomMessage, ImageContent } 
 import { imagesIn, textOf } from "../protocol/messages.ts";
 import type { Needs } from "./host.ts";
 
-type InboxHost = Needs<"agent" | "emit" | "record">;
+type InboxHost = Needs<"agent" | "emit" | "record" | "run" | "isClosed"> & { readonly isRewriting: boolean };
 
 export type Delivery = "steer" | "followUp";
 
@@ -22,6 +22,7 @@ export class Inbox {
   steering?: AgentMessage;
   readonly #session: InboxHost;
   readonly #typed = new Map<AgentMessage, QueuedMessage>();
+  readonly #held: BashExecutionMessage[] = [];
 
   constructor(session: InboxHost) {
     this.#session = session;
@@ -69,8 +70,16 @@ export class Inbox {
 
   /** Adds a message that asks for no reply: now, or when the current turn ends. */
   addAside(message: CustomMessage | BashExecutionMessage): void {
+    const { agent, run, isRewriting } = this.#session;
+    // The conversation may be about to move, and the command would stay behind on the branch that it leaves.
+    if (message.role === "bashExecution" && isRewriting && !run) return void this.#held.push(message);
     this.asides.push(message);
-    if (!this.#session.agent.state.isStreaming) this.flushAsides();
+    if (!agent.state.isStreaming) this.flushAsides();
+  }
+
+  /** Adds the user's commands that ended during a summary or an undo. */
+  releaseHeld(): void {
+    if (!this.#session.isClosed) for (const message of this.#held.splice(0)) this.addAside(message);
   }
 
   flushAsides(): void {

@@ -141,6 +141,7 @@ export class Session implements SessionBase {
       mask: (text) => this.mask(text),
       emit: (event) => this.emit(event),
       contextChanged: () => this.syncContext(),
+      finished: () => this.inbox.releaseHeld(),
     });
     this.checkpoints = new Checkpoints({
       cwd,
@@ -276,6 +277,7 @@ export class Session implements SessionBase {
     } finally {
       this.#checkpointCalls--;
       release();
+      this.inbox.releaseHeld();
     }
   }
 

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { SUBCOMMANDS } from "../../src/cli/subcommands.ts";
 import { emptyUsage } from "../../src/protocol/messages.ts";
+import { OVERFLOW } from "../sessions/strict-model.ts";
 import { BROKEN_PROJECT } from "../support/projects.ts";
 import { call, jsonLines, REIN, ROOT, world } from "../support/world.ts";
 
@@ -224,4 +225,11 @@ test("settings behind a broken link stop the run", async () => {
   rmSync(join(agentDir, "settings.json"));
   symlinkSync(join(home, "unmounted/settings.json"), join(agentDir, "settings.json"));
   expect(await rein(["-p", "hi"])).toMatchObject({ code: 1, stderr: expect.stringContaining("leads nowhere") });
+});
+
+test("a failed compaction is named on stderr, in the provider's words", async () => {
+  const script = ["One.", OVERFLOW, { status: 400, body: "No summaries today." }];
+  const { stderr } = await (await world(script)).rein(["-p", "first", "second"]);
+  expect(stderr).toContain("No summaries today.");
+  expect(stderr).not.toContain("..");
 });

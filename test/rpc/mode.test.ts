@@ -16,6 +16,7 @@ test("a bad line gets an error that names the cause, and the process goes on", a
     '{"id":"c","type":"set_thinking_level","level":"huge"}',
     '{"type":"extension_ui_response","id":"nobody asked"}',
     `"${"x".repeat(65 * 1024 * 1024)}"`,
+    '{"id":"u","type":"prompt","message":"/undo"}',
     '{"id":"d","type":"get_entries","since":null}',
   ];
   const { code, stdout } = await rein(["--mode", "rpc"], { input: lines.join("\r\n") });
@@ -26,6 +27,7 @@ test("a bad line gets an error that names the cause, and the process goes on", a
     { id: "b", error: expect.stringContaining("message: must be string") },
     { id: "c", error: expect.stringContaining('"xhigh"') },
     { command: "parse", error: expect.stringContaining("longer than the limit") },
+    { id: "u", success: false, error: expect.stringContaining("/undo is not a prompt") },
     { id: "d", success: true },
   ]);
   expect(code).toBe(0);

@@ -11,7 +11,7 @@ const flagsIn = (results) => results.flatMap(({ text }) => /\(or (--\S+) '?(.+?)
 describe.skipIf(NO_SANDBOX).each(ORDINARY_USERS)("as %s", (_, user) => {
   test("for a path that does not exist, or needs a file beside it", async () => {
     const { run, sh, at, text } = await sandboxWorld(
-      { "lib/a": "one\n", "lib/b": "one\n", ".config/git/ignore": "" },
+      { "lib/a": "one\n", "lib/b": "one\n", "lib/Cargo.lock": "", ".config/git/ignore": "" },
       { user },
     );
     sh(REPOSITORY);
@@ -22,6 +22,7 @@ describe.skipIf(NO_SANDBOX).each(ORDINARY_USERS)("as %s", (_, user) => {
       'mkdir -p "$HOME/two words/below"': "two words",
       "mkdir ~/.config/tool && echo a > ~/.config/tool/a": ".config/tool",
       "echo two >> ../lib/b": "lib/b",
+      "echo two >> ../lib/Cargo.lock": "lib/Cargo.lock",
     };
     const calls = Object.keys(grants).map((command) => bash(command));
     const flags = flagsIn(await run([calls]));

@@ -454,3 +454,23 @@ test("a branch's summary says so where its files have gone back", async () => {
   await session.prompt("Otherwise.");
   expect(requests[3].text).toMatch(/Wrote a\..*changes to files taken back/);
 });
+
+test("a command that ends during a branch's summary goes to the new branch", async () => {
+  const summary = async () => (await session.executeBash("echo measured")) && "A summary.";
+  const { session, requests } = await sdkSession(["One.", summary, "Two."]);
+  await session.prompt("First.");
+  await session.navigateTree(session.getUserMessagesForForking()[0].entryId, { summarize: true });
+  await session.prompt("Second.");
+  expect(requests[2].text).toMatch(/A summary\..*measured.*Second/);
+});
+
+test.each([() => ({ messages: [null] }), (event) => void event.messages.push(null)])(
+  "a context handler's malformed messages are reported and left out",
+  async (handler) => {
+    const { session } = await sdkSession("Done.", { extension: (rein) => rein.on("context", handler) });
+    const errors = [];
+    await session.bindExtensions({ onError: ({ error }) => errors.push(error) });
+    expect(await session.prompt("Go.")).toMatchObject({ ok: true });
+    expect(errors).toEqual([expect.stringContaining("array of messages")]);
+  },
+);

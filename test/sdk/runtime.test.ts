@@ -117,3 +117,17 @@ test("a program writes nothing of the SDK's, and ends by itself once its session
   });
   expect(await launch(process.execPath, ["bot.mjs"]).done).toMatchObject({ code: 0, stdout: "Done.\n", stderr: "" });
 });
+
+test("a clone keeps the model in use, though its branch names another", async () => {
+  const { runtime, ask, requests, model } = await setUp("file");
+  await ask("one");
+  const { session } = runtime;
+  const leaf = session.sessionManager.getLeafId();
+  await session.setModel({ ...model.model, id: "other" });
+  await ask("two");
+  await session.navigateTree(leaf);
+  await runtime.fork(session.sessionManager.getLeafId(), { position: "at" });
+  expect(runtime.session.sessionManager.buildSessionContext().model.modelId).toBe("other");
+  expect(await ask("three")).toBe("user: one, user: three");
+  expect(requests).toHaveLength(3);
+});

@@ -2,7 +2,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { textOf } from "../../src/protocol/messages.ts";
 import { sandboxWorld } from "../sandbox/support.ts";
+import { sdkSession } from "../sdk/support.ts";
 import { bash, read, refusal, tool } from "../tools/support.ts";
 import { expectKept, githubToken, keyLines, madeUp, privateKey, starred } from "./support.ts";
 
@@ -195,6 +197,37 @@ test("all that an extension's handlers add to the conversation is masked", async
   await place.run([bash("false"), bash("true")], [], { env: { MY_TOKEN: B } });
   for (const said of ["input", "blocked", "replaced", "entry"]) expect(starred(place.sent())).toContain(`${said} ***`);
   expectKept(place, [B]);
+});
+
+test("an extension's prompt, context and summaries are masked, and the user's own words beside them are not", async () => {
+  const [added, typed, instructed] = [21, 22, 23].map(githubToken);
+  function extension(rein) {
+    rein.on("before_agent_start", ({ systemPrompt }) => ({ systemPrompt: `${systemPrompt} prompt ${added}` }));
+    rein.on("context", ({ messages }) => ({
+      messages: messages.map((one) =>
+        one.role === "user" ? { ...one, content: `${textOf(one.content)} context ${added}` } : one,
+      ),
+    }));
+    rein.on("session_before_tree", () => ({ summary: { summary: `branch ${added}` } }));
+    rein.on("session_before_compact", ({ preparation: { firstKeptEntryId, tokensBefore } }) => ({
+      compaction: { summary: `compaction ${added}`, firstKeptEntryId, tokensBefore },
+    }));
+  }
+  const place = await sdkSession(
+    "Ok.",
+    { extension, sandbox: "default" },
+    { files: { "AGENTS.md": `Use ${instructed}\n` } },
+  );
+  const { session, requests } = place;
+  for (const prompt of [`Try ${typed}`, "Two."]) await session.prompt(prompt);
+  await session.navigateTree(session.getUserMessagesForForking()[1].entryId, { summarize: true });
+  await session.prompt("Three.");
+  await session.compact();
+  await session.prompt("Four.");
+  const sent = () => requests.map(({ text }) => text).join();
+  for (const said of ["prompt ***", `${typed} context ***`, "branch ***", "compaction ***", instructed])
+    expect(starred(sent())).toContain(said);
+  expectKept({ ...place, sent }, [added]);
 });
 
 test("without the sandbox nothing is masked, except in exports", async () => {

@@ -11,7 +11,7 @@ const extended = (body, script = [], options = {}) =>
   app(script, { ...options, agentFiles: { "extensions/mine.ts": source(body) } });
 const command = (name, body) => `rein.registerCommand("${name}", { handler: async (args, ctx) => { ${body} } });`;
 
-test("dialogs give their answers, and nothing when cancelled or out of time", async () => {
+test("dialogs come in order and give their answers, and nothing when cancelled or out of time", async () => {
   const rein = await extended(
     command(
       "ask",
@@ -23,6 +23,7 @@ test("dialogs give their answers, and nothing when cancelled or out of time", as
         await ctx.ui.select("Again?", ["x"]),
         await ctx.ui.confirm("Quick?", "", { timeout: 50 }),
       ];
+      answers.push(...(await Promise.all([ctx.ui.input("First?"), ctx.ui.select("Second?", ["2"]), ctx.ui.input("Third?")])));
       ctx.ui.notify(JSON.stringify(answers));`,
     ),
   );
@@ -31,7 +32,10 @@ test("dialogs give their answers, and nothing when cancelled or out of time", as
   await rein.press(KEYS.enter, "Name?");
   await rein.run("Ada", "Notes?");
   await rein.run("c", "Again?");
-  await rein.press(KEYS.escape, '["green",true,"Ada","a\\nbc",null,false]');
+  await rein.press(KEYS.escape, "First?");
+  await rein.run("1", "Second?");
+  await rein.press(KEYS.enter, "Third?");
+  await rein.run("3", '["green",true,"Ada","a\\nbc",null,false,"1","2","3"]');
 });
 
 test("a question is answered by its word, and a sentence typed at it goes to the editor", async () => {

@@ -34,7 +34,7 @@ function describe(value: any): string {
 }
 
 export function describeBody(body: string): string {
-  if (!/^\s*</.test(body)) return oneLine(describe(tryJson(body) ?? body)) || "an empty body";
+  if (!/^\s*</.test(body)) return asClause(describe(tryJson(body) ?? body), 300) || "an empty body";
   const title = /<title[^>]{0,200}>([^<]{1,200})</i.exec(body)?.[1];
   return `an HTML page${title ? ` titled "${asClause(title)}"` : ""}`;
 }

@@ -1,5 +1,5 @@
 // The kernel tells a command only that it may not. This finds the rule behind that, from what the command printed.
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { ancestors, isWithin } from "../../disk/folders.ts";
 import { resolvePath } from "../../disk/paths.ts";
 import { realOf } from "../links.ts";
@@ -162,12 +162,19 @@ function writeDenial(policy: Policy, path: string, line: string, named: string[]
   const environment = ancestors(path).find((one) => infoOf(join(one, "pyvenv.cfg")));
   if (environment && !named.includes(path) && !isTooWide(environment, policy) && deny(environment))
     return deny(environment);
-  const file = path.replace(/\.lock$/, "");
+  const file = lockedFile(path, named) ?? path;
   if (infoOf(file)) return deny(file);
   const top = ancestors(file).findLast((one) => !infoOf(one)) ?? file;
   if (named.some((one) => isWithin(one, top))) return deny(top);
   const beside = named.find((one) => dirname(one) === dirname(top) && infoOf(one)?.isFile() && deny(one));
   return deny(beside ?? (top !== file || isTooWide(dirname(top), policy) ? top : dirname(top)));
+}
+
+/** The file that a passing lock guards, as `config.lock` does `config`. `Cargo.lock` is a file in its own right. */
+function lockedFile(path: string, named: string[]): string | undefined {
+  if (!path.endsWith(".lock") || named.includes(path) || infoOf(path)) return undefined;
+  const file = path.slice(0, -".lock".length);
+  return infoOf(file)?.isFile() || named.includes(file) || basename(file).includes(".") ? file : undefined;
 }
 
 function missingTool(policy: Policy, { command, output }: FinishedCommand, wasDenied: boolean): Denial | undefined {

@@ -9,6 +9,7 @@ export class Stage extends Container {
   editor: EditorComponent;
   readonly #tui: () => TUI;
   readonly #dialogs: Component[] = [];
+  readonly #questions = new WeakSet<Component>();
   #lifetime = new AbortController();
 
   constructor(tui: () => TUI, editor: EditorComponent) {
@@ -35,7 +36,9 @@ export class Stage extends Container {
     const tui = this.#tui();
     const focused = tui.getFocusedComponent();
     const overlay = focused === this.children[0] ? null : focused;
-    this.#dialogs.push(dialog);
+    // A question waits behind those that are open, so that no key answers one that the user has not read.
+    const front = this.#dialogs.findLastIndex((open) => !this.#questions.has(open)) + 1;
+    this.#dialogs.splice(this.#questions.has(dialog) ? front : this.#dialogs.length, 0, dialog);
     this.refocus();
     return () => {
       this.#dialogs.splice(this.#dialogs.indexOf(dialog), 1);
@@ -45,10 +48,10 @@ export class Stage extends Container {
     };
   }
 
-  /** Shows a dialog until it gives an answer. A dismissed one gives `undefined`. */
+  /** Shows a dialog until it gives an answer. A dismissed one gives `undefined`. A question opens no other dialog. */
   ask<Answer>(
     make: (done: (answer?: Answer) => void) => DisposableComponent,
-    signal?: AbortSignal,
+    { signal, isQuestion }: { signal?: AbortSignal; isQuestion?: boolean } = {},
   ): Promise<Answer | undefined> {
     const ended = anySignal(signal, this.dismissal);
     if (ended.aborted) return Promise.resolve(undefined);
@@ -63,6 +66,7 @@ export class Stage extends Container {
         resolve(answer);
       }
       const dialog = make(done);
+      if (isQuestion) this.#questions.add(dialog);
       let remove: (() => void) | undefined = this.put(dialog);
       ended.addEventListener("abort", dismiss);
     });

@@ -146,6 +146,7 @@ export class Compactor {
       return await work(anySignal(outer, this.#running.signal));
     } finally {
       this.#running = undefined;
+      this.#host.finished?.();
     }
   }
 }

@@ -29,4 +29,6 @@ export interface CompactionHost {
   emit(event: CompactionEvent): void;
   /** The log's context has changed other than by growing, so the agent's messages must be read from it again. */
   contextChanged(): void;
+  /** A compaction or a move is over, however it ended. */
+  finished?(): void;
 }

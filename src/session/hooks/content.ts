@@ -9,6 +9,11 @@ export function checkContent(content: unknown): void {
   );
 }
 
+export const isMessageList = (messages: unknown): boolean =>
+  Array.isArray(messages) && messages.every((message) => typeof message?.role === "string");
+
+export const NOT_A_MESSAGE_LIST = "`messages` must be an array of messages, each with a `role`";
+
 export function checkMessage(message: AgentMessage): void {
   if (message.role !== "assistant") {
     checkContent("content" in message ? message.content : undefined);

@@ -19,6 +19,11 @@ export class Hooks {
     return this.#listeners.has(type);
   }
 
+  /** The owners of a hook's handlers. */
+  sources(type: HookType): string[] {
+    return this.#listeners.get(type)?.map(({ source }) => source) ?? [];
+  }
+
   /** `source` names the handler's owner in errors. Returns the function that removes the handler. */
   on<Type extends HookType>(type: Type, handler: HookHandler<Type>, source = "rein"): () => void {
     // An extension may be written for another version of pi, with other events.

@@ -1,5 +1,5 @@
 // How the results of several handlers combine. A hook without a row is observed: what its handlers return is ignored.
-import { checkContent, checkMessage } from "./content.ts";
+import { checkContent, checkMessage, isMessageList, NOT_A_MESSAGE_LIST } from "./content.ts";
 import type { HookEvent, HookResult, HookType } from "./events.ts";
 import type { BoundaryResult, BoundaryState, ContextEventResult, CustomMessageDraft } from "./run-events.ts";
 import type { ResourcesDiscoverResult } from "./session-events.ts";
@@ -29,7 +29,7 @@ const cancellable = {
 
 const messages = {
   take(result: ContextEventResult, event: Required<ContextEventResult>): ContextEventResult {
-    if (result.messages && !Array.isArray(result.messages)) throw new Error("`messages` must be an array");
+    if (result.messages && !isMessageList(result.messages)) throw new Error(NOT_A_MESSAGE_LIST);
     event.messages = result.messages ?? event.messages;
     return { messages: event.messages };
   },

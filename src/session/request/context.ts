@@ -5,11 +5,12 @@ import { convertToLlm } from "../../log/to-llm.ts";
 import { copyJson } from "../../protocol/json.ts";
 import type { AgentMessage, Message } from "../../protocol/messages.ts";
 import { getCurrentSystemMessage, isSystem } from "../../protocol/system.ts";
+import { isMessageList, NOT_A_MESSAGE_LIST } from "../hooks/content.ts";
 import type { Needs } from "../host.ts";
 import type { SystemPrompt } from "../prompt/system-prompt.ts";
 import type { ToolSet } from "../tools/tool-set.ts";
 
-type ContextHost = Needs<"settings" | "hooks"> & { tools: ToolSet; prompt: SystemPrompt };
+type ContextHost = Needs<"settings" | "hooks" | "mask"> & { tools: ToolSet; prompt: SystemPrompt };
 
 export async function transformContext(session: ContextHost, conversation: AgentMessage[]): Promise<AgentMessage[]> {
   const { hooks, tools, prompt } = session;
@@ -47,20 +48,31 @@ export async function transformContext(session: ContextHost, conversation: Agent
 
 /** Handlers get a copy. What they leave as it was is swapped back for the original, whose encoding is cached. */
 async function offerCopy(
-  { hooks }: ContextHost,
+  { hooks, mask }: ContextHost,
   type: "context" | "context_with_system",
   originals: AgentMessage[],
 ): Promise<AgentMessage[]> {
   const event = { type, messages: originals.map(copyJson) };
   const sources = new Map(event.messages.map((message, index) => [message, originals[index]]));
   await hooks.emit(event);
+  // A handler may have changed the event and returned nothing.
+  if (!isMessageList(event.messages)) {
+    hooks.report({ extensionPath: `<${type}>`, event: type, error: NOT_A_MESSAGE_LIST });
+    return originals;
+  }
   const messages = event.messages.map((message, index) => {
     const source = sources.get(message) ?? originals[index];
     return source && isDeepStrictEqual(message, source) ? source : message;
   });
   const untouched =
     messages.length === originals.length && messages.every((message, index) => message === originals[index]);
-  return untouched ? originals : messages;
+  if (untouched) return originals;
+  const known = new Set(originals);
+  const changed = messages.filter((message) => !known.has(message));
+  if (!changed.length) return messages;
+  const { maskAdded } = await import("../hooks/mask-added.ts");
+  const masked = maskAdded(changed, originals, mask).values();
+  return messages.map((message) => (known.has(message) ? message : (masked.next().value ?? message)));
 }
 
 export function toModelMessages(session: ContextHost, conversation: AgentMessage[]): Message[] {

@@ -1,4 +1,5 @@
 import type { AgentTurnContext } from "../../agent/types.ts";
+import { BUILTIN_PREFIX } from "../../config/resources/discover.ts";
 import { type AgentMessage, type CustomMessage, hasFailed, textOf, type UserMessage } from "../../protocol/messages.ts";
 import { messageOf } from "../../util/text.ts";
 import type { CustomMessageDraft } from "../hooks/run-events.ts";
@@ -100,6 +101,11 @@ export async function runInput(session: Session, prompt: UserMessage | CustomMes
       return session.prompt.text;
     },
   });
+  // Rein's own features add no secret, and a search for one would delay the first request.
+  if (hooks.sources("before_agent_start").some((source) => !source.startsWith(BUILTIN_PREFIX))) {
+    const { maskAdded } = await import("../hooks/mask-added.ts");
+    Object.assign(systemPromptOptions, maskAdded(systemPromptOptions, session.prompt.baseOptions(), session.mask));
+  }
   tools.activate(systemPromptOptions.selectedTools);
   return [
     prompt,

@@ -46,6 +46,8 @@ export interface PickerOptions<Item> {
   keys?: PickerKey<Item>[];
   empty?: string;
   signal?: AbortSignal;
+  /** It waits for the questions that were asked before it. */
+  isQuestion?: boolean;
   /** The class by which extensions know this dialog. */
   shownAs?: new (
     own: OwnDialog,
@@ -66,7 +68,7 @@ export function pick<Item>(screen: Screen, options: PickerOptions<Item>): Promis
   return screen.stage.ask<Item>((done) => {
     const picker = new Picker(screen, options, done);
     return options.shownAs ? new options.shownAs(new OwnDialog(picker)) : picker;
-  }, options.signal);
+  }, options);
 }
 
 export class Picker<Item> implements Component {

@@ -25,6 +25,7 @@ export function select(
     pick(screen, {
       title,
       signal,
+      isQuestion: true,
       items: options,
       cells: (option) => [String(option).replace(/\s*\n\s*/g, " ")],
       query: options.length < SEARCH_FROM ? false : "",
@@ -44,20 +45,23 @@ export async function confirm(
 export function input(screen: Screen, title: string, options: InputOptions = {}): Promise<string | undefined> {
   const { placeholder, secret, value = "" } = options;
   return timed(screen, title, options, (title, signal) =>
-    screen.stage.ask<string>((done) => {
-      const field = textField({ placeholder, secret }, value);
-      field.focused = true;
-      field.onSubmit = done;
-      field.onEscape = done;
-      return {
-        invalidate() {},
-        handleInput: (data) => field.handleInput(data),
-        render(width) {
-          const hints = hintLines([hint("tui.input.submit", "accept"), hint("tui.select.cancel", "cancel")], width);
-          return framed([...heading(title(), undefined, width), ...field.render(width - 2), "", ...hints], width);
-        },
-      };
-    }, signal),
+    screen.stage.ask<string>(
+      (done) => {
+        const field = textField({ placeholder, secret }, value);
+        field.focused = true;
+        field.onSubmit = done;
+        field.onEscape = done;
+        return {
+          invalidate() {},
+          handleInput: (data) => field.handleInput(data),
+          render(width) {
+            const hints = hintLines([hint("tui.input.submit", "accept"), hint("tui.select.cancel", "cancel")], width);
+            return framed([...heading(title(), undefined, width), ...field.render(width - 2), "", ...hints], width);
+          },
+        };
+      },
+      { signal, isQuestion: true },
+    ),
   );
 }
 
