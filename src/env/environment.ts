@@ -69,6 +69,8 @@ export interface ExecOptions extends ProcessOptions {
   onWaiting?(isWaiting: boolean): void;
   /** Shows the command among the session's jobs from its start, under this name. */
   job?: string;
+  /** Told the job's id. */
+  onJob?(id: number): void;
   /** Lets the user send the command to the background. The call then gives 0 at once, after this note for the model. */
   onBackground?(note: string): void;
   /** Set by the session, and of use only to Rein's own environments. */

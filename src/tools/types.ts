@@ -49,6 +49,8 @@ export interface EditToolDetails {
 }
 
 export interface BashToolDetails {
+  /** The command is still running, so it has no exit code. */
+  isInBackground?: boolean;
   truncation?: TruncationResult;
   fullOutputPath?: string;
   fullOutputError?: string;

@@ -66,6 +66,36 @@ test("a job that still runs ends with the session", async () => {
   await expect.poll(() => answers(read("port"))).toBe(false);
 });
 
+test("the tool knows what a command has left running, under the user's ids", async () => {
+  const script = [
+    call("bash", { command: "echo listening; sleep 600 &" }),
+    job("list"),
+    job("start", { command: "sleep 601", wait: 0 }),
+    job("read", { id: 1 }),
+    job("stop", { id: 1 }),
+    "done",
+  ];
+  const { rein, requests } = await world(script);
+  await rein(["--with", "jobs", "-p", "go"]);
+  expect(resultsIn(requests.at(-1)).slice(1)).toEqual([
+    "Job 1, running: echo listening; sleep 600 &",
+    expect.stringContaining("Job 2, running: sleep 601"),
+    expect.stringMatching(/^Job 1, running.*\nlistening/),
+    expect.stringContaining("Job 1, stopped"),
+  ]);
+});
+
+test("a script does not take a command that was sent to the background for one that passed", async () => {
+  const code = `const { exit_code } = await tools.bash({ command: "sleep 600" }); if (!exit_code) return "passed";`;
+  const setting = await world([call("codemode", { code }), "done"]);
+  const rpc = overRpc(setting, ["--with", "codemode"]);
+  const prompted = rpc.prompt("go");
+  await expect.poll(async () => (await rpc.send("background_command")).data.count).toBe(1);
+  await prompted;
+  await rpc.quit();
+  expect(resultsIn(setting.requests[1])).toEqual([expect.stringMatching(/^Script failed[\s\S]*to the background/)]);
+});
+
 test("a job's exit code and the end of its long output are kept", async () => {
   const { rein, requests } = await world([job("start", { command: "seq 500000; exit 3", wait: 60 }), "done"]);
   await rein(["--with", "jobs", "-p", "go"]);

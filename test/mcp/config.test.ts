@@ -16,6 +16,13 @@ test("a file is read as people save it", () => {
   expect(load(text)).toMatchObject({ errors: [], servers: [{ config: { type: "http", exposure: "codemode" } }] });
 });
 
+test("a server that another client's file switches off stays off", () => {
+  const { servers } = load({
+    mcpServers: { a: { command: "a", disabled: true }, b: { command: "b", disabled: false } },
+  });
+  expect(servers.map(({ config }) => config.enabled)).toEqual([false, true]);
+});
+
 test.each([
   [{ type: "sse", url: "https://a.test" }, "SSE is not supported"],
   [{}, "needs a command or a url"],

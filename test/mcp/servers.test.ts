@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { getEncoding } from "js-tiktoken";
 import { expect, test, vi } from "vitest";
+import { madeUp, starred } from "../secrets/support.ts";
 import { call } from "../support/world.ts";
 import { overHttp } from "./remote.ts";
 import { direct, isRunning, mcpWorld, script, shop, toolsOf } from "./support.ts";
@@ -115,11 +116,18 @@ test("a changed tool list is followed, logs are kept, and long text is cut for t
   expect(results[4].text).toContain("100008");
 });
 
-test("a server gets its variables, and no provider's key that it was not given", async () => {
-  const env = { A: "$GIVEN-1", B: "!echo ran" };
-  const calls = ["A", "B", "GIVEN", "OPENAI_API_KEY"].map((name) => use("variable", { name }));
-  const { run } = await mcpWorld({ shop: direct(shop(), { env }) }, calls);
-  expect((await run([], { env: { GIVEN: "x", OPENAI_API_KEY: "k" } })).texts).toEqual(["x-1", "ran", "x", "unset"]);
+test("a server gets its variables and no provider's key, and its secrets are masked", async () => {
+  const env = { A: "$GIVEN-1", B: "!echo ran", SHOP_TOKEN: madeUp(20, 1), ECHO: madeUp(20, 2) };
+  const calls = ["A", "B", "GIVEN", "OPENAI_API_KEY", "SHOP_TOKEN", "ECHO"].map((name) => use("variable", { name }));
+  const { run } = await mcpWorld({ shop: direct(shop(0, "--api-key", env.ECHO), { env }) }, calls);
+  expect((await run([], { env: { GIVEN: "x", OPENAI_API_KEY: "k" } })).texts.map(starred)).toEqual([
+    "x-1",
+    "ran",
+    "x",
+    "unset",
+    "***",
+    "***",
+  ]);
 });
 
 test("over HTTP: headers are sent, a busy server is tried again, and a lost session or server is dealt with", async () => {

@@ -1,6 +1,7 @@
 // What a script's calls do on Rein's side.
 import {
   type AgentToolUpdateCallback,
+  type BashToolDetails,
   type ExtensionAPI,
   type ExtensionToolContext,
   messageOf,
@@ -77,7 +78,8 @@ export function scriptFunctions(script: ScriptCall, calls: CodemodeNestedCall[],
     Object.assign(call, { status, durationMs }, isError && { error: text.slice(0, 200) });
     report();
     if (outputSchema && result.structuredContent !== undefined) return result.structuredContent;
-    if (isError) throw new Error(text);
+    // A script that went on would take a command that has not ended for one that has passed.
+    if (isError || (result.details as BashToolDetails | undefined)?.isInBackground) throw new Error(text);
     return text;
   }
 

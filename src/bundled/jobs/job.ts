@@ -1,6 +1,6 @@
 // A job runs through `ctx.environment`, so it is in the session's sandbox, or on its remote machine.
 import { StringDecoder } from "node:string_decoder";
-import { DEFAULT_MAX_BYTES, type ExtensionContext, type Settings, truncateTail } from "rein-agent";
+import { DEFAULT_MAX_BYTES, type ExtensionContext, type Settings, truncateTail, within } from "rein-agent";
 import { stripTerminalSequences } from "rein-agent/tui";
 import { withoutControls } from "../support.ts";
 
@@ -9,13 +9,14 @@ export interface Job {
   command: string;
   /** `running`, or how it ended. */
   state: string;
-  ended: Promise<void>;
+  /** Waits for its end, for so long at most. */
+  wait(ms: number, signal?: AbortSignal): Promise<unknown>;
   stop(): Promise<void>;
   /** The end of what it has printed since the last call. */
-  takeOutput(): string;
+  takeOutput(): string | Promise<string>;
 }
 
-export function startJob(id: number, command: string, ctx: ExtensionContext, settings: Settings): Job {
+export async function startJob(command: string, ctx: ExtensionContext, settings: Settings): Promise<Job> {
   const stopper = new AbortController();
   const decoder = new StringDecoder();
   let unread = "";
@@ -26,8 +27,13 @@ export function startJob(id: number, command: string, ctx: ExtensionContext, set
 
   // The `wait` keeps a command that ends in `&` a job that can be read and stopped.
   const script = `trap wait EXIT; ${settings.shellCommandPrefix ?? ""}\n${command}`;
-  const ended = ctx.environment
-    .exec(script, { cwd: ctx.toolCwd, shell: settings.shellPath, signal: stopper.signal, job: command, onData })
+  const how = { cwd: ctx.toolCwd, shell: settings.shellPath, signal: stopper.signal, job: command, onData };
+  let exited!: Promise<number>;
+  const id = await new Promise<number>((onJob, reject) => {
+    exited = ctx.environment.exec(script, { ...how, onJob });
+    exited.then(() => reject(new Error("These tools cannot run a job.")), reject);
+  });
+  const ended = exited
     .then((code) => (stopper.signal.aborted ? "stopped" : `exited with code ${code}`))
     .catch((error: Error) => `failed: ${error.message}`)
     .then((state) => {
@@ -38,7 +44,7 @@ export function startJob(id: number, command: string, ctx: ExtensionContext, set
     id,
     command,
     state: "running",
-    ended,
+    wait: (ms, signal) => within(ms, ended, signal),
     stop() {
       stopper.abort();
       return ended;

@@ -5,11 +5,11 @@ import {
   type ReadonlySessionManager,
   StringEnum,
   Type,
-  within,
 } from "rein-agent";
 import { Text } from "rein-agent/tui";
 import { callTitle, textResult } from "../support.ts";
 import { type Job, startJob } from "./job.ts";
+import { leftRunning } from "./left-running.ts";
 
 const MOST_RUNNING = 20;
 /** Long enough for a mistyped command to fail within the call that starts it. */
@@ -28,12 +28,17 @@ const handedOver = new WeakMap<ReadonlySessionManager, Job[]>();
 export default function jobs(rein: ExtensionAPI): void {
   let all: Job[] = [];
   const running = (): Job[] => all.filter(({ state }) => state === "running");
-  const list = (): string => all.map(headline).join("\n") || "There are no jobs.";
 
-  function start(command: string | undefined, ctx: ExtensionContext): Job {
+  /** The same jobs that the user sees, under the same ids. */
+  async function everyJob({ sandbox: { jobs } }: ExtensionContext): Promise<Job[]> {
+    const others = (await jobs.list()).filter(({ id }) => !all.some((job) => job.id === id));
+    return [...all, ...others.map((one) => leftRunning(one, jobs))].sort((a, b) => a.id - b.id);
+  }
+
+  async function start(command: string | undefined, ctx: ExtensionContext): Promise<Job> {
     if (!command?.trim()) throw new Error("To start a job, give its command.");
     if (running().length >= MOST_RUNNING) throw new Error(`${MOST_RUNNING} jobs are running already. Stop one first.`);
-    const job = startJob(all.length + 1, command, ctx, rein.getSettings());
+    const job = await startJob(command, ctx, rein.getSettings());
     all.push(job);
     return job;
   }
@@ -46,12 +51,14 @@ export default function jobs(rein: ExtensionAPI): void {
     parameters: Parameters,
     effect: "write",
     async execute(_callId, { action, command, id, wait }, signal, _onUpdate, ctx) {
-      if (action === "list") return textResult(list());
-      const job = action === "start" ? start(command, ctx) : all.find((job) => job.id === id);
-      if (!job) throw new Error(`Give the id of a job.\n${list()}`);
+      const known = action === "start" ? [] : await everyJob(ctx);
+      const list = known.map(headline).join("\n") || "There are no jobs.";
+      if (action === "list") return textResult(list);
+      const job = action === "start" ? await start(command, ctx) : known.find((job) => job.id === id);
+      if (!job) throw new Error(`Give the id of a job.\n${list}`);
       if (action === "stop") await job.stop();
-      else await within(1000 * (wait ?? (action === "start" ? FIRST_WAIT_SECONDS : 0)), job.ended, signal);
-      return textResult(`${headline(job)}\n${job.takeOutput()}`, { id: job.id, state: job.state });
+      else await job.wait(1000 * (wait ?? (action === "start" ? FIRST_WAIT_SECONDS : 0)), signal);
+      return textResult(`${headline(job)}\n${await job.takeOutput()}`, { id: job.id, state: job.state });
     },
     renderCall: ({ action, command, id }, theme) =>
       new Text(callTitle(theme, "job", [action, command ?? id].join(" ")), 0, 0),

@@ -65,6 +65,11 @@ export function checkFields(entry: unknown): Partial<McpServerConfig> {
   if (isObject(fields.toolExposure)) {
     fields.toolExposure = Object.fromEntries(Object.entries(fields.toolExposure).map(([key, to]) => [key, word(to)]));
   }
+  // Other clients switch a server off this way, and one that the user takes to be off must not run.
+  if (typeof fields.disabled === "boolean") {
+    fields.enabled ??= !fields.disabled;
+    delete fields.disabled;
+  }
   if (fields.type === "sse")
     throw new Error("SSE is not supported. Most such servers also answer at /mcp, with type http.");
   check(fields, RULES);

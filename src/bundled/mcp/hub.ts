@@ -21,10 +21,10 @@ export class Hub {
   readonly #switchedOn = new Set<string>();
 
   constructor(api: ExtensionAPI, ctx: ExtensionContext, options: HubOptions) {
-    const { cwd, modelRegistry } = ctx;
+    const { cwd, modelRegistry, sandbox } = ctx;
     this.#api = api;
     this.options = options;
-    this.#surroundings = { ...options, cwd, modelRegistry };
+    this.#surroundings = { ...options, cwd, modelRegistry, sandbox };
     this.config = options.loadConfig?.(ctx) ?? loadMcpConfig(options.agentDir, cwd, ctx.isProjectTrusted());
     this.servers = this.config.servers.map((entry) => this.#serverFor(entry));
   }

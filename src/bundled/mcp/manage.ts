@@ -66,6 +66,7 @@ async function change(
       !override && (value === true || value === "codemode") ? undefined : value,
     ],
   );
+  if ("enabled" in patch) changes.push([["mcpServers", entry.name, "disabled"], undefined]);
   if (entry.scope !== "extension") {
     await (hub.options.updateConfig
       ? hub.options.updateConfig(entry, patch)

@@ -3,6 +3,7 @@ import { type McpHttpServerConfig, proxiedFetch, resolvePath, resolveValue } fro
 import { usesOAuth } from "./credentials.ts";
 import { BROKEN_OFF } from "./failure.ts";
 import { storedSignIn } from "./oauth.ts";
+import { maskGiven, namedArguments } from "./secrets.ts";
 import { type ProcessTransport, processTransport } from "./stdio.ts";
 import type { McpServerEntry, Surroundings } from "./types.ts";
 
@@ -37,17 +38,21 @@ export async function createTransport(entry: McpServerEntry, surroundings: Surro
   if (custom) return custom(entry, cwd, authProvider) as ProcessTransport;
   if ("url" in config) {
     const requestInit = { headers: await resolveAll(config.headers, "headers") };
+    const url = new URL(config.url);
+    maskGiven(surroundings, [...Object.entries(requestInit.headers), ...url.searchParams]);
     const options = { authProvider, requestInit, fetch: proxiedFetch, onInsufficientScope: "throw" } as const;
-    return new HttpTransport(new URL(config.url), options);
+    return new HttpTransport(url, options);
   }
   // A server that needs a provider's key is given it by name, in `env`.
   const inherited = { ...process.env };
   for (const variable of surroundings.modelRegistry.runtime.getSecrets().variables) delete inherited[variable];
   const withHome = (word: string): string => (/^~[\\/]/.test(word) ? resolvePath(word) : word);
+  const env = await resolveAll(config.env, "env");
+  maskGiven(surroundings, [...Object.entries(env), ...namedArguments(config.args ?? [])]);
   return processTransport({
     command: withHome(config.command),
     args: (config.args ?? []).map(withHome),
     cwd: resolvePath(config.cwd ?? ".", cwd),
-    env: { ...inherited, ...(await resolveAll(config.env, "env")) },
+    env: { ...inherited, ...env },
   });
 }

@@ -47,6 +47,8 @@ export interface Surroundings extends Pick<McpExtensionOptions, "createTransport
   cwd: string;
   agentDir: string;
   modelRegistry: ExtensionContext["modelRegistry"];
+  /** The session's, which learns the server's secrets. */
+  sandbox?: ExtensionContext["sandbox"];
 }
 
 export interface McpTool {

@@ -72,10 +72,13 @@ export class JobTable {
     return this.#host.mask(cleanOutput(outputOf(this.#find(id))));
   }
 
-  async stop(id: number): Promise<void> {
+  async stop(id: number, { byModel = false } = {}): Promise<void> {
     const job = this.#find(id);
     this.#look();
     if (job.state !== "running") return;
+    if (byModel && job.isFromEarlier)
+      throw new Error(`Job ${id} is from an earlier session. Only the user can stop it.`);
+    job.isStoppedByModel = byModel;
     const { call, processes } = job;
     call?.stop();
     await Promise.all([call?.returned, this.#end(processes)]);
@@ -144,6 +147,7 @@ export class JobTable {
     this.#all.push(job);
     if (options.job) this.#promote(job, call);
     else if (options.onBackground) this.#foreground.set(job, call);
+    if (job.id) options.onJob?.(job.id);
     void call.returned.then(() => {
       this.#foreground.delete(job);
       this.#logs.add(job.trace?.log);
@@ -224,8 +228,8 @@ export class JobTable {
       this.#host.tell(`Still running from an earlier session, and listed by /jobs:\n${lines.join("\n")}`, false);
   }
 
-  #tellOfEnd({ command, state, exitCode, tail }: Job): void {
-    if (this.#isClosed) return;
+  #tellOfEnd({ command, state, exitCode, tail, isStoppedByModel }: Job): void {
+    if (this.#isClosed || isStoppedByModel) return;
     const ending = exitCode === undefined ? "has failed" : `exited with code ${exitCode}`;
     const printed = cleanOutput(`${tail?.bytes ?? ""}`).trimEnd();
     const output = printed.slice(-TOLD_CHARACTERS).split("\n").slice(-TOLD_LINES).join("\n");

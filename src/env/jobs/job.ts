@@ -18,6 +18,7 @@ export interface Job extends Pick<BackgroundJob, "command" | "startedAt" | "stat
   /** Its file among the records. */
   record?: string;
   isFromEarlier?: boolean;
+  isStoppedByModel?: boolean;
 }
 
 export const newJob = (command: string): Job => ({

@@ -58,8 +58,8 @@ export class SessionJobs implements BackgroundJobs {
     return (await this.load()).output(id);
   }
 
-  async stop(id: number): Promise<void> {
-    return (await this.load()).stop(id);
+  async stop(id: number, options?: { byModel?: boolean }): Promise<void> {
+    return (await this.load()).stop(id, options);
   }
 
   keep(isKept = true): void {

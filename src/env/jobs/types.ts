@@ -23,8 +23,8 @@ export interface BackgroundJobs {
   list(): Promise<BackgroundJob[]>;
   /** The end of what a job has printed, or written to the file that its output goes to. Secrets are masked. */
   output(id: number): Promise<string>;
-  /** Sends SIGTERM, and SIGKILL after two seconds. */
-  stop(id: number): Promise<void>;
+  /** Sends SIGTERM, and SIGKILL after two seconds. `byModel` refuses the jobs of earlier sessions. */
+  stop(id: number, options?: { byModel?: boolean }): Promise<void>;
   /** Lets all jobs, later ones too, go on after the session. */
   keep(isKept?: boolean): void;
   /** Has the model's running commands return now and go on as jobs. Gives their number. */

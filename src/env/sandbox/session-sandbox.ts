@@ -175,6 +175,10 @@ export class SessionSandbox implements Sandbox, SandboxState {
     return this.secrets.mask(value);
   }
 
+  maskVariables(variables: Record<string, string>): void {
+    this.secrets.addVariables(variables);
+  }
+
   toJSON(): Pick<Sandbox, "mode" | "backend" | "problem" | "grants" | "isReadOnly"> {
     const { mode, backend, problem, grants, isReadOnly } = this;
     return { mode, backend, problem, grants, isReadOnly };

@@ -108,6 +108,8 @@ export interface Sandbox {
   setReadOnly(readOnly: boolean, options?: { except?: string[] }): void;
   /** A copy of a text or of JSON data with secrets masked. */
   mask<Value>(value: Value): Value;
+  /** Has the values of those variables masked whose names speak of a secret, as the environment's are. */
+  maskVariables(variables: Record<string, string>): void;
 }
 
 /** How a denial's note ends once the user has lifted it. */

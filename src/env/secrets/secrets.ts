@@ -15,6 +15,8 @@ export interface Secrets {
   maskAttachments(prompt: string): string;
   /** A value that is to be masked wherever it stands. */
   add(value: string): void;
+  /** Those of the variables that would be masked if they were in the environment. */
+  addVariables(variables: Record<string, string>): void;
   /** Learns from the files of secrets that a command of the user's names. Call it first, since the command may move them. */
   watchCommand(command: string, cwd: string): void;
   /** Throws if a call's arguments hold a mask, which the tool would store or send in place of the value. */
@@ -56,6 +58,7 @@ export function sessionSecrets({ known, isOn, isElsewhere = false }: SecretsHost
       return blocks.map(({ path, text }) => (path ? finder.mask(text, path) : text)).join("");
     },
     add: (value) => known().addValue(value),
+    addVariables: (variables) => known().addEnvironment(variables),
     watchCommand(command, cwd) {
       if (!isElsewhere) for (const path of filesNamedIn(command, cwd)) finder.watch(path);
       if (isOn()) finder.refresh();

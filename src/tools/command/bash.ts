@@ -51,7 +51,8 @@ export async function bash(
   const last = failure ?? (backgroundNote && `[${backgroundNote}]`);
   const shown = [last ? text.replace(/\n$/, "") : text, last].filter(Boolean).join("\n\n");
   const result = { ...textResult(shown || "(no output)", details), ...(failure && { isError: true }) };
-  if (!("exitCode" in ending) || backgroundNote) return result;
+  if (backgroundNote) return { ...result, details: { ...details, isInBackground: true } };
+  if (!("exitCode" in ending)) return result;
   const facts = {
     truncated,
     ...(truncated && details?.fullOutputPath && { full_output_path: details.fullOutputPath }),
