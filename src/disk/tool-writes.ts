@@ -34,8 +34,35 @@ function append(folder: string, line: string): void {
   appendFileSync(path, `${line}\n`);
 }
 
-export const beginWrites = (folder: string): void => append(folder, `+${Date.now() - CLOCK_TICK_MS}`);
-export const endWrites = (folder: string): void => append(folder, `-${Date.now() + 1}`);
+/** A period begins a tick early, so it is one with any that ended within that tick. Till then, an end is held back here. */
+const ends = new Map<string, number>();
+let endsDue: NodeJS.Timeout | undefined;
+
+function writeEnds(): void {
+  for (const [folder, time] of ends) {
+    ends.delete(folder);
+    try {
+      append(folder, `-${time}`);
+    } catch {
+      // The period stays open, which can only cause a question too many.
+    }
+  }
+}
+
+export function beginWrites(folder: string): void {
+  const from = Date.now() - CLOCK_TICK_MS;
+  if ((ends.get(folder) ?? 0) >= from && ends.delete(folder)) return;
+  if (ends.has(folder)) writeEnds();
+  append(folder, `+${from}`);
+}
+
+export function endWrites(folder: string): void {
+  if (ends.has(folder)) writeEnds();
+  ends.set(folder, Date.now() + 1);
+  if (!endsDue) process.once("exit", writeEnds);
+  endsDue = endsDue?.refresh() ?? setTimeout(writeEnds, CLOCK_TICK_MS).unref();
+}
+
 export const holdWrites = (folder: string, identity: string): void => append(folder, `&${identity}`);
 
 /** A later change to the file then does not make it the user's. */
@@ -67,6 +94,7 @@ const namesIn = (folder: string): string[] => (existsSync(logsOf(folder)) ? read
 
 /** All that is recorded for a path and the folders above it. */
 export function toolWritesAt(path: string): ToolWrites {
+  writeEnds();
   const writes: ToolWrites = { periods: [], files: new Map() };
   for (const folder of ancestors(path)) for (const name of namesIn(folder)) readLog(folder, name, writes);
   return writes;

@@ -64,7 +64,7 @@ export function createProcesses(launcher: Launcher, place: "local" | "remote"): 
     if (!bash || (place === "local" && process.platform === "win32")) {
       return runToEnd(await spawn([shell, "-c", command], options), options);
     }
-    const script = invocation(shell, command, shell === bash);
+    const words = invocation(shell, command, shell === bash);
     const now = variables();
     // The oldest free shell, because a sandbox's background jobs are visible only from the shell that started them.
     const slot = [...slots].find(({ busy }) => !busy) ?? openSlot(bash, now);
@@ -75,7 +75,7 @@ export function createProcesses(launcher: Launcher, place: "local" | "remote"): 
       resident = await slot.shell;
       if (options.signal?.aborted) return 143;
       const drift = place === "local" ? changedVariables(slot.variables, now) : UNATTENDED;
-      return await resident.run(enter(options.cwd, { ...drift, ...options.env }), script, options);
+      return await resident.run(enter(options.cwd, { ...drift, ...options.env }), words, options);
     } finally {
       slot.busy = false;
       if (!resident?.alive) slots.delete(slot);

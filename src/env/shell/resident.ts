@@ -1,3 +1,4 @@
+import { randomHex } from "../../util/uuid.ts";
 import type { ExecOptions } from "../environment.ts";
 import { newLogPath } from "../jobs/output.ts";
 import type { ProcessPlace } from "../jobs/types.ts";
@@ -8,10 +9,10 @@ import { quote } from "./words.ts";
 /** A long-lived bash that runs one command at a time. Forking it costs a fraction of forking Node. */
 export interface ResidentShell {
   readonly alive: boolean;
-  /** Runs `setUp`, which is mostly that of the command before, and then `script`, both in a subshell. */
+  /** Runs `setUp`, which is mostly that of the command before, and then the simple command `words`, both in a subshell. */
   run(
     setUp: string,
-    script: string,
+    words: string,
     options: Pick<ExecOptions, "onData" | "behind" | "signal" | "watch">,
   ): Promise<number>;
   close(): void;
@@ -57,9 +58,9 @@ export function residentShell(child: Child, place?: ProcessPlace): ResidentShell
     child.stdin.end();
   }
 
-  const run: ResidentShell["run"] = (setUp, script, { onData, behind, signal, watch }) =>
+  const run: ResidentShell["run"] = (setUp, words, { onData, behind, signal, watch }) =>
     new Promise((resolve, reject) => {
-      const mark = `rein-${Math.random().toString(36).slice(2)}${Date.now().toString(36)}`;
+      const mark = `rein-${randomHex(14)}`;
       const trace = place && { ...place, mark, shell: child.pid };
       const release = (): unknown => child.stdin.write("&\0");
       let begun = false;
@@ -113,7 +114,7 @@ export function residentShell(child: Child, place?: ProcessPlace): ResidentShell
       // bash reads its input one byte at a time, so it is not told again what it knows.
       const news = setUp === lastSetUp ? "" : `rein_set_up() { ${setUp}\n}; `;
       lastSetUp = setUp;
-      child.stdin.write(`${news}rein_command() { ${script}\n}; rein_run ${mark}\0`);
+      child.stdin.write(`${news}rein_run ${mark} ${words}\0`);
     });
 
   return {

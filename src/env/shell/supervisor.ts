@@ -66,6 +66,7 @@ rein_plain() {
   [ -z "$3" ] || eval "exec $2"
   exec "$1" -c "$2"
 }
+rein_long() { exec "$1" -c 'eval "$(cat <&3)"' 3< <(printf %s "$2"); }
 `;
 
 /**
@@ -78,7 +79,7 @@ rein_run() {
   kill -0 $rein_relay 2>/dev/null || rein_new_relay
   printf '%s<' $rein_mark >&3
   set -m
-  (export REIN_COMMAND_ID=$rein_mark; rein_set_up; rein_command) </dev/null >&3 2>&3 3>&- &
+  (export REIN_COMMAND_ID=$rein_mark; rein_set_up; shift; "$@") </dev/null >&3 2>&3 3>&- &
   rein_job=$! rein_last=$!
   set +m
   [ -z "$rein_stopped$rein_closed" ] || rein_stop
@@ -107,8 +108,7 @@ const IS_PLAIN = /^\w[\w.+-]*( ([\w ./=:,+@%-]|'[^']*'|"[^"$`\\]*")*)?$/;
 
 /** What a resident shell runs to the effect of `shell -c command`. */
 export function invocation(shell: string, command: string, isResident: boolean): string {
-  if (Buffer.byteLength(command) >= ARGUMENT_LIMIT)
-    return `exec ${quote(shell)} -c 'eval "$(cat <&3)"' 3< <(printf %s ${quote(command)})`;
+  if (Buffer.byteLength(command) >= ARGUMENT_LIMIT) return `rein_long ${quote(shell)} ${quote(command)}`;
   if (isResident && IS_PLAIN.test(command)) return `rein_plain ${quote(shell)} ${quote(command)}`;
   return `exec ${quote(shell)} -c ${quote(command)}`;
 }

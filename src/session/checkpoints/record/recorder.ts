@@ -130,10 +130,13 @@ export class Recorder {
   afterCall(callId: string): Promise<void> | undefined {
     if (!this.#commands.has(callId) && !this.#prompt?.written.length) return undefined;
     const endedAt = Date.now();
+    const isWrite = !this.#commands.has(callId);
     const done = this.#afterChange(async (prompt, { workspace, tree }) => {
       await correctWrites(prompt.journal, workspace.root, prompt.written.splice(0));
       if (this.#commands.delete(callId) && tree) await this.#look(prompt, tree, endedAt);
     });
+    // The next command would have to wait for this, so it is done while the model thinks.
+    if (isWrite) void this.#afterChange((prompt, { tree }) => this.#catchUp(prompt, tree));
     return new Promise((resolve) => {
       const timer = setTimeout(resolve, WAIT_MS);
       void done.then(() => resolve(clearTimeout(timer)));
@@ -239,6 +242,12 @@ export class Recorder {
     if (from || isBusy || line.changes.length) journal.append(line);
     this.#setBusy(prompt, isBusy ? (from ? to : Date.now()) : undefined);
     if (from) this.#name(prompt, tree.unseenFolders);
+  }
+
+  async #catchUp(prompt: Prompt, tree: Tree | undefined): Promise<void> {
+    if (!tree?.isWatched || !prompt.hasBaseline || prompt.busySince) return;
+    await this.#look(prompt, tree, Date.now());
+    await tree.save();
   }
 
   #setBusy(prompt: Prompt, since: number | undefined): void {

@@ -100,8 +100,12 @@ export class Tree {
     return this.#saved.ref;
   }
 
+  get isWatched(): boolean {
+    return this.#watcher.isComplete;
+  }
+
   get isQuickToSync(): boolean {
-    return this.#watcher.isComplete || this.#size < SMALL_TREE;
+    return this.isWatched || this.#size < SMALL_TREE;
   }
 
   get unseenFolders(): LeftOut[] {
