@@ -4,8 +4,11 @@ import { join } from "node:path";
 
 const FILLER = Array.from({ length: 40 }, (_, line) => `export const value${line} = ${line};\n`).join("");
 
+/** Both print a file's last line. Rein knows that the first only reads, and takes the second for one that may do anything. */
+export const [READING, UNKNOWN] = ["sed -n '$p'", "sed '$!d'"];
+
 /** Has the agent count up in a file, with a read, an edit and a command for each step. Gives the wall time. */
-export async function toolLoop({ model, command, write, cwd }, rounds) {
+export async function toolLoop({ model, command, write, cwd }, rounds, program) {
   const path = "counter.js";
   write(join(cwd, path), `${FILLER}export const count = 0;\n`);
 
@@ -15,7 +18,7 @@ export async function toolLoop({ model, command, write, cwd }, rounds) {
       name: "edit",
       arguments: { path, edits: [{ oldText: `count = ${round};`, newText: `count = ${round + 1};` }] },
     },
-    { name: "bash", arguments: { command: `sed -n '$p' ${path}` } },
+    { name: "bash", arguments: { command: `${program} ${path}` } },
   ];
   let last;
   await model(

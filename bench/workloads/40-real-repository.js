@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { ROOT, WORK } from "../harness/agents.js";
 import { runCommands } from "../harness/commands.js";
 import { git } from "../inputs/files.js";
-import { toolLoop } from "../inputs/tool-loop.js";
+import { toolLoop, UNKNOWN } from "../inputs/tool-loop.js";
 
 /** A clone of Rein with its dependencies installed. At a larger scale it is a monorepo of so many copies. */
 function repository(copies) {
@@ -48,7 +48,7 @@ export default {
       "one answer": (await runCommands(trial, [])).wall,
       "first command, new to Rein": await firstCommand(),
       "first command, next session": await firstCommand(),
-      "60 rounds of read, edit, bash": await toolLoop(trial, 60),
+      "60 rounds of read, edit, bash": await toolLoop(trial, 60, UNKNOWN),
     };
   },
 };

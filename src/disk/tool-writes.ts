@@ -23,10 +23,10 @@ const MAX_LOGS = 200;
 export const recordsOf = (folder: string): string => join(dataDir(), "project-code", folder.replace(":", ""));
 
 const logsOf = (folder: string): string => inFolder(recordsOf(folder), ".periods");
-const ownName = (): string => `${process.pid}-${Math.round(performance.timeOrigin)}`;
+export const STARTED_AT: number = Math.round(Date.now() - process.uptime() * 1000);
 
 function append(folder: string, line: string): void {
-  const path = inFolder(logsOf(folder), ownName());
+  const path = inFolder(logsOf(folder), `${process.pid}-${STARTED_AT}`);
   if (!existsSync(path)) {
     mkdirSync(logsOf(folder), { recursive: true, mode: 0o700 });
     mergeOldLogs(folder);

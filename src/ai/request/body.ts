@@ -7,6 +7,7 @@ interface Run {
 
 /** From this length, writing a run by itself costs less than copying it. */
 const LARGE = 2 * 2 ** 10;
+const COMMA = 0x2c;
 const EMPTY = Buffer.alloc(0);
 
 /** Values that never change, each with the run that starts at it, if one does. */
@@ -25,15 +26,19 @@ export function wellFormedJson(value: unknown): string {
   return JSON.stringify(value, (_key, item) => (typeof item === "string" ? item.toWellFormed() : item));
 }
 
-function append(run: Run, json: string): void {
-  const size = run.size + Buffer.byteLength(json);
+function append(run: Run, values: object[]): void {
+  const texts = values.map(wellFormedJson);
+  const size = texts.reduce((sum, json) => sum + Buffer.byteLength(json) + 1, run.size);
   if (size > run.bytes.length) {
     const larger = Buffer.allocUnsafe(size + run.size);
     run.bytes.copy(larger, 0, 0, run.size);
     run.bytes = larger;
   }
-  run.bytes.write(json, run.size);
-  run.size = size;
+  for (const json of texts) {
+    if (run.size) run.bytes[run.size++] = COMMA;
+    run.size += run.bytes.write(json, run.size);
+  }
+  for (const value of values) run.values.push(value);
 }
 
 /** The kept values of a list from `start` on. Only what the last request did not hold is serialised. */
@@ -44,11 +49,10 @@ function runAt(list: object[], start: number): Run {
     run = { values: [], bytes: EMPTY, size: 0 };
     kept.set(first, run);
   }
-  for (let at = start + run.values.length; kept.has(list[at] as object); at++) {
-    const value = list[at] as object;
-    append(run, (run.values.length ? "," : "") + wellFormedJson(value));
-    run.values.push(value);
-  }
+  const known = start + run.values.length;
+  let end = known;
+  while (kept.has(list[end] as object)) end++;
+  if (end > known) append(run, list.slice(known, end));
   return run;
 }
 

@@ -135,10 +135,10 @@ async function receive(
     if (inFlight > 1) await pollEnded();
     await take(chunk);
     if (reply.complete) return;
-    const isQuick = performance.now() - readAt < BATCH.everyMs / 2;
+    const isQuick = Date.now() - readAt < BATCH.everyMs / 2;
     const isBatched = ++reads > BATCH.afterReads && chunk.length < BATCH.belowBytes && !reply.outcome;
     if (isBatched && isQuick) await response.rest?.(BATCH.everyMs);
-    readAt = performance.now();
+    readAt = Date.now();
   }
   await take();
 }

@@ -73,7 +73,8 @@ export function withAccessors(): new (
   ...args: ConstructorParameters<typeof SettingsStore>
 ) => SettingsStore & Accessors {
   class Extended extends SettingsStore {}
-  const methods: Record<string, (this: SettingsStore, value: any) => unknown> = Extended.prototype as never;
+  // V8 copies a prototype's layout for each method that is added to it, so this becomes one only when it is whole.
+  const methods: Record<string, (this: SettingsStore, value: any) => unknown> = Object.create(null);
   for (const [suffix, name] of Object.entries(ACCESSORS)) {
     methods[`get${suffix}`] = function () {
       return this.get(name);
@@ -87,5 +88,6 @@ export function withAccessors(): new (
       this.set(ACCESSORS[suffix], value, "project");
     };
   }
+  Object.setPrototypeOf(Extended.prototype, Object.setPrototypeOf(methods, SettingsStore.prototype));
   return Extended as never;
 }

@@ -4,7 +4,7 @@ import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { nearest } from "../../disk/folders.ts";
 import { findProgram } from "../../disk/programs.ts";
-import { toolWritesAt } from "../../disk/tool-writes.ts";
+import { STARTED_AT, toolWritesAt } from "../../disk/tool-writes.ts";
 import { linkedText, realOf } from "../links.ts";
 import { fileText, infoOf } from "../look.ts";
 import { replaceReal } from "../pinned.ts";
@@ -73,7 +73,7 @@ export function admit(watch: Watch, seen: Snapshot, roots: string[], outcome: Ou
   const { policy } = watch;
   const own = snapshot({ ...watch, nested: { roots: [] } }, seen);
   const found = snapshot({ ...watch, nested: { roots } }, seen);
-  const periods = toolWritesAt(policy.workspace).periods.filter(([, to]) => to > performance.timeOrigin);
+  const periods = toolWritesAt(policy.workspace).periods.filter(([, to]) => to > STARTED_AT);
   function isByTools(path: string): boolean {
     const times = [path, realOf(path)].map((one) => infoOf(one)?.ctimeMs ?? 0);
     return times.some((time) => periods.some(([from, to]) => time >= from && time <= to));

@@ -7,6 +7,9 @@ test.each([
   `cd src && rg -n "a|b\\"c > d" . 2>/dev/null | head -20`,
   "find . -name '*.ts' | wc -l",
   "git status; git diff HEAD~1 2>&1",
+  "sed -n '1,200p' src/a_b.ts",
+  `nl -ba a.py | sed -n "10,20p;40,50p"`,
+  "sed -n 5p a b 2>/dev/null && sed -n '9,$p' ./-c",
 ])("only reads: %s", (command) => {
   expect(onlyReads(command)).toBe(true);
 });
@@ -28,6 +31,15 @@ test.each([
   "git stash",
   "rg --pre ./x a",
   "catalog",
+  "sed -n 1p a -i",
+  "sed -n 1p a '-i'",
+  "sed -n 1p a \\-i",
+  "sed -n 1p *",
+  "sed -ni 1p a",
+  "sed -n '1p;w b' a",
+  "sed -n '1p'';w b' a",
+  "sed -n '1e rm b' a",
+  'sed -n "$p" a',
   "A=1 ls",
 ])("may change something: %s", (command) => {
   expect(onlyReads(command)).toBe(false);

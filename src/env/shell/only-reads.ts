@@ -6,18 +6,22 @@ const QUOTED = /\\.|'[^']*'|"(?:[^"\\$`]|\\.)*"/g;
 const NO_FILE = /(?<=\s)(2>&1|2?> ?\/dev\/null)(?=[\s|;&]|$)/g;
 /** No redirection, expansion, comment or group. */
 const PLAIN = /^[\w\s./*=:,~@%^+|;&-]+$/;
-const LOOKS = /^(ls|cat|head|tail|wc|pwd|cd|which|grep|rg|find|git (status|log|diff|show|blame|ls-files))( |$)/;
+const LOOKS = /^(ls|cat|head|tail|nl|wc|pwd|cd|which|grep|rg|find|git (status|log|diff|show|blame|ls-files))( |$)/;
+/** A sed script can write and run programs, so only one that prints numbered lines counts, with no further option. */
+const LINE_NUMBERS = /^('(?:[\d,$]+p;?)+'|"(?:[\d,]+p;?)+")$/;
+const PRINTS_LINES = /^sed -n [\d,]+p( [\w./@+][\w./@+-]*)*$/;
 /** The options by which one of those programs writes, or runs another. */
 const ACTS = /(^|\s)(-(delete|exec|ok|fprint|fls)|--(out|pre|hostname-bin|ext-diff))/;
 const SYSTEM_FOLDER = /^(\/usr)?\/s?bin$/;
 
-const bareOf = (command: string): string => command.replace(QUOTED, "_").replace(NO_FILE, "");
+const bareOf = (command: string): string =>
+  command.replace(QUOTED, (quoted) => (LINE_NUMBERS.test(quoted) ? "1p" : "%")).replace(NO_FILE, "");
 const partsOf = (bare: string): string[] => bare.split(/[|;&\n]+/).map((part) => part.trim());
 
 export function onlyReads(command: string): boolean {
   const bare = bareOf(command);
   if (!PLAIN.test(bare) || ACTS.test(command.replace(/['"\\]/g, ""))) return false;
-  return partsOf(bare).every((part) => LOOKS.test(part));
+  return partsOf(bare).every((part) => LOOKS.test(part) || PRINTS_LINES.test(part));
 }
 
 /**

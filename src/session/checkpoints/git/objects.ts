@@ -1,7 +1,6 @@
 // Git's objects never change, so hard links keep them from `git gc` and `rm -rf .git` at no cost. The links make up a
 // bare repository in the store. Git is only ever run there, so it reads no configuration but Rein's and runs no code.
 import { constants, copyFileSync, link, linkSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { copyFile, rename } from "node:fs/promises";
 import { basename, delimiter, dirname, join } from "node:path";
 import { canonical } from "../../../disk/folders.ts";
 import { programsOnPath } from "../../../disk/programs.ts";
@@ -73,6 +72,7 @@ export class KeptObjects {
     const fits = unlinked.reduce((sum, [from]) => sum + (infoOf(from)?.size ?? 0), 0) <= maxCopied;
     for (const [from, to] of fits ? unlinked : []) {
       const temporary = join(dirname(to), `tmp_${randomHex(12)}`);
+      const { copyFile, rename } = process.getBuiltinModule("node:fs/promises");
       await copyFile(from, temporary, constants.COPYFILE_FICLONE);
       await rename(temporary, to);
     }
