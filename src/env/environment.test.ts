@@ -225,6 +225,14 @@ test("a job that has left its process group lives on after the environment, stil
   await expect.poll(() => existsSync(at("done")), { timeout: 10_000 }).toBe(true);
 });
 
+test("a command that ends every cat still returns", async () => {
+  const { run } = using(createLocalEnvironment());
+  const signal = (name) => `kill -${name} $(pgrep -P $PPID -x cat) && sleep 0.1 && echo sent; exit 3`;
+  expect(await run(signal("TERM"))).toMatchObject({ code: 3, output: "sent\n" });
+  expect((await run(signal("KILL"))).code).toBe(3);
+  expect((await run("echo next")).output).toBe("next\n");
+});
+
 test("a launcher that fails says why", async () => {
   const { run } = using(createLocalEnvironment({ wrap: () => ["sh", "-c", "echo no such container >&2; exit 125"] }));
   await expect(run("true")).rejects.toThrow("code 125. no such container");

@@ -8,7 +8,7 @@ import { quote } from "./words.ts";
  * is set, the twin writes to a log of that name and the relay's number, and moves it aside when it is 4 MB at most.
  *
  * Forking costs more than all else here, so the relay is kept where Linux shows that every process started since the
- * command's own has ended. Any doubt counts as a survivor.
+ * command's own has ended. Any doubt counts as a survivor. A command's `killall cat` is not meant for the relay.
  */
 const OUTPUT = `
 rein_drain() {
@@ -23,7 +23,7 @@ rein_drain() {
 rein_new_relay() {
   kill -KILL $rein_relay 2>/dev/null
   rein_relays=$((rein_relays + 1))
-  exec 3> >(exec 3>&- 4<&0 2>/dev/null; exec cat 5> >(exec >/dev/null; read -r; rein_drain <&4; exit))
+  exec 3> >(exec 3>&- 4<&0 2>/dev/null; trap '' TERM; exec cat 5> >(exec >/dev/null; trap - TERM; read -r; rein_drain <&4; exit))
   rein_relay=$!
 }
 rein_none_left() {
@@ -31,6 +31,7 @@ rein_none_left() {
   (( SECONDS - rein_began < 2 && rein_pid >= rein_last && rein_pid - rein_last < 100 )) || return
   for (( ; rein_pid > rein_last; rein_pid-- )); do [ ! -e /proc/$rein_pid ] || return; done
 }
+rein_keep_relay() { kill -0 $rein_relay 2>/dev/null || rein_new_relay; }
 rein_finish() { rein_none_left || rein_new_relay; }
 `;
 
@@ -76,7 +77,7 @@ rein_long() { exec "$1" -c 'eval "$(cat <&3)"' 3< <(printf %s "$2"); }
 const MESSAGES = `
 rein_run() {
   rein_mark=$1 rein_stopped= rein_began=$SECONDS
-  kill -0 $rein_relay 2>/dev/null || rein_new_relay
+  rein_keep_relay
   printf '%s<' $rein_mark >&3
   set -m
   (export REIN_COMMAND_ID=$rein_mark; rein_set_up; shift; "$@") </dev/null >&3 2>&3 3>&- &
@@ -84,7 +85,9 @@ rein_run() {
   set +m
   [ -z "$rein_stopped$rein_closed" ] || rein_stop
   wait $rein_job 2>/dev/null
-  printf '\\036%s>%03d%010d%010d' $rein_mark $? $rein_job $rein_relays >&3
+  rein_code=$?
+  rein_keep_relay
+  printf '\\036%s>%03d%010d%010d' $rein_mark $rein_code $rein_job $rein_relays >&3
   rein_job=
 }
 rein_listen() {
