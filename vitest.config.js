@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
 
@@ -19,7 +20,7 @@ const scenarios = [
 ];
 
 /** Files that take far longer than their size suggests. One that started late would leave the other workers idle. */
-const SLOW = /test\/(tasks\/contract|hosted\/failures)\.test/;
+const SLOW = /test\/(tasks\/contract|worktrees\/command|cli\/install|hosted\/failures)\.test/;
 
 class SlowFirst extends BaseSequencer {
   async sort(files) {
@@ -47,6 +48,9 @@ export default defineConfig({
           ...shared,
           name: "main",
           include: ["{src,test}/**/*.test.ts"],
+          // Tests often wait for a process. Vitest takes any percentage above 100 for 100.
+          maxWorkers: Math.ceil(availableParallelism() * 1.5),
+          sequence: { groupOrder: 1 },
           exclude: ["test/{pi,examples,package}/**", ...scenarios],
           // Node parses these certificates at every start, and only a test that reaches a real registry needs them.
           env: { NODE_EXTRA_CA_CERTS: "", REIN_TEST_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS ?? "" },

@@ -26,6 +26,7 @@ export class CheckpointStore {
   #batch = Buffer.alloc(0);
   #written = 0;
   #failure?: unknown;
+  #reading?: { pack: string; file: number };
 
   constructor(folder: string) {
     this.folder = folder;
@@ -49,21 +50,32 @@ export class CheckpointStore {
   }
 
   get(ref: Ref): Buffer {
-    const [name, pack, offset, length] = ref.split(":");
+    const [name, pack = "", offset, length] = ref.split(":");
     if (pack === this.#pack) this.flush();
     let bytes: Buffer | undefined;
-    let file: number | undefined;
     try {
       bytes = Buffer.allocUnsafe(Number(length));
-      file = openSync(join(this.folder, `${pack}.pack`), "r");
-      readSync(file, bytes, 0, bytes.length, Number(offset));
+      readSync(this.#opened(pack), bytes, 0, bytes.length, Number(offset));
     } catch {
       bytes = undefined;
-    } finally {
-      if (file !== undefined) closeSync(file);
     }
     if (!bytes || digest(bytes) !== name) throw this.damaged();
     return bytes;
+  }
+
+  /** A snapshot has a listing for each folder, mostly in one pack. That stays open for this turn of the event loop. */
+  #opened(pack: string): number {
+    if (this.#reading?.pack === pack) return this.#reading.file;
+    const file = openSync(join(this.folder, `${pack}.pack`), "r");
+    if (this.#reading) closeSync(this.#reading.file);
+    else process.nextTick(() => this.#stopReading());
+    this.#reading = { pack, file };
+    return file;
+  }
+
+  #stopReading(): void {
+    if (this.#reading) closeSync(this.#reading.file);
+    this.#reading = undefined;
   }
 
   /** Whether another writer's pack is still long enough to hold something. */
