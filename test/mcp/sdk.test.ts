@@ -39,11 +39,11 @@ test("an abort ends a call and keeps the server; a reload and the session's end 
   const calls = [call("mcp__shop__hang", {})];
   const place = await mcpWorld({ shop: direct(shop()) }, calls);
   const session = await open(place);
-  session.subscribe(
-    ({ type, toolName }) =>
-      type === "tool_execution_start" && /hang/.test(toolName) && setImmediate(() => session.abort()),
-  );
-  expect((await session.prompt("go")).reason).toBe("aborted");
+  const prompted = session.prompt("go");
+  await vi.waitFor(() => place.read("hung"), 10_000);
+  await session.abort();
+  expect((await prompted).reason).toBe("aborted");
+  expect(JSON.stringify(session.messages)).toContain("shop may have acted");
   expect(place.pids().map(isRunning)).toEqual([true]);
   await session.reload();
   calls[0] = call("mcp__shop__pid", {});

@@ -132,17 +132,23 @@ test("a server gets its variables and no provider's key, and its secrets are mas
 
 test("over HTTP: headers are sent, a busy server is tried again, and a lost session or server is dealt with", async () => {
   let busy = 2;
-  const remote = await overHttp(shop(), (_request, response) => busy-- > 0 && response.writeHead(503).end());
+  let unknown = 0;
+  const remote = await overHttp(shop(), (request, response) => {
+    if (busy-- > 0) return response.writeHead(503).end();
+    return request.method === "POST" && unknown-- > 0 && response.writeHead(400).end("No valid session ID provided");
+  });
   const after = (step, next) => () => {
     step();
     return next;
   };
   const { run } = await mcpWorld({ shop: direct({ url: remote.url, headers: { Authorization: "Bearer $TOKEN" } }) }, [
     after(() => Object.assign(remote, { session: "new" }), use("pid")),
+    after(() => (unknown = 1), use("pid")),
     after(remote.close, use("pid")),
   ]);
   const { results } = await run([], { env: { TOKEN: "t" } });
   expect(results).toMatchObject([
+    { isError: false },
     { isError: false },
     { isError: true, text: expect.stringMatching(/shop failed.*ECONN/) },
   ]);

@@ -28,7 +28,7 @@ const CALLS = {
     console.error("out of stock");
     process.exit(3);
   },
-  hang: () => undefined,
+  hang: () => appendFileSync("hung", "yes"),
   freeze: () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0),
   pid: () => text(String(process.pid)),
   big: () => text(`start${"x".repeat(100_000)}end`),

@@ -40,6 +40,13 @@ test("/mcp shows a server's tools, and saves a new exposure and a switch", async
   expect(saved().enabled).toBe(false);
 });
 
+test("a prompt says which server it waits for", async () => {
+  const mute = { command: process.execPath, args: ["-e", "process.stdin.resume()"], exposure: "direct" };
+  const rein = await started(await mcpWorld({ mute }));
+  await rein.run("go", "waiting for MCP: mute");
+  await rein.press(KEYS.escape, (screen) => screen.includes("Stopped.") && !screen.includes("waiting for MCP"));
+});
+
 test("/mcp login signs in", async () => {
   const remote = await withOAuth(shop());
   const rein = await started(await mcpWorld({ shop: { url: remote.url } }));

@@ -120,7 +120,9 @@ function connectionOf(
     async explain(thrown) {
       const error = asSignInNeeded(thrown);
       const text = transport.ending ?? describeFailure(entry, error);
-      if (http?.sessionId && statusOf(error) === 404) return { error, text, outcome: "forgotten" };
+      // The specification asks for 404, but servers that follow the SDK's example answer 400.
+      const isUnknown = statusOf(error) === 404 || (statusOf(error) === 400 && /session/i.test(text));
+      if (http?.sessionId && isUnknown) return { error, text, outcome: "forgotten" };
       // One slow tool is no reason to restart a server, and lose its state. One that answers nothing is.
       const isAlive = error instanceof ProtocolError || (!(error instanceof SignInNeeded) && (await answers()));
       return { error, text, outcome: isAlive ? "refused" : "lost" };

@@ -28,7 +28,13 @@ export function openHub(api: ExtensionAPI, ctx: ExtensionContext, options: HubOp
       const isDeclared = allowance === "named" || (allowance === "any" && mayExpose(server.entry.config, "direct"));
       return isDeclared && isWorthStarting(server);
     });
-    if (needed.length) await startAll(needed, options.startupWaitMs ?? STARTUP_WAIT_MS, ctx.signal);
+    if (needed.length) {
+      // RPC's clients would get each status as a request.
+      const ui = ctx.mode === "tui" ? ctx.ui : undefined;
+      ui?.setStatus("mcp", `waiting for MCP: ${needed.map(({ name }) => name).join(", ")}`);
+      await startAll(needed, options.startupWaitMs ?? STARTUP_WAIT_MS, ctx.signal);
+      ui?.setStatus("mcp", undefined);
+    }
 
     const indirect = api.getAllTools().filter(({ exposure }) => exposure === "deferred");
     const known = new Set(indirect.map(({ namespace }) => namespace?.name));

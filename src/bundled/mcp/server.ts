@@ -70,7 +70,7 @@ export class Server {
     try {
       return await send(connection);
     } catch (thrown) {
-      signal?.throwIfAborted();
+      if (signal?.aborted) throw new Error(`The call was stopped. The MCP server ${this.name} may have acted on it.`);
       const { error, text, outcome } = await connection.explain(thrown);
       if (outcome !== "refused" && this.#current?.connection === opening) await this.stop();
       // The server has forgotten this session, so it did not act on the request.
