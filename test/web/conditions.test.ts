@@ -8,7 +8,7 @@ import { writeFiles } from "../support/scratch.ts";
 import { call, world } from "../support/world.ts";
 import { held, promptsOf } from "../terminal/support.ts";
 import { reinWeb } from "./rein-web.ts";
-import { composer, hasChromium, press, say, settled, sharedBrowser, shown, transcript, visit } from "./support.ts";
+import { composer, follow, hasChromium, press, say, settled, sharedBrowser, shown, transcript, visit } from "./support.ts";
 
 const browser = sharedBrowser();
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
@@ -35,6 +35,20 @@ const setHidden = (page, value) =>
     Object.defineProperty(document, "hidden", { value, configurable: true });
     document.dispatchEvent(new Event("visibilitychange", { bubbles: true }));
   }, value);
+
+/** Resolves to whether the browser may go on to paste the text. */
+const paste = (page, text = "") =>
+  composer(page).evaluate(
+    (field, [data, text]) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", text);
+      clipboardData.items.add(new File([Uint8Array.from(atob(data), (one) => one.charCodeAt())], "a.png", { type: "image/png" }));
+      return field.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+    },
+    [PIXEL, text],
+  );
+const attachment = (page) => page.getByAltText("Attachment 1").waitFor();
+const hasFocus = (page) => composer(page).evaluate((field) => field === document.activeElement);
 
 async function saved(entries, options) {
   const place = await world();
@@ -63,6 +77,62 @@ describe.skipIf(!hasChromium)("in Chromium", () => {
     await press(page, "Put them back");
     await shown(page, "changed meanwhile");
     expect([place.read("one"), place.read("two")]).toEqual(["x", "x"]);
+  });
+
+  test("a message keeps its image through a slow start, Stop, a command, an undo and a move in the tree", async () => {
+    const place = await world((request) => (heard(request).prompt === "Hang" ? { raw() {} } : "Seen."));
+    const web = await reinWeb(place);
+    const page = await visit(browser, web.address);
+    await page.route("**/sessions", () => {}, { times: 1 });
+    await say(page, "Hang");
+    await shown(page, "Starting the session");
+    await page.reload();
+    expect(await composer(page).inputValue()).toBe("Hang");
+    await composer(page).press("Enter");
+    await until(() => place.requests.length === 1);
+    await shown(page, "Working");
+
+    expect(await paste(page, "Copied cells")).toBe(true);
+    await attachment(page);
+    await say(page, "Look");
+    await shown(page, "Steering");
+    await press(page, "Stop");
+    await attachment(page);
+    expect(await hasFocus(page)).toBe(true);
+    await settled(page);
+    await say(page, "/name Pictures");
+    await shown(page, "Pictures");
+    async function send() {
+      await attachment(page);
+      await say(page, "Look");
+      await shown(page, "Seen.");
+      await settled(page);
+      expect(place.requests.at(-1).text).toContain(PIXEL);
+    }
+    await send();
+    await say(page, "/undo");
+    await press(page, "Go on");
+    await send();
+
+    await follow(page, "Tree");
+    await page.locator(".point[aria-current]").click();
+    await press(page, "Edit this prompt");
+    await attachment(page);
+    const [{ id }] = (await web.send("GET", "/sessions")).sessions;
+    await web.session(id).command("close");
+    await web.session(id).ask("Once it was closed");
+    expect(place.requests.at(-1).text).not.toContain("Seen.");
+
+    await page.evaluate(() => {
+      for (let size = 1 << 23; size; size >>= 1)
+        try {
+          localStorage.setItem(`full ${size}`, "x".repeat(size));
+        } catch {}
+    });
+    await composer(page).fill("More than there is room for. ".repeat(10));
+    await shown(page, "no room to keep");
+    await composer(page).fill("");
+    await page.getByText("no room to keep").waitFor({ state: "hidden" });
   });
 
   test("a reload, a second tab, sleep and a dropped connection lose nothing, and send nothing twice", async () => {
@@ -134,10 +204,11 @@ describe.skipIf(!hasChromium)("in Chromium", () => {
     });
     const flags = ["--with=ask", `--port=${await freePort()}`];
     let server = await reinWeb(place, flags);
-    async function restart(signal) {
+    async function restart(signal, meanwhile) {
       server.child.kill(signal);
       await server.done;
       await shown(page, "Offline");
+      await meanwhile?.();
       server = await reinWeb(place, flags);
       await page.getByText("Offline").waitFor({ state: "hidden" });
     }
@@ -157,12 +228,16 @@ describe.skipIf(!hasChromium)("in Chromium", () => {
     await say(page, "Ask me");
     await expect.poll(() => page.evaluate(() => window.notified)).toBe("Needs your answer");
     await page.getByRole("textbox", { name: "Which name?" }).fill("Ada");
+    await paste(page);
+    await attachment(page);
     await say(page, "Later", "Alt+Enter");
     await shown(page, "Follow-up");
     await restart("SIGTERM");
     await page.reload();
+    await shown(page, "Follow-up");
     await press(page, "Submit");
     await shown(page, "Heard Later");
+    expect(place.requests.at(-1).text).toContain(PIXEL);
     expect(await transcript(page)).toContain("The user answered: Ada");
     expect(place.requests).toHaveLength(3);
 
@@ -170,11 +245,15 @@ describe.skipIf(!hasChromium)("in Chromium", () => {
     await say(page, "Hang");
     await until(() => place.requests.length === 4);
     hangs = false;
-    await restart("SIGKILL");
+    await say(page, "Before", "Alt+Enter");
+    await shown(page, "Follow-up");
+    await restart("SIGKILL", () => say(page, "Meanwhile", "Alt+Enter"));
     await shown(page, "Rein stopped during this task");
+    await page.locator(".queue").getByText("Meanwhile").waitFor();
     await press(page, "Yes");
-    await shown(page, "Went on.");
-    expect(promptsOf(place.requests.at(-1))).toEqual(["Ask me", "Later", "Hang"]);
+    await shown(page, "Heard Meanwhile");
+    expect(await transcript(page)).toContain("Went on.");
+    expect(promptsOf(place.requests.at(-1))).toEqual(["Ask me", "Later", "Hang", "Before", "Meanwhile"]);
   });
 
   test("a long session is read from its end, and only what is near stays in the document", async () => {
