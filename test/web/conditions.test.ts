@@ -1,16 +1,29 @@
 // Reloads, dropped connections, restarts, second tabs, and content that is huge or hostile.
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { heard, until } from "../hosted/support.ts";
+import { gitHost } from "../hosted/services.ts";
+import { bash, cluster, hasQueue, hasSandbox, heard, hosting, until } from "../hosted/support.ts";
 import { assistant, calling, chain, header, jsonl, result, user } from "../sessions/records.ts";
 import { freePort } from "../support/ports.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { call, world } from "../support/world.ts";
 import { held, promptsOf } from "../terminal/support.ts";
 import { reinWeb } from "./rein-web.ts";
-import { composer, follow, hasChromium, press, say, settled, sharedBrowser, shown, transcript, visit } from "./support.ts";
+import {
+  composer,
+  follow,
+  hasChromium,
+  press,
+  say,
+  settled,
+  sharedBrowser,
+  shown,
+  transcript,
+  visit,
+} from "./support.ts";
 
 const browser = sharedBrowser();
+const postgres = cluster();
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
 
 /** A reply that the test writes piece by piece. */
@@ -42,7 +55,9 @@ const paste = (page, text = "") =>
     (field, [data, text]) => {
       const clipboardData = new DataTransfer();
       clipboardData.setData("text/plain", text);
-      clipboardData.items.add(new File([Uint8Array.from(atob(data), (one) => one.charCodeAt())], "a.png", { type: "image/png" }));
+      clipboardData.items.add(
+        new File([Uint8Array.from(atob(data), (one) => one.charCodeAt())], "a.png", { type: "image/png" }),
+      );
       return field.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
     },
     [PIXEL, text],
@@ -255,6 +270,57 @@ describe.skipIf(!hasChromium)("in Chromium", () => {
     expect(await transcript(page)).toContain("Went on.");
     expect(promptsOf(place.requests.at(-1))).toEqual(["Ask me", "Later", "Hang", "Before", "Meanwhile"]);
   });
+
+  test.skipIf(!hasQueue)("a prompt that no worker has taken can be stopped, and sent again", async () => {
+    const site = await hosting(postgres);
+    const server = await site.serve();
+    const page = await visit(browser, `${server.url}/#token=${(await site.user(server, "alice")).token}`);
+    await paste(page);
+    await attachment(page);
+    await say(page, "Anyone there?");
+    await shown(page, "Waiting for a worker");
+    await say(page, "Hello?");
+    await page.locator(".queue").getByText("Hello?").waitFor();
+    await press(page, "Stop");
+    await shown(page, "The model did not get this");
+    expect(await composer(page).inputValue()).toBe("Hello?");
+    await page.reload();
+    await shown(page, "The model did not get this");
+    await site.worker();
+    await press(page, "Send it again");
+    await shown(page, "You said: Anyone there?");
+    expect(site.requests.map(({ text }) => text.includes(PIXEL))).toEqual([true]);
+    expect(await page.locator(".prompt").count()).toBe(1);
+
+    await say(page, "/tree");
+    await shown(page, "You are here");
+    await expect.poll(() => page.locator(":focus").innerText()).toBe("Tree");
+  });
+
+  test.skipIf(!hasSandbox)(
+    "a server's page keeps a prompt whose set-up fails, and follows an undo from elsewhere",
+    async () => {
+      const site = await hosting();
+      const host = await gitHost(site.home, { "a.txt": "one\n" });
+      const server = await site.serve(["--repos", host.pattern, "--setup", "test -e ready"]);
+      const alice = await site.user(server, "alice");
+      const page = await visit(browser, `${server.url}/#token=${alice.token}`);
+      await page.getByLabel("Repository").fill(host.repo);
+      await say(page, bash("echo two >> a.txt; echo Added"));
+      await shown(page, "ended with code 1");
+      await page.reload();
+      await shown(page, "ended with code 1");
+      await shown(page, "The model did not get this");
+      const [{ id }] = (await alice.send("GET", "/sessions")).sessions;
+      await alice.send("PUT", `/sessions/${id}/files/ready`, "");
+      await press(page, "Send it again");
+      await until(() => site.requests.length === 2);
+      await expect.poll(async () => (await alice.send("GET", `/sessions/${id}`)).state).toBe("idle");
+      await shown(page, /^Added$/);
+      await alice.session(id).command("undo");
+      await shown(page, "Nothing here yet");
+    },
+  );
 
   test("a long session is read from its end, and only what is near stays in the document", async () => {
     const steps = Array.from({ length: 200 }, (_, step) => [user(`Step ${step}.`), assistant(`Done ${step}.`)]);

@@ -93,7 +93,8 @@ export async function postgresBackend(host: Host, db: Database, limits: Limits):
       if (commands.onlyReads(command)) return readHere(session, command);
       if (command.type === "prompt")
         throw new Refusal(409, "The session is busy, and an extension's command cannot be queued. Wait, or abort.");
-      const hasWorker = run && run.state !== "waiting";
+      // A queued run's messages are still in the table, so they can be taken back though no worker comes.
+      const hasWorker = run && (command.type === "clear_queue" ? run.state === "running" : run.state !== "waiting");
       return (hasWorker && (await forward(db, session.id, command))) || writeHere(session, command);
     },
     workers: () => countWorkers(db),

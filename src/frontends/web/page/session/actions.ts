@@ -40,9 +40,12 @@ async function imagesTakenBack(session: OpenSession, before: string[]): Promise<
 }
 
 export async function stop(session: OpenSession): Promise<void> {
-  await takeBackQueue(session);
-  if (offers("abort_bash")) await command(session.id, "abort_bash");
-  await session.run("abort");
+  try {
+    await takeBackQueue(session);
+  } finally {
+    if (offers("abort_bash")) await command(session.id, "abort_bash");
+    await session.run("abort");
+  }
 }
 
 async function chooseModel(session: OpenSession): Promise<void> {

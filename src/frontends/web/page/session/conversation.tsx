@@ -102,7 +102,7 @@ export function Conversation({ session }: { session: OpenSession }) {
               Show earlier messages
             </button>
           )}
-          {!groups.length && !unsent && !session.isBusy && (
+          {!groups.length && !unsent && !session.isBusy && !session.progress.value.run?.isUnheard && (
             <Empty title="Nothing here yet">
               <p>Say what you want done. Type @ for a file, or / for a command.</p>
             </Empty>

@@ -37,8 +37,12 @@ function OpenQuestion({ session, question }: { session: OpenSession; question: Q
       await request(`${sessionPath(session.id)}/extension_ui_response`, { body }).finally(() => void session.refresh());
       draft.value = prefill;
     })();
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.key === "ArrowDown" && event.target === ref.current)
+      ref.current?.querySelector<HTMLElement>(".options > *")?.focus();
+  }
   return (
-    <section class="asking" ref={ref} tabIndex={-1} aria-label="Question">
+    <section class="asking" ref={ref} tabIndex={-1} aria-label="Question" onKeyDown={onKeyDown}>
       <p class="eyebrow" role="alert">
         Needs your answer{others > 0 && `, and ${others} more after it`}
         {question.timeout ? ` · closes by itself after ${Math.round(question.timeout / 1000)} s` : ""}

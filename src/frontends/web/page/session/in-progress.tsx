@@ -2,13 +2,15 @@
 import { hasFailed } from "../../../../protocol/messages.ts";
 import { plain } from "../../../../session/transcript/code.ts";
 import { renderTool } from "../../../../session/transcript/tool.ts";
+import { attempt } from "../parts/dialogs.tsx";
 import { IconButton } from "../parts/icons.tsx";
 import { useLoaded } from "../parts/loading.tsx";
 import { Markup, StreamedMarkdown } from "../parts/markup.tsx";
 import { isOnline, request } from "../state/api.ts";
-import { outbox } from "../state/outbox.ts";
+import { giveBack, outbox } from "../state/outbox.ts";
+import { focusComposer } from "./composer.tsx";
 import type { OpenSession } from "./open-session.ts";
-import type { Reply } from "./progress.ts";
+import type { Progress, Reply } from "./progress.ts";
 
 const SHOWN_THINKING = 400;
 
@@ -28,21 +30,42 @@ function doing({ summary, progress }: OpenSession): string | undefined {
   return state === "working" ? (progress.value.step ?? "Working") : undefined;
 }
 
-/** It is in the log only once a worker has it. */
-function QueuedPrompt({ runId }: { runId: string }) {
+/** A prompt that the server has and the model has not. Where its run has ended so, the user can have it again. */
+function UnheardPrompt({ session, run }: { session: OpenSession; run: NonNullable<Progress["run"]> }) {
+  const { id: runId, hasEnded } = run;
   const { data } = useLoaded("the prompt", () => request(`runs/${runId}`), [runId]);
-  return data && !data.startedAt ? <div class="prompt">{data.prompt.slice(0, 2000)}</div> : null;
+  const sending = outbox.value.find(({ sessionId }) => sessionId === session.id);
+  if (!data || (!hasEnded && sending?.fields.message === data.prompt)) return null;
+  function edit(): void {
+    giveBack(session.id, [data.prompt]);
+    focusComposer();
+  }
+  return (
+    <div class="prompt">
+      {data.prompt.slice(0, 2000)}
+      {hasEnded && (
+        <p class="note">
+          The model did not get this.{" "}
+          <button type="button" class="link" onClick={attempt(() => request(`runs/${runId}/retry`, { body: {} }))}>
+            Send it again
+          </button>{" "}
+          <button type="button" class="link" onClick={edit}>
+            Edit its text
+          </button>
+        </p>
+      )}
+    </div>
+  );
 }
 
 export function InProgress({ session }: { session: OpenSession }) {
-  const { replies, tools, notices, failure } = session.progress.value;
+  const { replies, tools, notices, failure, run } = session.progress.value;
   const { reply, answered, isLatest } = session.lastReply;
   const blocks = reply && isLatest && !hasFailed(reply) && Array.isArray(reply.content) ? reply.content : [];
   const calls = blocks.filter((block) => block.type === "toolCall").filter(({ id }) => !answered.includes(id));
   const unsent = outbox.value.filter(
     ({ sessionId, fields }) => sessionId === session.id && fields.message !== undefined,
   );
-  const { state, runId } = session.summary.value ?? {};
   const status = isOnline.value && doing(session);
   return (
     <>
@@ -59,6 +82,7 @@ export function InProgress({ session }: { session: OpenSession }) {
             ))}
           </div>
         ))}
+      {run?.isUnheard && <UnheardPrompt key={run.id} session={session} run={run} />}
       {failure && failure !== reply?.errorMessage && <p class="problem">{failure}</p>}
       {[...notices].map(([id, { text, tone }]) => (
         <div key={id} class={`notice ${tone}`}>
@@ -66,7 +90,6 @@ export function InProgress({ session }: { session: OpenSession }) {
           <IconButton icon="close" label="Dismiss" onClick={() => session.dismiss(id)} />
         </div>
       ))}
-      {state === "queued" && runId && !unsent.length && <QueuedPrompt runId={runId} />}
       {unsent.map(({ key, fields }) => (
         <div key={key} class="prompt unsent">
           {fields.message?.slice(0, 2000)}

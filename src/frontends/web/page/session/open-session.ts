@@ -1,7 +1,7 @@
 // The session on the screen. Its log is the truth: an event that may have changed the log has its end read again.
 import { batch, signal } from "@preact/signals";
 import type { AssistantMessage } from "../../../../protocol/messages.ts";
-import type { Transcript, TranscriptItem } from "../../../../protocol/transcript.ts";
+import type { OutlinePoint, Transcript, TranscriptItem } from "../../../../protocol/transcript.ts";
 import { messageOf } from "../../../../util/text.ts";
 import type { Question, SessionSummary } from "../../records.ts";
 import { command, nextTry, Refusal, request, sessionPath } from "../state/api.ts";
@@ -162,6 +162,19 @@ export class OpenSession {
       hear: (event) => this.#hear(event),
       signal: this.#closed.signal,
     });
+    if (queue && !summary.runId) this.#recallUnheard().catch(() => {});
+  }
+
+  /** A server's run that failed before its prompt reached the log, and before this page was there to see it. */
+  async #recallUnheard(): Promise<void> {
+    const [last] = (await request(`runs?${new URLSearchParams({ session: this.id, limit: "1" })}`)).runs;
+    if (last?.result?.ok !== false || last.result.usage.totalTokens) return;
+    const { points } = await command<{ points: OutlinePoint[] }>(this.id, "get_outline");
+    const isLogged = points.some(({ isPrompt, timestamp }) => isPrompt && timestamp >= last.createdAt);
+    if (isLogged || this.#progress.run) return;
+    advance(this.#progress, { type: "run_queued", runId: last.id });
+    advance(this.#progress, { type: "run_end", result: last.result });
+    this.progress.value = { ...this.#progress };
   }
 
   #readSoon(): void {

@@ -21,6 +21,8 @@ export interface Progress {
   widgets: Map<string, string[]>;
   /** Why the last task did not finish. */
   failure?: string;
+  /** A server's last run. Its prompt is in the log only once a worker has it and the checkout is set up. */
+  run?: { id: string; isUnheard: boolean; hasEnded?: boolean };
 }
 
 export const noProgress = (): Progress => ({
@@ -54,9 +56,18 @@ export function advance(progress: Progress, event: any): void {
   const { type, message, toolCallId } = event;
   switch (type) {
     case "events_lost":
-      Object.assign(progress, noProgress(), { step: undefined, failure: undefined });
+      Object.assign(progress, noProgress(), { step: undefined, failure: undefined, run: undefined });
+      break;
+    case "run_queued":
+      // A run is queued again when its question has been answered.
+      progress.run = {
+        id: event.runId,
+        isUnheard: progress.run?.id !== event.runId || Boolean(progress.run?.isUnheard),
+      };
+      progress.failure = undefined;
       break;
     case "agent_start":
+      if (progress.run) progress.run = { ...progress.run, isUnheard: false };
       Object.assign(progress, { step: undefined, failure: undefined });
       break;
     case "message_start":
@@ -101,6 +112,7 @@ export function advance(progress: Progress, event: any): void {
       progress.step = undefined;
       break;
     case "run_end":
+      progress.run &&= event.result.ok ? undefined : { ...progress.run, hasEnded: true };
       progress.failure = event.result.reason === "aborted" ? undefined : event.result.error;
       break;
     case "extension_ui_request":

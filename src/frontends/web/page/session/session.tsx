@@ -25,6 +25,11 @@ async function showMenu(session: OpenSession): Promise<void> {
 
 function Header({ session }: { session: OpenSession }) {
   const summary = session.summary.value;
+  // Where a change of view took the focused control away, the next Tab would start at the list of sessions.
+  useEffect(() => {
+    if (route.value.view && document.activeElement === document.body)
+      document.querySelector<HTMLElement>(".bar .tabs [aria-current]")?.focus();
+  }, [route.value.view]);
   return (
     <header class="bar">
       <BackLink />
