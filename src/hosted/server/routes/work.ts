@@ -134,7 +134,7 @@ export const workRoutes: Route[] = [
     id: "write_file",
     method: "PUT",
     path: "/sessions/{session}/files/{path}",
-    summary: "Upload a file",
+    summary: "Upload a file, under a name without control characters",
     right: "change files",
     body: "bytes",
     response: FILE,
