@@ -12,7 +12,8 @@ import { startPostgres } from "./postgres.js";
 /** A schema cannot say which models, entries, keys, file names, cron expressions or JSON Schemas are valid, or what a session's state allows. */
 const MAY_REFUSE =
   `prompt steer follow_up compact navigate_tree set_model set_session_name set_tools get_entry get_entries
-get_transcript get_diff undo redo push read_file write_file delete_file set_key create_session create_job create_schedule`.split(/\s/);
+get_transcript get_diff undo redo push read_file write_file delete_file
+set_key create_session create_job create_schedule`.split(/\s/);
 
 const config = (session) => `
 [parameters]
