@@ -113,10 +113,24 @@ test.each([
   ["ab$cd!", "ab$cd!"],
   ["$MINE", "secret"],
   [`team-$\{MINE}`, "team-secret"],
+  ['export GROQ_API_KEY="gsk_1"', "gsk_1"],
+  ["$env:GROQ_API_KEY = 'gsk_1';", "gsk_1"],
+  ["GROQ_API_KEY=$MINE", "secret"],
+  [" “gsk_1”\u200b\r\n", "gsk_1"],
+  ["Bearer gsk_1", "gsk_1"],
+  ["QUJD_RA==", "QUJD_RA=="],
+  ["!echo 'gsk_1'", "gsk_1"],
 ])("the key %s, as typed at sign-in, is %s", async (typed, key) => {
   const runtime = runtimeWith({ env: { MINE: "secret" } });
   await runtime.login("groq", "api_key", { prompt: async () => typed, notify() {} });
   expect((await runtime.getAuth("groq")).auth.apiKey).toBe(key);
+});
+
+test.each(["gsk_1 gsk_2", "gsk_…1", '"gsk_1', "export GROQ_API_KEY="])("%s is not saved as a key", async (typed) => {
+  const runtime = runtimeWith({});
+  const login = runtime.login("groq", "api_key", { prompt: async () => typed, notify() {} });
+  await expect(login).rejects.toThrow("not a key");
+  expect(await runtime.listCredentials()).toEqual([]);
 });
 
 test("Claude's dated ids are listed, and the short one is preferred", () => {

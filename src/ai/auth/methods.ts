@@ -10,7 +10,6 @@ import type {
   ProviderAuth,
   ProviderEnv,
 } from "./types.ts";
-import { asTyped } from "./values.ts";
 
 export function signInMethods(keyring: Keyring, layers: Layers): ProviderAuth {
   const oauth = oauthMethod(layers);
@@ -68,7 +67,7 @@ function callbacksOf(interaction: AuthInteraction): OAuthLoginCallbacks {
 /** Asks for the key, and for any part of the provider's address that differs from account to account. */
 async function askForKey(layers: Layers, interaction: AuthInteraction): Promise<ApiKeyCredential> {
   const typed = await interaction.prompt({ type: "secret", message: `API key for ${displayName(layers)}` });
-  const key = asTyped(typed.trim());
+  const key = (await import("./pasted-key.ts")).readPastedKey(typed);
   if (!key && !layers.row?.selfHosted) throw new Error("No key was entered, so nothing was saved.");
   const env: ProviderEnv = {};
   for (const name of layers.row?.asks ?? layers.row?.baseUrl.match(/(?<=\{)\w+/g) ?? []) {

@@ -2,10 +2,10 @@ import { realpathSync } from "node:fs";
 import { readJsonObject } from "../../disk/json-file.ts";
 import { updateJsonFile } from "../../disk/json-update.ts";
 import { getProviders, providerRow } from "../models/providers.ts";
+import { readPastedKey } from "./pasted-key.ts";
 import { foldersUpFrom, projectKeysPath } from "./project-keys.ts";
 import { AuthStorage } from "./storage.ts";
 import type { ApiKeyCredential, Credential } from "./types.ts";
-import { asTyped } from "./values.ts";
 
 /** Variables that go with a key, and are kept in the credential's `env`. */
 const COMPANIONS: Record<string, RegExp> = {
@@ -39,7 +39,7 @@ export async function saveKeyVariable(
     const kept = current?.type === "api_key" ? current : { type: "api_key" as const };
     return COMPANIONS[provider]?.test(name)
       ? { ...kept, env: { ...kept.env, [name]: value } }
-      : { ...kept, key: asTyped(value) };
+      : { ...kept, key: readPastedKey(value) };
   }
 
   if (project) {
