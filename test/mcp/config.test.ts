@@ -16,6 +16,15 @@ test("a file is read as people save it", () => {
   expect(load(text)).toMatchObject({ errors: [], servers: [{ config: { type: "http", exposure: "codemode" } }] });
 });
 
+test("numbers and booleans are passed on as text", () => {
+  const a = { command: "a", args: ["--port", 8080], env: { DEBUG: true, RATE: 0.5 } };
+  const { servers } = load({ mcpServers: { a, b: { url: "https://b.test", headers: { Version: 2 } } } });
+  expect(servers.map(({ config }) => config)).toMatchObject([
+    { args: ["--port", "8080"], env: { DEBUG: "true", RATE: "0.5" } },
+    { headers: { Version: "2" } },
+  ]);
+});
+
 test("a server that another client's file switches off stays off", () => {
   const { servers } = load({
     mcpServers: { a: { command: "a", disabled: true }, b: { command: "b", disabled: false } },
@@ -27,6 +36,7 @@ test.each([
   [{ type: "sse", url: "https://a.test" }, "SSE is not supported"],
   [{}, "needs a command or a url"],
   [{ command: "a", args: "-y b" }, "args must be a list"],
+  [{ command: "a", env: { ID: 2 ** 60 } }, "in quotes"],
   [{ command: "a", timeout: 0 }, "timeout must be"],
   [{ url: "http://a.test", auth: { provider: "openai" } }, "url must be https"],
   [{ url: "https://a.test", oauth: { callbackUrl: "https://b.test/back" } }, "oauth.callbackUrl must be"],

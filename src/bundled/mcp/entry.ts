@@ -16,11 +16,11 @@ const mapOf = ([expected, holds]: Rule): Rule => [
   (value) => isObject(value) && Object.values(value).every(holds),
 ];
 
-const TEXT: Rule = ["a string", isText];
+const TEXT: Rule = ["a string in quotes", isText];
 const RULES: Record<string, Rule> = {
   type: oneOf("stdio", "http", "streamable-http"),
   command: ["the name or path of one program", (value) => isText(value) && value !== ""],
-  args: ["a list of strings", (value) => Array.isArray(value) && value.every(isText)],
+  args: ["a list of strings, each in quotes", (value) => Array.isArray(value) && value.every(isText)],
   env: mapOf(TEXT),
   cwd: TEXT,
   url: ["an http or https address", (value) => isText(value) && /^https?:\/\//i.test(value) && URL.canParse(value)],
@@ -57,14 +57,22 @@ function check(fields: Record<string, unknown>, rules: Record<string, Rule>, pre
 const word = (value: unknown): unknown =>
   isText(value) ? value.toLowerCase().replace("codemode-deferred", "codemode") : value;
 
+/** `8080` and `true` stand for their text. A long id needs quotes, since as a number it has lost its last digits. */
+const asText = (value: unknown): unknown =>
+  typeof value === "boolean" || (typeof value === "number" && Number.isSafeInteger(Math.trunc(value)))
+    ? String(value)
+    : value;
+const mapValues = (object: object, change: (value: unknown) => unknown): Record<string, unknown> =>
+  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value)]));
+
 /** The fields of an entry, checked one by one. Throws a sentence. */
 export function checkFields(entry: unknown): Partial<McpServerConfig> {
   if (!isObject(entry)) throw new Error("It must be an object.");
   const fields = Object.fromEntries(Object.entries(entry).filter(([, value]) => value !== null));
   for (const key of ["type", "exposure"]) if (key in fields) fields[key] = word(fields[key]);
-  if (isObject(fields.toolExposure)) {
-    fields.toolExposure = Object.fromEntries(Object.entries(fields.toolExposure).map(([key, to]) => [key, word(to)]));
-  }
+  if (isObject(fields.toolExposure)) fields.toolExposure = mapValues(fields.toolExposure, word);
+  if (Array.isArray(fields.args)) fields.args = fields.args.map(asText);
+  for (const key of ["env", "headers"]) if (isObject(fields[key])) fields[key] = mapValues(fields[key], asText);
   // Other clients switch a server off this way, and one that the user takes to be off must not run.
   if (typeof fields.disabled === "boolean") {
     fields.enabled ??= !fields.disabled;
