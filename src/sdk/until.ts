@@ -3,7 +3,7 @@ import type { Until } from "../session/until/options.ts";
 import type { AgentSession } from "./agent-session.ts";
 
 export const checkOf = (session: AgentSession, until: Until, signal?: AbortSignal): ReturnType<typeof createCheck> =>
-  createCheck(until, { session: session.core, tools: session.toolHost }, signal);
+  createCheck(until, { session: session.core, tools: session.toolHost, sandbox: session.sandbox }, signal);
 
 /** Sets or drops the check of the prompts to come. Gives whether a prompt was running, which then follows it too. */
 export async function changeUntil(session: AgentSession, until: Until | undefined): Promise<boolean> {

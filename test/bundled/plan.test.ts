@@ -68,6 +68,16 @@ test("plan mode outlasts a restart and a reload, until /plan approve", async () 
   expect(setting.read("app.txt")).toBe("new");
 });
 
+test("a check waits for the plan's approval, and costs no round before it", async () => {
+  const { rein, requests } = await world([submit("Plan"), "Planned.", change, "Done."], { files });
+  const until = ["--until", "grep new app.txt", "-p"];
+  const planned = await rein(["--plan", ...until, "improve it"]);
+  expect(planned).toMatchObject({ code: 4, stdout: "Planned.\n", stderr: expect.stringContaining("/plan approve") });
+  expect(requests).toHaveLength(2);
+  const approved = await rein(["-c", "--with", "plan", ...until, "/plan approve"]);
+  expect(approved).toMatchObject({ code: 0, stdout: "Done.\n", stderr: expect.stringContaining("passed") });
+});
+
 test("/plan approve without a plan says so, and sends nothing", async () => {
   const { rein, requests } = await world();
   const done = await rein(["--plan", "-p", "/plan approve", "then deploy"]);

@@ -14,13 +14,15 @@ import { digestOfFiles, Progress } from "./progress.ts";
 export interface CheckHost {
   session: Needs<"emit" | "mask"> & { checkpoints: Checkpoints };
   tools: ToolHost;
+  sandbox: { readonly isReadOnly: boolean };
 }
 
 const ADVICE =
   "Fix the cause, and do not weaken the check. It runs again when you stop. If you cannot fix it, change nothing and say why.";
 
 /** Rejects where the command could never run, so that no request is paid for. */
-export async function createCheck(until: Until, { session, tools }: CheckHost, signal?: AbortSignal): Promise<Check> {
+export async function createCheck(until: Until, host: CheckHost, signal?: AbortSignal): Promise<Check> {
+  const { session, tools, sandbox } = host;
   const { command, timeoutMs } = readUntil(until);
   const name = `The check "${oneLine(command, 80)}"`;
   const problem = await whyNotRunnable(command, tools, signal);
@@ -36,6 +38,11 @@ export async function createCheck(until: Until, { session, tools }: CheckHost, s
   }
 
   async function round(signal: AbortSignal): Promise<Ending | string | undefined> {
+    // The model could mend no failure, and a pass would use the check up before the work has begun.
+    if (sandbox.isReadOnly) {
+      const error = `${name} was not run, because the workspace is read-only. In plan mode, go on with /plan approve.`;
+      return { reason: "stalled", error };
+    }
     const earlier = check.latest;
     const rounds = (earlier?.rounds ?? 0) + 1;
     session.emit({ type: "check_start", command, round: rounds });
