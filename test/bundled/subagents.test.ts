@@ -130,3 +130,27 @@ test("undo takes back what a child changed", async () => {
   expect(await rein(["undo"])).toMatchObject({ code: 0, stderr: "" });
   expect(read("a.txt")).toBe("old");
 });
+
+test("a child hears how its command ended in the background, and so does its parent", async () => {
+  const untilEnded = async () => {
+    writeFileSync(join(setting.cwd, "go"), "");
+    await expect.poll(async () => (await rpc.send("list_jobs")).data.jobs[0].state).toBe("ended");
+    return call("read", { path: "go" });
+  };
+  const setting = await world(
+    byTask({
+      parent: [delegate({ task: "alpha" }), "done"],
+      alpha: [call("bash", { command: "until [ -e go ]; do sleep 0.02; done; exit 7" }), untilEnded, "Report"],
+    }),
+  );
+  const rpc = overRpc(setting, WITH);
+  const done = rpc.prompt("parent");
+  await expect.poll(async () => (await rpc.send("background_command")).data.count).toBe(1);
+  await done;
+  for (const request of setting.requests.slice(-2))
+    expect(JSON.stringify(request.body)).toContain("exited with code 7");
+  expect(setting.requests.slice(-2).map(taskOf)).toEqual([
+    expect.stringContaining("alpha"),
+    expect.stringContaining("parent"),
+  ]);
+});

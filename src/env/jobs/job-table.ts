@@ -98,7 +98,6 @@ export class JobTable {
       call.dismissCaller(
         `The user sent this command to the background, where it is still running.${where} You will be told when it ends.`,
       );
-      void call.returned.then(() => this.#tellOfEnd(job));
     }
     return calls.length;
   }
@@ -156,6 +155,8 @@ export class JobTable {
       if (job.id) this.#look();
       else this.#lookIn(FIRST_LOOK_MS);
       if (job.state === "stopped") this.#host.changed();
+      // From here, the news travels in the asynchronous context of the call, which names the session that made it.
+      if (job.id && !options.job) this.#tellOfEnd(job);
     });
     return call.result;
   }
