@@ -91,6 +91,27 @@ test("a database stays whole once a server has written to its log", async () => 
   expect(read("dev.db")).toContain("migrated");
 });
 
+test("a database server's data goes back whole or not at all, and never under a running server", async () => {
+  const files = { "pg/global/pg_control": "1", "pg/base/table": "1", "pg/postgresql.conf": "1", a: "1" };
+  const { ask, checkpoints, put, read, path } = await undoable(files);
+  const contents = () => Object.keys(files).map((name) => read(name).trim());
+  await ask(bash(`echo 2 | tee ${Object.keys(files).join(" ")}`));
+  await checkpoints.undo();
+  expect(contents()).toEqual(["1", "1", "1", "1"]);
+
+  for (const [name, reason] of [
+    ["pg/postmaster.pid", "has not been stopped"],
+    ["pg/base/later", "only a part"],
+  ]) {
+    await checkpoints.redo();
+    put(name, "7");
+    const { leftOut } = await checkpoints.undo({ overwrite: "all" });
+    expect(leftOut).toEqual([{ path: "pg/", reason: expect.stringContaining(reason) }]);
+    expect(contents()).toEqual(["2", "2", "1", "1"]);
+    rmSync(path(name));
+  }
+});
+
 test("a change through a hard link, and a workspace that the user has replaced, are followed", async () => {
   const { ask, checkpoints, cwd, tree } = await undoable(
     { "one/a": "one", "two/b": "" },

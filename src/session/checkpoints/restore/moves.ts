@@ -71,7 +71,7 @@ export function bringBack(
       // Branches move, and files that were not set aside go, only where nobody has changed them since.
       const isAskedFor = (path: string): boolean =>
         paths.length > 0 || !!history.paths.get(path)?.some(({ before, repository }) => before && !repository);
-      return planRestore(workspace, history, (path) => (isAskedFor(path) ? "all" : options.overwrite));
+      return planRestore(workspace, history, (path) => (isAskedFor(path) ? "all" : options.overwrite), isAskedFor);
     },
   }));
 }

@@ -13,6 +13,7 @@ import { Disk } from "./disk.ts";
 import { describeGit, describeOthersGit, planGit } from "./git-plan.ts";
 import { otherNames } from "./hard-links.ts";
 import type { History } from "./history.ts";
+import { withoutServerData } from "./server-data.ts";
 import type { Action, Step } from "./steps.ts";
 
 export interface Plan {
@@ -62,6 +63,7 @@ export async function planRestore(
   workspace: Workspace,
   { paths, leftOut, since }: History,
   overwriteAt: (path: string) => RestoreOptions["overwrite"],
+  isNamed: (path: string) => boolean = () => false,
 ): Promise<Plan> {
   const { root } = workspace;
   const disk = new Disk(root);
@@ -111,7 +113,8 @@ export async function planRestore(
     else if (![first.before, last.after].some((state) => state?.kind === "unkept")) report.unsure.push(path);
   }
 
-  const whole = withoutSplitDatabases(root, files, { paths, since }, overwriteAt, report);
+  const unserved = withoutServerData(root, files, { paths, since }, isNamed, report);
+  const whole = withoutSplitDatabases(root, unserved, { paths, since }, overwriteAt, report);
   const planned = [...whole, ...(await planGit(workspace, disk, inGit, since, report))].sort(byPath);
   const actions = withoutObstructed(root, planned, report);
   report.restored = actions.flatMap(changeOf);
