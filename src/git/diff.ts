@@ -1,4 +1,4 @@
-import type { Git } from "./git.ts";
+import type { Git, GitOptions } from "./git.ts";
 
 export interface ChangedFile {
   path: string;
@@ -53,13 +53,21 @@ export async function nestedRepositories(git: Git): Promise<string[]> {
   return untracked.flatMap((path) => (path.endsWith("/") ? path.slice(0, -1) : []));
 }
 
+/** Outside a sparse checkout's folders, git would refuse a new file and pass over a changed one. */
+async function beyondSparse(git: Git, command: string[], args: string[], options: GitOptions): Promise<void> {
+  const { code, error } = await git.attempt([...command, "--sparse", ...args], options);
+  // Git before 2.34 lacks the option.
+  if (code === 129) await git([...command, ...args], options);
+  else if (code) throw new Error(`Git says: ${error}`);
+}
+
 /** The files as they are now, as a tree, without nested repositories and the paths in `except`. The index stays as it is. */
 export function treeOfFiles(git: Git, except: string[] = []): Promise<string> {
   return git.withIndexCopy(async (copy) => {
     const nested = (await nestedRepositories(git)).map((path) => `:(exclude,literal)${path}`);
-    await git(["add", "-A", ...(nested.length ? [":/", ...nested] : [])], copy);
-    const remove = ["--literal-pathspecs", "rm", "-rqf", "--cached", "--ignore-unmatch", ...PATHS_FROM_INPUT];
-    if (except.length) await git(remove, { ...copy, paths: except });
+    await beyondSparse(git, ["add"], ["-A", ...(nested.length ? [":/", ...nested] : [])], copy);
+    const remove = ["-rqf", "--cached", "--ignore-unmatch", ...PATHS_FROM_INPUT];
+    if (except.length) await beyondSparse(git, ["--literal-pathspecs", "rm"], remove, { ...copy, paths: except });
     return git(["write-tree"], copy);
   });
 }

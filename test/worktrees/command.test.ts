@@ -345,3 +345,16 @@ test("content that is only staged counts as work, and outlasts a merge", async (
   expect([inside("show", ":a.txt", ":new.txt"), read("b.txt")]).toEqual(["staged\nstaged", "b\n"]);
   expect(inside("status", "--porcelain")).toBe("MM a.txt\nAD new.txt\n?? .env");
 });
+
+test("a merge brings changes outside a sparse checkout, and keeps files in a submodule that is not checked out", async () => {
+  const { git, work, worktree, readIn } = await repository(undefined, {
+    files: { "in/a": "1\n", "out/changed": "1\n", "out/same": "1\n" },
+  });
+  git("update-index", "--add", "--cacheinfo", `160000,${git("rev-parse", "HEAD")},lib`);
+  git("commit", "-qm", "Add a submodule");
+  git("sparse-checkout", "set", "in");
+  await work("w", "mkdir -p out lib; echo 2 | tee out/changed out/new lib/patch");
+  expect((await worktree("merge", "w")).stdout).toContain("what no merge brings: lib.");
+  expect(["changed", "new", "same"].map((name) => git("show", `HEAD:out/${name}`))).toEqual(["2", "2", "1"]);
+  expect(readIn("w", "lib/patch")).toBe("2\n");
+});
