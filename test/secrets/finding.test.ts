@@ -69,6 +69,26 @@ test("a variable's value is masked in each spelling, and an ordinary one only af
   expectMasked(finder, 'B_PASSWORD="«postgres»" B_PASSWORD=postgresql postgres created_at_timestamp');
 });
 
+test("names of files and lookup keys stay readable in source code, and a stock password is not remembered", () => {
+  const readable = {
+    SSL_KEY: "certs/server.key",
+    GOOGLE_APPLICATION_CREDENTIALS: "shop-4f3a9c1b.json",
+    PRIMARY_KEY: "customerId",
+    CACHE_KEY: "user_profile_v2",
+    TOKEN_STORAGE_KEY: "acme_access_token",
+    AUTH_COOKIE: "__Host-session",
+  };
+  const finder = finderWith({ ...readable, COSMOS_PRIMARY_KEY: VALUE, ADMIN_KEY: "correctHorse" });
+  expectMasked(finder, `${Object.values(readable).join(" ")} «${VALUE}» «correctHorse» CACHE_KEY=«user_profile_v2»`);
+
+  const cwd = scratch({ ".env": "DB_PASSWORD=postgres\nPIN_PASSWORD=hunter2" });
+  machineSecrets({ cwd, variables: {} })();
+  writeFiles(cwd, { ".env": "" });
+  const later = new SecretFinder(machineSecrets({ cwd, variables: {} }));
+  later.refresh();
+  expectMasked(later, "DB_PASSWORD=postgres PIN_PASSWORD=«hunter2» npm test");
+});
+
 test("a stream is masked as its whole text is, wherever it is cut, and masking twice changes nothing", () => {
   const [long, overlapping] = ["abcabc1abd-long", "1abd-longer-é"];
   const finder = finderWith({ A_KEY: long, B_KEY: overlapping, DB_PASSWORD: "postgres" });

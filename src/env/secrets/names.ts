@@ -42,9 +42,19 @@ const STOCK_WORDS = RegExp(
 export const isPlaceholder = (value: string): boolean =>
   /EXAMPLE|[xX]{6}|^(?:your|YOUR)[_-]|\.\.\./.test(value) || (value.length <= 48 && STOCK_WORDS.test(value));
 
+/** A key that looks something up, or a cookie's name. Some services call a real secret so, but theirs is not made of words. */
+const LOOKUP_NAME = RegExp(
+  `(?:^|_)(?:${anyOf("CACHE SORT PARTITION PRIMARY FOREIGN RANGE ROUTING QUEUE REDIS STORAGE OBJECT S3 PROJECT")}_KEY|COOKIE)$`,
+  "i",
+);
+const IDENTIFIER_PART = /^(?:[A-Z]?[a-z]{2,}(?:[A-Z][a-z]+)*|[A-Z]+|v?\d{0,4})$/;
+const FILE_NAME = /^[\w./-]+\.(?:json|pem|crt|p8|p12|pfx|jks)$|^[\w.-]+\/[\w./-]+\.(?:key|txt)$/;
+
 /** Whether source code may well hold the same text by chance. */
 export function isOrdinary(name: string, value: string): boolean {
   if (value.length < 8 || /^\d{0,11}$/.test(value) || isPlaceholder(value)) return true;
+  if (FILE_NAME.test(value)) return true;
+  if (LOOKUP_NAME.test(name) && value.split(/[_.:/-]/).every((part) => IDENTIFIER_PART.test(part))) return true;
   const isWords = /^(?:[A-Z]?[a-z]+|[A-Z]+)(?:[ _.:-](?:[A-Z]?[a-z]+|[A-Z]+))*$/.test(value);
   // Under a name such as SORT_KEY, words are an identifier. Under PASSWORD, enough of them are a passphrase.
   return isWords && (value.length < 16 || !/PASS|SECRET|TOKEN|API_?KEY|MNEMONIC/i.test(name));
