@@ -52,6 +52,14 @@ test("an edit breaks no two-byte character, and a path below a file names that f
   expect(after).toEqual([`${japanese}x/y`, `${chinese} a`, "M\xfctter"]);
 });
 
+test("accents and signs in a Latin-1 file are not taken for halves of characters", async () => {
+  const bytes = (text) => Buffer.from(text, "latin1");
+  const place = await toolWorld({ es: bytes("¡Hola amigo! Está aquí, a 20°C"), de: bytes("Müller größer\nGrüße\n") });
+  await place.run([edit("es", "Hola amigo", "Buenas"), edit("es", "C", "F"), edit("de", "größer", "groß")]);
+  expect(place.read("es", "latin1")).toBe("¡Buenas! Está aquí, a 20°F");
+  expect(place.read("de", "latin1")).toBe("Müller groß\nGrüße\n");
+});
+
 test("line ends and dollar signs are kept exactly", async () => {
   const place = await toolWorld({ a: "one\r\ntwo\nthree\r\nfour" });
   const [{ details }] = await place.run([edit("a", "one\ntwo\nthree", "one\n$&$1\nthree\nmore")]);
