@@ -346,15 +346,21 @@ test("content that is only staged counts as work, and outlasts a merge", async (
   expect(inside("status", "--porcelain")).toBe("MM a.txt\nAD new.txt\n?? .env");
 });
 
-test("a merge brings changes outside a sparse checkout, and keeps files in a submodule that is not checked out", async () => {
+test("a merge brings changes outside a sparse checkout, and keeps work in submodules that git does not show", async () => {
   const { git, work, worktree, readIn } = await repository(undefined, {
     files: { "in/a": "1\n", "out/changed": "1\n", "out/same": "1\n" },
   });
-  git("update-index", "--add", "--cacheinfo", `160000,${git("rev-parse", "HEAD")},lib`);
-  git("commit", "-qm", "Add a submodule");
+  const pinned = git("rev-parse", "HEAD");
+  for (const name of ["clean", "lib", "stashed"])
+    git("update-index", "--add", "--cacheinfo", `160000,${pinned},${name}`);
+  git("commit", "-qm", "Add submodules");
   git("sparse-checkout", "set", "in");
-  await work("w", "mkdir -p out lib; echo 2 | tee out/changed out/new lib/patch");
-  expect((await worktree("merge", "w")).stdout).toContain("what no merge brings: lib.");
+  const clone = `for one in clean stashed; do git clone -q "$(git rev-parse --git-common-dir)" $one; git -C $one checkout -q ${pinned}; done`;
+  await work(
+    "w",
+    `mkdir -p out; ${clone}; echo 2 | tee out/{changed,new} lib/patch stashed/in/a; git -C stashed stash`,
+  );
+  expect((await worktree("merge", "w")).stdout).toContain("what no merge brings: lib, stashed.");
   expect(["changed", "new", "same"].map((name) => git("show", `HEAD:out/${name}`))).toEqual(["2", "2", "1"]);
   expect(readIn("w", "lib/patch")).toBe("2\n");
 });

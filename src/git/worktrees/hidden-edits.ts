@@ -2,14 +2,15 @@
 import type { Stats } from "node:fs";
 import { join } from "node:path";
 import type { Worktree } from "../../disk/worktrees.ts";
-import { infoOf, namesIn } from "../../env/look.ts";
+import { infoOf } from "../../env/look.ts";
 import { changedFiles } from "../diff.ts";
 import type { Git } from "../git.ts";
+import { submodulesWithWork } from "./submodules.ts";
 
 /** `tree` has the worktree's files as git would commit them. */
 export const hiddenEdits = async (git: Git, worktree: Worktree, tree: string): Promise<string[]> => [
   ...(await skippedEdits(git, worktree)),
-  ...(await inAbsentSubmodules(git, worktree)),
+  ...(await submodulesWithWork(git, worktree.path)),
   ...(await stagedOnly(git, worktree, tree)),
   ...(await strippedFiles(git, worktree.path, tree, (_, { ctimeMs }) => ctimeMs > (worktree.readyAt ?? 0))),
 ];
@@ -21,17 +22,6 @@ export async function stagedOnly(git: Git, { copied }: Worktree, tree: string): 
   if (!staged.length) return [];
   const changed = new Set((await changedFiles(git, "HEAD", tree)).map(({ path }) => path));
   return staged.filter((path) => !changed.has(path) && !copied.some((copy) => `${path}/`.startsWith(`${copy}/`)));
-}
-
-/** A new worktree has an empty folder for each submodule. Git sees nothing that is put there until it is checked out. */
-async function inAbsentSubmodules(git: Git, { path: root }: Worktree): Promise<string[]> {
-  const rows = await git.list(["ls-files", "-z", "--stage"]);
-  return rows
-    .flatMap((row) => (row.startsWith("160000 ") ? row.slice(row.indexOf("\t") + 1) : []))
-    .filter((path) => {
-      const names = namesIn(join(root, path));
-      return names.length > 0 && !names.includes(".git");
-    });
 }
 
 /** The edited files that are marked skip-worktree or assume-unchanged. */
