@@ -93,9 +93,9 @@ test("a database stays whole once a server has written to its log", async () => 
 
 test("a database server's data goes back whole or not at all, and never under a running server", async () => {
   const files = { "pg/global/pg_control": "1", "pg/base/table": "1", "pg/postgresql.conf": "1", a: "1" };
-  const { ask, checkpoints, put, read, path } = await undoable(files);
+  const { ask, checkpoints, put, read, path } = await undoable({ ...files, "pg/rewritten": "same" });
   const contents = () => Object.keys(files).map((name) => read(name).trim());
-  await ask(bash(`echo 2 | tee ${Object.keys(files).join(" ")}`));
+  await ask(bash(`printf same > pg/rewritten; echo 2 | tee ${Object.keys(files).join(" ")}`));
   await checkpoints.undo();
   expect(contents()).toEqual(["1", "1", "1", "1"]);
 

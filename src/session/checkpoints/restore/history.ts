@@ -7,6 +7,7 @@ import type { SessionEntry } from "../../../protocol/entries.ts";
 import { journalOf, recordIn } from "../entry.ts";
 import type { Batch, Journal } from "../journal.ts";
 import { byPath } from "../paths.ts";
+import type { Period } from "../record/attribute.ts";
 import { recover } from "../record/commands.ts";
 import { isContent, isSame, REASONS } from "../state.ts";
 import type { CheckpointStore } from "../store.ts";
@@ -21,6 +22,8 @@ export interface History {
   paths: Map<string, Step[]>;
   leftOut: LeftOut[];
   since: number;
+  /** When commands ran. A file that was written then and is not in `paths` has kept its content. */
+  commands?: Period[];
 }
 
 export const withStore = (batch: Batch, store: CheckpointStore): StepBatch => ({
@@ -86,7 +89,8 @@ export async function historyOf(log: SessionManager, workspace: Workspace, entri
     // A look also finds what a write or a restore has recorded already.
     else if (step.by !== "other" || !isSame(steps.at(-1)?.after, step.after)) steps.push(step);
   }
-  return { paths, leftOut: batches.flatMap(({ leftOut }) => leftOut ?? []), since: batches[0]?.from ?? 0 };
+  const commands = batches.filter(({ type }) => type === "command");
+  return { paths, leftOut: batches.flatMap(({ leftOut }) => leftOut ?? []), since: batches[0]?.from ?? 0, commands };
 }
 
 /** A journal goes on for as long as its prompt's jobs do, which may be past later prompts and restores. */

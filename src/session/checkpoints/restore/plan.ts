@@ -61,7 +61,7 @@ function ownSteps(all: Step[]): Step[] {
 
 export async function planRestore(
   workspace: Workspace,
-  { paths, leftOut, since }: History,
+  { paths, leftOut, since, commands }: History,
   overwriteAt: (path: string) => RestoreOptions["overwrite"],
   isNamed: (path: string) => boolean = () => false,
 ): Promise<Plan> {
@@ -113,7 +113,7 @@ export async function planRestore(
     else if (![first.before, last.after].some((state) => state?.kind === "unkept")) report.unsure.push(path);
   }
 
-  const unserved = withoutServerData(root, files, { paths, since }, isNamed, report);
+  const unserved = withoutServerData(root, files, { paths, since, commands }, isNamed, report);
   const whole = withoutSplitDatabases(root, unserved, { paths, since }, overwriteAt, report);
   const planned = [...whole, ...(await planGit(workspace, disk, inGit, since, report))].sort(byPath);
   const actions = withoutObstructed(root, planned, report);

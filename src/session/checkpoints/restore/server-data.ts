@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { namesIn, pathsBelow, statInside } from "../files.ts";
 import { below, parentPath } from "../paths.ts";
+import { slackOf } from "../state.ts";
 import type { RestoreReport } from "../types.ts";
 import type { History } from "./history.ts";
 import type { Action } from "./steps.ts";
@@ -16,7 +17,7 @@ const SETTINGS = /\.(conf|cnf)$/;
 export function withoutServerData(
   root: string,
   actions: Action[],
-  history: Pick<History, "paths" | "since">,
+  history: Omit<History, "leftOut">,
   isNamed: (path: string) => boolean,
   report: RestoreReport,
 ): Action[] {
@@ -43,7 +44,7 @@ export function withoutServerData(
 function whyItStays(
   root: string,
   folder: string,
-  { paths, since }: Pick<History, "paths" | "since">,
+  { paths, since, commands = [] }: Omit<History, "leftOut">,
   { edited, leftOut }: RestoreReport,
 ): string | undefined {
   const place = join(root, folder);
@@ -52,7 +53,8 @@ function whyItStays(
   const isData = (path: string): boolean => path.startsWith(`${folder}/`) && !SETTINGS.test(path);
   function isUnrecorded(file: string): boolean {
     const [path, stats] = [below(root, file), statInside(file)];
-    return isData(path) && !paths.has(path) && !!stats?.isFile() && stats.ctimeMs > since;
+    if (!isData(path) || paths.has(path) || !stats?.isFile() || stats.ctimeMs <= since) return false;
+    return !commands.some(({ from, to }) => from - slackOf(stats.ctimeMs) <= stats.ctimeMs && stats.ctimeMs <= to + 1);
   }
   const isSplit =
     [...edited, ...leftOut.map(({ path }) => path)].some(isData) ||
