@@ -140,17 +140,18 @@ for (const [kind, postgres] of [["on files"], ["on Postgres", cluster()]]) {
       expect(seen).not.toContain("extensions.md");
     });
 
-    test("a compaction shows as work, and can be aborted", async () => {
+    test("a compaction shows as work, and can be aborted through any server", async () => {
       const settings = { compaction: { keepRecentTokens: 1 } };
       const site = await hosting(postgres, ["First.", "Second.", { raw() {} }, { raw() {} }], { settings });
-      const alice = await site.user(await site.site(), "alice");
+      const [server, other = server] = await Promise.all([site.site(), postgres && site.serve()]);
+      const alice = await site.user(server, "alice");
       const session = await alice.newSession();
       const state = async () => (await alice.send("GET", `/sessions/${session.id}`)).state;
       for (const message of ["one", "two"]) await session.ask(message);
       const compacting = session.command("compact");
       await until(() => site.requests.length > 2);
       expect(await state()).toBe("working");
-      expect((await session.command("abort")).success).toBe(true);
+      expect((await client(other.url, alice.token).session(session.id).command("abort")).success).toBe(true);
       expect((await compacting).success).toBe(false);
       await expect.poll(state).toBe("idle");
     });

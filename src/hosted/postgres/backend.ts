@@ -2,11 +2,13 @@ import type { CommandResponse } from "../../frontends/commands/table.ts";
 import { Refusal } from "../../frontends/http/refusal.ts";
 import { SessionManager } from "../../log/session-manager.ts";
 import { whyNotQueued } from "../../sdk/prompting.ts";
+import { messageOf } from "../../util/text.ts";
 import { openQueue } from "../jobs/queue.ts";
 import type { Backend, Limits, Owned } from "../server/backend.ts";
 import * as commands from "../sessions/commands.ts";
 import { type Host, type OpenSession, openSession } from "../sessions/open.ts";
 import { workspaceOf } from "../storage.ts";
+import { abortOnServers, onAbort } from "./abort.ts";
 import { clearMessages, forward, waitingMessages } from "./commands.ts";
 import type { Database } from "./database.ts";
 import { withDeltas } from "./deltas.ts";
@@ -18,10 +20,11 @@ import { countWorkers } from "./workers.ts";
 /** Runs go to workers. Any other command goes to the worker that has the session, or is run here if none has. */
 export async function postgresBackend(host: Host, db: Database, limits: Limits): Promise<Backend> {
   const boss = await openQueue(db, "client", host.log);
-  const events = withDeltas(db, (id, after) => readEvents(db, id, after));
-  const runs = postgresRuns(db, async () => boss);
   /** The sessions that this server holds for a command, such as a compaction. */
   const inHand = new Map<string, OpenSession>();
+  onAbort(db, (id) => inHand.get(id)?.runtime.session.abort().catch((error) => host.log?.(messageOf(error))));
+  const events = withDeltas(db, (id, after) => readEvents(db, id, after));
+  const runs = postgresRuns(db, async () => boss);
 
   /** The session as it is stored, to look at while a worker may have it. */
   async function openCopy({ id, user }: Owned): Promise<OpenSession> {
@@ -54,8 +57,7 @@ export async function postgresBackend(host: Host, db: Database, limits: Limits):
   async function writeHere(session: Owned, command: commands.UserCommand): Promise<CommandResponse> {
     const { id, user } = session;
     if (command.type === "clear_queue") return commands.succeeded(command, await clearMessages(db, id));
-    const working = command.type === "abort" && inHand.get(id);
-    if (working) return commands.responseTo(working.runtime, command);
+    if (command.type === "abort") return abortOnServers(db, id).then(() => commands.succeeded(command));
     const hold = await lease(db, id);
     const log = await SessionManager.fromStore(storeOn(db, hold), { id, cwd: workspaceOf(host, user) });
     const opened = await openSession(host, log, limits);
