@@ -66,6 +66,19 @@ def test_prompts_streams_and_tools_outlive_the_server(model, server):
     assert "Hello there" in str(model.requests()[-1])
 
 
+@pytest.mark.parametrize(("again", "shown"), [("One two three", "One two three"), ("One, two", "One two\n\nOne, two")])
+def test_a_reply_that_is_written_again_is_not_repeated(model, server, again, shown):
+    model.script({"stallsAfter": "One two"}, {"text": again, "chunkSize": 2})
+    text = ""
+    with Agent(**server.start()) as agent:
+        for event in agent.stream("Count"):
+            text += event.text
+            if event.text == "One two":
+                server.kill()
+                server.start()
+    assert text == shown
+
+
 def test_a_body_over_the_limit_is_refused_and_the_agent_goes_on(model, server):
     model.script(call("dump"), "Too much")
 

@@ -169,8 +169,10 @@ class AsyncAgent(BaseAgent):
                     task.cancel()
             elif request := self._protocol.request(record):
                 self._serving[record["id"]] = asyncio.create_task(self._serve(process, request))
-            elif self._events is not None:
-                self._events.put_nowait(Event(record))
+            else:
+                event = self._protocol.text.event(record)
+                if self._events is not None:
+                    self._events.put_nowait(event)
         ended = await asyncio.to_thread(self._ended, await process.wait())
         for task in self._serving.values():
             task.cancel()

@@ -12,6 +12,7 @@ from os import PathLike
 from typing import Any, get_type_hints
 
 from ._content import Content, Image, prompt_image
+from ._text import AnswerText
 from ._typed import Fields, load, load_fields, plain, schema_of, schema_of_fields
 from ._values import Budget, Event, PromptError, Record, ReinError, Result
 
@@ -126,6 +127,7 @@ class Protocol:
         self.hooks = hooks
         self.commands = commands
         self.content = Content()
+        self.text = AnswerText()
         self.on_dialog = on_dialog
         self.output: Any = None
         self.ids = map(str, itertools.count())

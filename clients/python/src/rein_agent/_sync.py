@@ -189,8 +189,10 @@ class Agent(BaseAgent):
             self._responses[record["id"]] = record
         elif request := self._protocol.request(record):
             self._serve(request)
-        elif self._events is not None:
-            self._events.append(Event(record))
+        else:
+            event = self._protocol.text.event(record)
+            if self._events is not None:
+                self._events.append(event)
 
     def _serve(self, request: Request) -> None:
         left = self._deadline - time.monotonic()

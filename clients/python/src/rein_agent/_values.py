@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 Record = dict[str, Any]
@@ -31,7 +32,7 @@ class Event(dict[str, Any]):
     def type(self) -> str:
         return str(self["type"])
 
-    @property
+    @cached_property
     def text(self) -> str:
         """What this event adds to the answer. Most add nothing."""
         update = self.get("assistantMessageEvent", {})
