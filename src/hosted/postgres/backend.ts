@@ -22,7 +22,12 @@ export async function postgresBackend(host: Host, db: Database, limits: Limits):
   const boss = await openQueue(db, "client", host.log);
   /** The sessions that this server holds for a command, such as a compaction. */
   const inHand = new Map<string, OpenSession>();
-  onAbort(db, (id) => inHand.get(id)?.runtime.session.abort().catch((error) => host.log?.(messageOf(error))));
+  onAbort(db, (id) =>
+    inHand
+      .get(id)
+      ?.runtime.session.abort()
+      .catch((error) => host.log?.(messageOf(error))),
+  );
   const events = withDeltas(db, (id, after) => readEvents(db, id, after));
   const runs = postgresRuns(db, async () => boss);
 
