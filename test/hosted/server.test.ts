@@ -1,4 +1,4 @@
-import { existsSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { writeFiles } from "../support/scratch.ts";
@@ -335,6 +335,40 @@ test.skipIf(!hasSandbox)("SIGTERM lets a run end, and the session goes on after 
   await again.ask("more");
   expect(site.requests.at(-1).text).toContain("went");
 });
+
+test.each(["before", "after"])(
+  "a queued message is sent once, if the server dies just %s logging it",
+  async (moment) => {
+    const files = {
+      "die.js": `export default (rein) => rein.on("message_end", ({ message }) => {
+      if (!process.env.DIE || message.content[0]?.text !== "queued") return;
+      if (process.env.DIE === "before") process.kill(process.pid, "SIGKILL");
+      const fs = process.getBuiltinModule("fs");
+      fs.cpSync(process.env.QUEUES, "queues", { recursive: true });
+    })`,
+    };
+    const site = await hosting(undefined, obedient, { files });
+    const queues = join(site.dataDir, "queues");
+    const server = await site.serve(["-e", "./die.js"], { env: { DIE: moment, QUEUES: queues } });
+    const alice = await site.user(server, "alice");
+    const session = await alice.newSession();
+    await session.command("follow_up", { message: "queued" });
+    await session.ask("first").catch(() => {});
+    server.child.kill("SIGKILL");
+    await server.done;
+    // The queue as it was when the log took the message.
+    if (moment === "after") cpSync(join(site.cwd, "queues"), queues, { recursive: true });
+
+    const again = client((await site.serve()).url, alice.token);
+    await until(async () => (await again.send("GET", `/sessions/${session.id}`)).state === "idle");
+    await again.session(session.id).ask("last");
+    expect(site.requests.at(-1).text.match(/You said: \w+|"queued"/g)).toEqual([
+      "You said: first",
+      '"queued"',
+      "You said: queued",
+    ]);
+  },
+);
 
 test("without a sandbox no tool runs, and one container for all users is refused", async () => {
   const site = await hosting();

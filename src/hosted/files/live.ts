@@ -1,5 +1,6 @@
 // The sessions that a server without a database has in memory.
 import { toJsonEvent } from "../../frontends/json-events.ts";
+import type { AgentSessionEvent } from "../../protocol/events.ts";
 import type { AgentMessage } from "../../protocol/messages.ts";
 import { messageOf } from "../../util/text.ts";
 import { queueMessage } from "../runs/perform.ts";
@@ -9,7 +10,7 @@ import { asksModel, MAX_WAITING_MESSAGES, tooManyMessages, type UserCommand } fr
 import type { Host, OpenSession } from "../sessions/open.ts";
 import { UserModels } from "../sessions/user-models.ts";
 import { workspaceOf } from "../storage.ts";
-import { readQueue, saveQueue } from "./queue.ts";
+import { beingLogged, notYetLogged, readQueue, saveQueue } from "./queue.ts";
 import type { SessionFiles } from "./sessions.ts";
 
 /** How long an idle session stays in memory, with its sandbox and its extensions' state. */
@@ -130,21 +131,46 @@ export class LiveSessions {
     session.subscribe((event) => {
       if (!opened.parked.aborted && !this.cutOff.signal.aborted && !(event.type === "agent_settled" && isInRun()))
         this.#files.publish(id, toJsonEvent(event));
-      if (event.type === "message_end" && messages.has(event.message))
-        this.#forget(id, opened, messages).catch((error) => this.#host.log?.(messageOf(error), { sessionId: id }));
+      this.#followQueue(id, opened, messages, event)?.catch((error) =>
+        this.#host.log?.(messageOf(error), { sessionId: id }),
+      );
     });
+    const saved = await readQueue(this.#host, id);
+    const waiting = notYetLogged(saved, session.sessionManager.getEntries());
+    if (saved.length > 0) await saveQueue(this.#host, id, waiting);
     await opened.start();
-    const waiting = await readQueue(this.#host, id);
     for (const command of waiting) await queueMessage(session, command, (message) => messages.set(message, command));
     if (messages.size < waiting.length) await this.#forget(id, opened, messages);
     return opened;
   }
 
-  /** Drops from the disk the messages that have left the queue, once the log has those that were delivered. */
-  async #forget(id: string, { runtime: { session }, parked }: OpenSession, messages: Live["messages"]): Promise<void> {
-    const gone = [...messages.keys()].filter((message) => !session.isQueued(message));
+  /** Several messages can leave the queue at once, and each stays on disk until the log has it. */
+  #followQueue(
+    id: string,
+    opened: OpenSession,
+    messages: Live["messages"],
+    event: AgentSessionEvent,
+  ): Promise<void> | undefined {
+    if (messages.size === 0) return undefined;
+    if (event.type === "agent_settled") return this.#forget(id, opened, messages);
+    if (event.type !== "message_start" && event.type !== "message_end") return undefined;
+    const command = messages.get(event.message);
+    if (!command) return undefined;
+    if (event.type === "message_end") return this.#forget(id, opened, messages, event.message);
+    messages.set(event.message, beingLogged(command, opened.runtime.session.sessionManager.getEntries()));
+    return saveQueue(this.#host, id, [...messages.values()]);
+  }
+
+  /** Drops from the disk one delivered message, or all that have left the queue, once the log has them. */
+  async #forget(
+    id: string,
+    { runtime: { session }, parked }: OpenSession,
+    messages: Live["messages"],
+    delivered?: AgentMessage,
+  ): Promise<void> {
+    const gone = delivered ? [delivered] : [...messages.keys()].filter((message) => !session.isQueued(message));
     await session.sessionManager.flush();
-    // The log takes no more writes then, and the next attempt delivers them again.
+    // The log takes no more writes then, and the next attempt delivers those that it lacks.
     if (parked.aborted || this.cutOff.signal.aborted) return;
     for (const message of gone) messages.delete(message);
     await saveQueue(this.#host, id, [...messages.values()]);
