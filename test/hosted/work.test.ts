@@ -394,7 +394,8 @@ describe.skipIf(!hasSandbox || !hasQueue)("a worker with another data folder", (
     expect(readFileSync(join(alice.workspace, "in/b.txt"), "utf8")).toBe("sent");
     expect((await alice.send("GET", `/sessions/${plain.id}/files`)).files).toHaveLength(2);
     writeFiles(site.cwd, { "host.txt": "private" });
-    await plain.ask(bash(`ln -s ${site.cwd}/host.txt link`));
+    await plain.ask(bash(`ln -s ${site.cwd}/host.txt link; ln -s $PWD/notes.txt latest`));
+    expect((await alice.send("GET", `/sessions/${plain.id}/files/latest`)).text).toBe("kept");
     expect((await alice.send("GET", `/sessions/${plain.id}/files/link`)).status).toBe(404);
     const work =
       "echo 2 > a.txt; git stash -q; git switch -qc b; touch b; git add b; git commit -qm B; git switch -q -; ln -s b c";

@@ -9,7 +9,7 @@ import { messageOf } from "../../util/text.ts";
 import { type Archive, openArchive, storeObjects } from "../checkouts/archive.ts";
 import * as states from "../checkouts/state.ts";
 import { assertRepoAllowed } from "../sessions/create.ts";
-import { isolationOf } from "../sessions/place.ts";
+import { isolationOf, userFolderMount } from "../sessions/place.ts";
 import { claimWorkspace } from "../sessions/workspace.ts";
 import { workspaceOf } from "../storage.ts";
 import { profileOf } from "./access.ts";
@@ -117,6 +117,8 @@ export async function withFiles<Result>(call: Call, work: (files: Files) => Prom
   await claimWorkspace(host, token.user);
   if (systemSandbox(cwd).backend !== "bubblewrap")
     throw new Refusal(501, "This server cannot start a sandbox, so it gives files only of sessions with a repository.");
-  const environment = createIsolatedEnvironment(cwd, isolationOf(host, await profileOf(call)));
-  return work(workspaceFiles(environment, cwd)).finally(() => environment.dispose());
+  // At the paths that the session's tools see, or the links that they make would lead nowhere.
+  const isolation = { ...isolationOf(host, await profileOf(call)), ...userFolderMount(cwd, []) };
+  const environment = createIsolatedEnvironment(cwd, isolation);
+  return work(workspaceFiles(environment, environment.cwd ?? cwd)).finally(() => environment.dispose());
 }
