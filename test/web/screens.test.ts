@@ -136,6 +136,11 @@ describe.skipIf(!hasChromium || !hasSandbox)("in Chromium", () => {
     await shown(page, "Heard Another way");
     await settled(page);
     expect(await transcript(page)).not.toContain("Please address");
+    await follow(page, "Changes");
+    await page.getByLabel("Which changes").selectOption("prompt");
+    await shown(page, "No changes by the last prompt");
+    await follow(page, "Show all changes");
+    await page.locator('.file[aria-label="sum.js"]').waitFor();
     await follow(page, "Tree");
     await expectAccessible(page, "You are here");
     expect(await page.locator(".point .title").allInnerTexts()).toHaveLength(3);

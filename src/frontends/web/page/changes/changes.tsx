@@ -195,8 +195,18 @@ function RecordedChanges({ session }: { session: OpenSession }) {
       ) : files.length ? (
         <Files files={files} comments={comments} linkTo={({ path }) => linkTo({ file: path })} />
       ) : (
-        <Empty title="No changes">
+        <Empty title={scope === "prompt" ? "No changes by the last prompt" : "No changes by this session"}>
           <p>Files that the agent changes show up here, for you to review and comment on.</p>
+          {scope === "prompt" ? (
+            <a href={linkTo({ scope: "session" })}>Show all changes</a>
+          ) : (
+            account.value?.serves && (
+              <p>
+                The folder may still hold other edits. A fork leaves the files as they are, and edits from later in the
+                original session show there.
+              </p>
+            )
+          )}
         </Empty>
       )}
       {(files.length > 0 || comments.value.length > 0 || worktree) && (
