@@ -332,7 +332,10 @@ describe.skipIf(!hasSandbox)("a user's own workspace", () => {
   test("is at /workspace, where paths that an earlier release wrote into files still lead", async () => {
     const site = await hosting();
     const alice = await site.user(await site.site(), "alice");
-    writeFiles(alice.workspace, { "AGENTS.md": "Mind the gap.", run: `echo ran > ${alice.workspace}/out` });
+    writeFiles(alice.workspace, {
+      "AGENTS.md": "Mind the gap.",
+      run: `echo ran > new && ln new ${alice.workspace}/out`,
+    });
     const session = await alice.newSession();
     const at = (method, path) => alice.send(method, `/sessions/${session.id}/${path}`);
     const { text } = await session.ask([bash("sh run; pwd"), tool("read", { path: "out" })].join("\n"));

@@ -30,7 +30,7 @@ export interface IsolationOptions extends Partial<ResourceLimits> {
   approval?: HostQuestions;
   /** The path that the workspace has inside. By default, its own. */
   at?: string;
-  /** A second path for it, which files in it may still name. */
+  /** A second path for it, which files in it may still name. It is a link, since no file can be renamed across mounts. */
   alsoAt?: string;
   /** A folder to be the home folder, so that it outlasts the sandbox. */
   home?: string;
@@ -143,7 +143,7 @@ function mounts(workspace: string, temporary: string, options: IsolationOptions)
     (path) => isInside(path, [workspace]) && !secret.some((one) => isWithin(path, one)),
   );
   for (const path of [...new Set([...shown, ...secret, ...kept, workspace])].sort((a, b) => a.length - b.length)) {
-    if (path === workspace) args.push("--bind", path, at, ...(alsoAt ? ["--bind", path, alsoAt] : []));
+    if (path === workspace) args.push("--bind", path, at, ...(alsoAt ? ["--symlink", at, alsoAt] : []));
     else if (shown.includes(path) || kept.includes(path)) args.push("--ro-bind-try", path, path);
     else args.push(...(infoOf(path)?.isDirectory() ? ["--tmpfs"] : ["--ro-bind", "/dev/null"]), path);
   }
