@@ -198,7 +198,7 @@ test("a write outside the workspace is listed and stays", async () => {
 });
 
 test("the diff shows what the agent changed, for the session or the last prompt", async () => {
-  const { ask, checkpoints, put } = await undoable({ a: "one\n", gone: "bye\n", mine: "1\n", tool: "x" });
+  const { ask, checkpoints, put, session } = await undoable({ a: "one\n", gone: "bye\n", mine: "1\n", tool: "x" });
   await ask(edit("a", "one", "two"));
   put("mine", "2\n");
   await ask(bash("rm gone; printf '\\0\\1' > image; chmod 700 tool"));
@@ -211,5 +211,6 @@ test("the diff shows what the agent changed, for the session or the last prompt"
   await checkpoints.undo();
   expect((await checkpoints.diff()).files.map(({ path }) => path)).toEqual(["a"]);
   await checkpoints.redo();
+  await session.close();
   expect((await checkpoints.diff("prompt")).files.map(({ path }) => path)).toEqual(["gone", "image", "tool"]);
 });

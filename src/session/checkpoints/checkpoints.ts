@@ -31,6 +31,7 @@ export class Checkpoints {
   #recorder?: Recorder;
   #preparing?: NodeJS.Timeout;
   #isClosed = false;
+  #closing?: Promise<void>;
 
   constructor(host: CheckpointHost) {
     this.#host = host;
@@ -91,7 +92,8 @@ export class Checkpoints {
   close(): Promise<void> | undefined {
     this.#isClosed = true;
     clearTimeout(this.#preparing);
-    return this.#recorder?.close();
+    this.#closing = this.#recorder?.close();
+    return this.#closing;
   }
 
   async #load(): Promise<Recorder> {
@@ -130,7 +132,7 @@ export class Checkpoints {
 
   /** This session's checkpoints, and what restores have set aside. */
   list(): Promise<CheckpointList> {
-    return this.#whenIdle(async () => (await import("./restore/list.ts")).list(this.#host));
+    return this.#read(async () => (await import("./restore/list.ts")).list(this.#host));
   }
 
   /** Brings back one of the things that `list` names, or only some files or folders of it. */
@@ -140,7 +142,7 @@ export class Checkpoints {
 
   /** What this session, or only its last prompt, has changed. */
   diff(scope: "session" | "prompt" = "session"): Promise<WorkspaceDiff> {
-    return this.#whenIdle(async () => (await import("./restore/diff.ts")).diff(this.#host, scope));
+    return this.#read(async () => (await import("./restore/diff.ts")).diff(this.#host, scope));
   }
 
   /** A misspelt option would change files that the caller meant to keep. */
@@ -156,6 +158,13 @@ export class Checkpoints {
       const running = await (await import("./record/jobs.ts")).runningIn(this.#jobs);
       return { ...(await move(await import("./restore/moves.ts"))), ...(running.length > 0 && { running }) };
     });
+  }
+
+  /** Works after the session has closed too, as reading its messages does. */
+  async #read<Result>(work: () => Promise<Result>): Promise<Result> {
+    if (!this.#isClosed || this.whyOff) return this.#whenIdle(work);
+    await this.#closing;
+    return work();
   }
 
   async #whenIdle<Result>(work: () => Promise<Result>): Promise<Result> {
