@@ -1,9 +1,10 @@
 // Changes to a JSON file, under `<path>.lock`, the lock that pi takes too.
-import { mkdirSync } from "node:fs";
+import { isUtf8 } from "node:buffer";
+import { mkdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { editJson, type JsonChange } from "./json-edit.ts";
 import { parseJsonObject } from "./json-file.ts";
-import { readText, writeAtomically } from "./text-file.ts";
+import { declaredEncoding, readText, writeAtomically } from "./text-file.ts";
 
 export type { JsonChange };
 
@@ -37,7 +38,7 @@ export function updateJsonFile(
   mode?: number,
 ): Promise<void> {
   return withFileLock(path, async () => {
-    const before = readText(path) || "{}\n";
+    const before = readForEditing(path);
     saveChanges(path, before, await decide(parseJsonObject(before, path)), mode);
   });
 }
@@ -46,7 +47,7 @@ export function updateJsonFile(
 export function updateJsonFileSync(path: string, changes: JsonChange[]): void {
   const release = lockSync(path);
   try {
-    saveChanges(path, readText(path) || "{}\n", changes);
+    saveChanges(path, readForEditing(path), changes);
   } finally {
     release();
   }
@@ -63,6 +64,17 @@ function lockSync(path: string): () => void {
     }
   }
   throw new Error(`${path} is locked by another program. Try again shortly.`);
+}
+
+/** Letters in another encoding are read as U+FFFD, and would be saved so. */
+function readForEditing(path: string): string {
+  const text = readText(path) || "{}\n";
+  const bytes = text.includes("\ufffd") ? readFileSync(path) : undefined;
+  if (bytes && declaredEncoding(bytes) === "utf-8" && !isUtf8(bytes)) {
+    const line = text.slice(0, text.indexOf("\ufffd")).split("\n").length;
+    throw new Error(`${path}:${line}: not UTF-8, so a change would damage its text. Save the file as UTF-8.`);
+  }
+  return text;
 }
 
 function saveChanges(path: string, before: string, changes: JsonChange[], mode?: number): void {

@@ -110,6 +110,13 @@ describe("keys", () => {
     ]);
   });
 
+  test("a new key leaves the comments in its entry", async () => {
+    const text = '{ "groq": {\n  // work\n  "type": "api_key",\n  "key": "old"\n} }';
+    const runtime = runtimeWith({ files: { "auth.json": text } });
+    await runtime.login("groq", "api_key", { prompt: async () => "new", notify() {} });
+    expect(readFileSync(join(runtime.agentDir, "auth.json"), "utf8")).toBe(text.replace("old", "new"));
+  });
+
   test("a damaged auth.json is reported and never overwritten", async () => {
     const runtime = runtimeWith({ files: { "auth.json": '{"groq": {' } });
     expect(runtime.getError()).toMatch(/auth\.json:1:\d+: not valid JSON/);

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { changesBetween } from "../../disk/json-edit.ts";
 import { readJsonObject } from "../../disk/json-file.ts";
 import { updateJsonFile } from "../../disk/json-update.ts";
 import { getAgentDir, resolvePath } from "../../disk/paths.ts";
@@ -108,7 +109,7 @@ export class AuthStorage implements CredentialStore {
         async (entries) => {
           this.#entries = entries;
           const next = await decide(this.get(provider));
-          return next === undefined ? [] : [[[provider], next ?? undefined]];
+          return next === undefined ? [] : changesBetween([provider], entries[provider], next ?? undefined);
         },
         0o600,
       );

@@ -8,6 +8,7 @@ import { globalFile, projectFile } from "../../bundled/mcp/extension.ts";
 import { Server } from "../../bundled/mcp/server.ts";
 import { describeServer, NO_SERVERS, placeOf } from "../../bundled/mcp/status.ts";
 import { SettingsManager } from "../../config/settings/manager.ts";
+import { changesBetween } from "../../disk/json-edit.ts";
 import { readJsonObject } from "../../disk/json-file.ts";
 import { updateJsonFile } from "../../disk/json-update.ts";
 import { getAgentDir } from "../../disk/paths.ts";
@@ -27,7 +28,7 @@ async function add(flags: Flags, name: string, command: string[]): Promise<numbe
     const twin = Object.keys(mcpServers ?? {}).find((other) => namespaceOf(other) === namespaceOf(name));
     if (twin && twin !== name) throw new Error(`Its tools would have the names of those of ${twin}.`);
     replaced = twin === name;
-    return [[["mcpServers", name], checkServer(name, entryFrom(flags, command))]];
+    return changesBetween(["mcpServers", name], twin && mcpServers[name], checkServer(name, entryFrom(flags, command)));
   }).catch((error) => Promise.reject(new Error(`The server ${name} was not added. ${messageOf(error)}`)));
   console.log(`${replaced ? "Replaced" : "Added"} ${name} in ${path}. To try it, run: rein mcp list`);
   if (flags.local && !isTrusted()) report(UNTRUSTED);
