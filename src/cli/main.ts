@@ -2,7 +2,7 @@ import "../entry/modules.ts";
 import { resolvePath } from "../disk/paths.ts";
 import { VERSION } from "../disk/version.ts";
 import { thisProcess } from "../extensions/process.ts";
-import { report } from "../frontends/output.ts";
+import { report, reportLostOutput } from "../frontends/output.ts";
 import { messageOf } from "../util/text.ts";
 import { parseArgs } from "./args.ts";
 import { print } from "./modes/print.ts";
@@ -26,19 +26,14 @@ async function dispatch(words: string[]): Promise<number> {
   Object.assign(process.env, { AI_AGENT: "rein", PI_CODING_AGENT: "true" });
   const [first = "", ...rest] = words;
   const subcommand = Object.hasOwn(SUBCOMMANDS, first) ? SUBCOMMANDS[first] : undefined;
-  if (subcommand?.brief && rest.some((word) => word === "--help" || word === "-h")) {
-    process.stdout.write(`rein ${subcommand.usage}\n\n${subcommand.help}.\n`);
-    return 0;
-  }
-  if (subcommand) return (await subcommand.load()).run(rest);
+  if (subcommand?.brief && rest.some((word) => word === "--help" || word === "-h"))
+    return printing(() => void process.stdout.write(`rein ${subcommand.usage}\n\n${subcommand.help}.\n`));
+  if (subcommand) return printing(async () => (await subcommand.load()).run(rest));
 
   const args = parseArgs(words);
   thisProcess.hasBudget = Boolean(args.maxCost || args.maxTurns);
   if (args.offline) process.env.PI_OFFLINE = "1";
-  if (args.version) {
-    process.stdout.write(`${VERSION}\n`);
-    return 0;
-  }
+  if (args.version) return printing(() => void process.stdout.write(`${VERSION}\n`));
   if (args.help || args.export || args.listModels !== undefined)
     return (await import("./modes/inform.ts")).inform(args);
   // An editor signs in by running its usual command in a terminal, with this flag added.
@@ -49,6 +44,16 @@ async function dispatch(words: string[]): Promise<number> {
   if (!wantsOutput && process.stdout.isTTY && process.stdin.isTTY)
     return (await import("./modes/terminal.ts")).terminal(args);
   return print(args);
+}
+
+/** Fails a command whose output was lost, which `console.log` keeps quiet about. A server runs on all the same. */
+async function printing(run: () => Promise<number> | undefined): Promise<number> {
+  let failure: Error | undefined;
+  process.stdout.on("error", (error) => {
+    failure ??= error;
+  });
+  const exitCode = (await run()) ?? 0;
+  return reportLostOutput(failure ?? process.stdout.errored) ? exitCode || 1 : exitCode;
 }
 
 /** `--agent-dir` holds for subcommands and child processes too, so it becomes the variable that they all read. */

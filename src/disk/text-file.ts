@@ -42,6 +42,12 @@ export function readText(path: string): string | undefined {
   }
 }
 
+/** On a full disk it is the write that fails, and for that Node names no file. */
+export function namingPath(error: unknown, path: string): unknown {
+  if (error instanceof Error && !("path" in error)) error.message += ` '${path}'`;
+  return error;
+}
+
 /** Replaces a file in one step, through any symlink. A new file and new folders are private to the user. */
 export function writeAtomically(path: string, content: string | Uint8Array, mode?: number): void {
   const existing = statSync(path, { throwIfNoEntry: false });
@@ -54,6 +60,8 @@ export function writeAtomically(path: string, content: string | Uint8Array, mode
     // Given at creation, the old mode would lose what the umask takes away.
     if (existing && !mode) chmodSync(temporary, existing.mode);
     renameSync(temporary, target);
+  } catch (error) {
+    throw namingPath(error, path);
   } finally {
     rmSync(temporary, { force: true });
   }

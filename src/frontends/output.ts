@@ -18,11 +18,9 @@ export function claimOutput(): Output {
   stdout.write = ((...args: [string]) => process.stderr.write(...args)) as typeof stdout.write;
   // A reader that has left, as `head` does, is a hang-up.
   stdout.on("error", () => {}).once("error", () => process.emit("SIGHUP", "SIGHUP"));
-  // Any other failure, such as a full disk, loses the answer. The write's callback hears of it before the exit.
-  function check(error?: NodeJS.ErrnoException | null): void {
-    if (!error || /^(EPIPE|ECONNRESET|ERR_STREAM_DESTROYED)$/.test(error.code ?? "")) return;
-    report(`Standard output could not be written: ${error.message}`);
-    process.exit(1);
+  // The write's callback hears of any other failure before the exit.
+  function check(error?: Error | null): void {
+    if (reportLostOutput(error)) process.exit(1);
   }
 
   let pending = "";
@@ -42,6 +40,13 @@ export function claimOutput(): Output {
     behind: () => (stdout.writableLength > 16 * BATCH ? sent : undefined),
     flush,
   };
+}
+
+/** Says so if a write failed as on a full disk, and not because its reader had left. Gives whether it did. */
+export function reportLostOutput(error?: NodeJS.ErrnoException | null): boolean {
+  if (!error || /^(EPIPE|ECONNRESET|ERR_STREAM_DESTROYED)$/.test(error.code ?? "")) return false;
+  report(`Standard output could not be written: ${error.message}`);
+  return true;
 }
 
 /** Tells the user something on standard error. */

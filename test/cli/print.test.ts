@@ -214,11 +214,14 @@ test("what PowerShell saves or pipes is text, and a stray byte garbles no attach
   for (const text of ["Use tabs.", "Piped in.", "naïve", '"name":"ls"']) expect(requests[0].text).toContain(text);
 });
 
-test.skipIf(!existsSync("/dev/full")).each(["text", "json"])("%s that a full disk loses is a failure", async (mode) => {
-  const { launch } = await world("ok");
-  const command = ["-c", '"$@" >/dev/full', "sh", process.execPath, REIN, "--mode", mode, "-p", "hi"];
-  expect(await launch("sh", command).done).toMatchObject({ code: 1, stderr: expect.stringContaining("ENOSPC") });
-});
+test.skipIf(!existsSync("/dev/full")).each(["-p hi", "--mode json hi", "auth"])(
+  "what %s loses on a full disk is a failure",
+  async (words) => {
+    const { launch } = await world("ok");
+    const command = ["-c", '"$@" >/dev/full', "sh", process.execPath, REIN, ...words.split(" ")];
+    expect(await launch("sh", command).done).toMatchObject({ code: 1, stderr: expect.stringContaining("ENOSPC") });
+  },
+);
 
 test("settings behind a broken link stop the run", async () => {
   const { rein, agentDir, home } = await world("ok");

@@ -1,6 +1,7 @@
 import { lstatSync, mkdirSync, readFileSync, statSync, unlinkSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { identify } from "../../disk/process-identity.ts";
+import { namingPath } from "../../disk/text-file.ts";
 import { SessionBusyError } from "../store.ts";
 
 let me: string | undefined;
@@ -15,7 +16,10 @@ export function takeLock(path: string): number | undefined {
   try {
     writeFileSync(`${path}.lock`, me, { encoding: "utf8", flag: "wx", mode: 0o600 });
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+    const { code, syscall } = error as NodeJS.ErrnoException;
+    // A full disk leaves the lock empty, and every later reader would wait for it.
+    if (syscall === "write") releaseLock(path);
+    if (code !== "EEXIST") throw namingPath(error, path);
     const holder = holderOf(`${path}.lock`);
     if (holder === undefined) return takeLock(path);
     const pid = processOf(holder);
