@@ -126,6 +126,15 @@ describe("keys", () => {
 });
 
 describe("models.json", () => {
+  test("a field in another spelling is named, and a gateway's key never goes to the usual address", async () => {
+    const groq = { baseURL: "http://localhost:1/v1", apiKey: "for-the-gateway" };
+    const own = { baseUrl: "http://localhost:1/v1", api, models: [{ id: "a", context_window: 4096 }] };
+    const runtime = runtimeWith({ providers: { groq, own }, env: { GROQ_API_KEY: "key" } });
+    expect((await runtime.getAvailable()).map(({ provider }) => provider)).toEqual(["own"]);
+    expect(runtime.getError()).toContain('providers.groq: "baseURL" is not read. Write "baseUrl".');
+    expect(runtime.getError()).toContain('providers.own: "context_window" is not read. Write "contextWindow".');
+  });
+
   test("a server on this machine needs no key, and a model only its id", async () => {
     const { baseUrl, requests } = await answering("hello");
     const runtime = runtimeWith({ providers: { ollama: { baseUrl, api, models: [{ id: "qwen:7b" }] } } });

@@ -82,6 +82,16 @@ export function checkProvider(settings: ProviderSettings, where: string, hasOwnS
   }
 }
 
+/** Fields that go unread because they are spelt as in another program, as `baseURL` and `api_key` are. */
+function misspeltFields(holder: object): [typed: string, meant: string][] {
+  return Object.keys(holder).flatMap((typed): [string, string][] => {
+    if (Object.hasOwn(RULES, typed)) return [];
+    const letters = typed.replace(/[-_\s]/g, "").toLowerCase();
+    const meant = Object.keys(RULES).find((field) => field.toLowerCase() === letters);
+    return meant && !(meant in holder) ? [[typed, meant]] : [];
+  });
+}
+
 export function readModelsFile(path: string | undefined): ModelsFile {
   const file: ModelsFile = { providers: new Map(), broken: new Map(), notices: [] };
   let content: Record<string, any>;
@@ -101,11 +111,18 @@ export function readModelsFile(path: string | undefined): ModelsFile {
       file.broken.set(id, messageOf(error));
       continue;
     }
+    const holders = [settings, ...(settings.models ?? []), ...Object.values(settings.modelOverrides ?? {})];
+    for (const [typed, meant] of new Map(holders.flatMap(misspeltFields))) {
+      const problem = `${where}: "${typed}" is not read. Write "${meant}".`;
+      // Without its address, the key and the conversation would go to the provider's usual one.
+      if (meant === "baseUrl") file.broken.set(id, problem);
+      else file.notices.push(problem);
+    }
+    if (file.broken.has(id)) continue;
     file.providers.set(id, settings);
     for (const field of UNSUPPORTED) {
       if (field in settings) file.notices.push(`${where}.${field} is not supported by Rein.`);
     }
-    const holders = [settings, ...(settings.models ?? []), ...Object.values(settings.modelOverrides ?? {})];
     for (const flag of UNSUPPORTED_FLAGS) {
       if (holders.some(({ compat }) => compat?.[flag])) file.notices.push(`${where}: ${flag} has no effect in Rein.`);
     }
