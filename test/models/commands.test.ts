@@ -58,8 +58,12 @@ test("a project's key is used there, stays out of it, and can be removed", async
   await rein(["config", "set", "-l", "GROQ_API_KEY=here"]);
   const key = async (options) => (await rein(["auth", "print-api-key", "--provider", "groq"], options)).stdout;
   expect([await key(), await key({ cwd: home }), readdirSync(cwd)]).toEqual(["here\n", "everywhere\n", []]);
+  const login = await rein(["auth", "login", "groq"], { input: "newer\n" });
+  expect(login.stderr).toContain("This project has its own key");
   await rein(["auth", "logout", "groq"]);
-  expect(await key()).toBe("everywhere\n");
+  expect(await key()).toBe("newer\n");
+  const logout = await rein(["auth", "logout", "groq"], { env: { GROQ_API_KEY: "left" } });
+  expect(logout.stderr).toContain("GROQ_API_KEY is still there");
 });
 
 test("a client id is set from the command line, and never by a project", async () => {

@@ -50,7 +50,7 @@ test("a pasted key is never shown, gives the first answer, and /logout and /logi
   await rein.press(KEYS.enter, "Removed the saved key for anthropic.");
   expect(saved(rein, "auth.json")).toEqual({});
   await rein.run("/login groq", "API key for Groq");
-  await rein.run("gsk-typed", "Saved the key for Groq.");
+  await rein.run("gsk-typed", "Model: groq/");
   expect(saved(rein, "auth.json")).toEqual({ groq: { type: "api_key", key: "gsk-typed" } });
 });
 

@@ -1,4 +1,5 @@
 import { parseArgs } from "node:util";
+import { overridingKey, remainingKey } from "../../ai/auth/in-force.ts";
 import { oauthClient, signInOverview } from "../../ai/auth/oauth/clients.ts";
 import { removeProjectKey } from "../../ai/auth/save-key.ts";
 import { nearestNames } from "../../ai/models/names.ts";
@@ -94,6 +95,8 @@ async function login(runtime: ModelRuntime, flags: Flags): Promise<number> {
   } finally {
     interaction.close();
   }
+  const overriding = overridingKey(runtime, provider);
+  if (overriding) report(overriding);
   return finish(usesAccount ? `Signed in to ${provider}.` : `Saved the key for ${provider}.`);
 }
 
@@ -103,6 +106,8 @@ async function logout(runtime: ModelRuntime, { provider }: Flags): Promise<numbe
   if (await removeProjectKey(provider, process.cwd())) return finish(`Removed this project's key for ${provider}.`);
   const wasStored = await runtime.keyring.store.read(provider);
   await runtime.logout(provider);
+  const remaining = remainingKey(runtime, provider);
+  if (remaining) report(remaining);
   return finish(wasStored ? `Removed the credential for ${provider}.` : `Nothing is stored for ${provider}.`);
 }
 

@@ -1,3 +1,4 @@
+import { overridingKey, remainingKey } from "../../../ai/auth/in-force.ts";
 import { oauthClient, signInOverview } from "../../../ai/auth/oauth/clients.ts";
 import type { AuthType } from "../../../ai/auth/types.ts";
 import { providerDefault } from "../../../ai/models/initial.ts";
@@ -52,12 +53,14 @@ export async function login(app: Host, typed: string): Promise<void> {
   const provider = providers.find(({ id, name }) =>
     [id, name].some((word) => word.toLowerCase() === typed.toLowerCase()),
   );
-  if (typed && !provider) throw new Error(`There is no provider "${typed}". /login alone lists them.`);
+  // What was typed is not repeated: it may hold a key.
+  if (typed && !provider)
+    throw new Error("There is no provider of that name. /login alone lists them, and then asks for the key.");
   const type = await chooseMethod(app, provider);
   if (type) await loginWith(app, type, provider);
 }
 
-/** A session without a model goes on to use the provider's. */
+/** A session without a model that it can use goes on to use the provider's. */
 export async function loginWith(app: Host, type: AuthType, given?: Provider): Promise<void> {
   const { session, settings } = app;
   const provider = given ?? (await chooseProvider(app, type));
@@ -68,16 +71,22 @@ export async function loginWith(app: Host, type: AuthType, given?: Provider): Pr
   );
   if (!credential) return;
   app.say(type === "oauth" ? `Signed in to ${provider.name}.` : `Saved the key for ${provider.name}.`);
+  const overriding = overridingKey(session.modelRuntime, provider.id);
+  if (overriding) app.say(overriding, "warning");
   const model = providerDefault(session.modelRuntime, provider.id);
   if (!model) app.say(`${provider.name} lists no models. Name one with /model ${provider.id}/ID.`, "warning");
   else if (!session.model) await switchModel(app, { model }, true);
+  else if (!session.modelRuntime.hasConfiguredAuth(session.model.provider) && session.model.provider !== provider.id)
+    await switchModel(app, { model }, false);
 }
 
 export async function logout(app: Host): Promise<void> {
   const { modelRuntime } = app.session;
   const items = [...(await modelRuntime.listCredentials())];
-  if (items.length === 0)
-    return app.say("No key or sign-in is saved. Keys in the environment are not Rein's to remove.");
+  if (items.length === 0) {
+    const overriding = app.session.model && overridingKey(modelRuntime, app.session.model.provider);
+    return app.say(overriding ?? "No key or sign-in is saved. Keys in the environment are not Rein's to remove.");
+  }
   const chosen = await pick(app.screen, {
     title: "Log out",
     items,
@@ -86,4 +95,6 @@ export async function logout(app: Host): Promise<void> {
   if (!chosen) return;
   await modelRuntime.logout(chosen.providerId);
   app.say(`Removed the saved ${chosen.type === "oauth" ? "sign-in" : "key"} for ${chosen.providerId}.`);
+  const remaining = remainingKey(modelRuntime, chosen.providerId);
+  if (remaining) app.say(remaining, "warning");
 }
