@@ -40,6 +40,12 @@ test("a reply in many quick pieces arrives whole, and its connection serves the 
   expect(requests[1].socket).toBe(requests[0].socket);
 });
 
+test("a 404 shows the path that baseUrl led to", async () => {
+  const { url } = await serve((_, response) => response.writeHead(404).end());
+  const { errorMessage } = await ask(modelAt(`${url}/chat/completions`, "openai-completions")).result();
+  expect(errorMessage).toContain("went to /chat/completions/chat/completions.");
+});
+
 test("a pooled connection that the server drops is replaced unseen", async () => {
   const { reply } = await chatServer(({ index, socket }, response) =>
     index === 1 ? socket.destroy() : response.end(HELLO),

@@ -75,6 +75,7 @@ export function statusFailure(
   model: Model,
   { status, headers }: { status: number; headers: Record<string, string> },
   body: string,
+  url: string,
   maxWaitMs = 60_000,
 ): ProviderFailure {
   const cause = status < 400 && headers.location ? `a redirect to ${asClause(headers.location)}` : describeBody(body);
@@ -94,7 +95,9 @@ export function statusFailure(
   }
   const details = { retryable, status, ...(retryAfterMs !== undefined && { retryAfterMs }) };
   if (!retryable && isRejection(status, cause)) Object.assign(details, { rejected: true });
-  return new ProviderFailure(`${heading} ${remedy(model, status, cause)}`.trim(), details);
+  // The whole path shows a `/v1` that is missing, or an ending that is there twice.
+  const path = status === 404 || status === 405 ? ` The request went to ${new URL(url).pathname}.` : "";
+  return new ProviderFailure(`${heading} ${remedy(model, status, cause)}${path}`.trim(), details);
 }
 
 /** An error that arrived as an event. The request had been accepted, so it is tried again unless it is known to be final. */

@@ -36,7 +36,8 @@ export async function exchange(http: HttpRequest, wire: Wire, request: ModelRequ
       await callback("onResponse", options.onResponse)?.({ status: response.status, headers: response.headers }, model);
       if (response.status < 300) return await receive(response, wire, request, reply, guard);
       target = redirects < 5 ? redirected(target, response) : undefined;
-      if (!target) throw statusFailure(model, response, await readErrorBody(response), options.maxRetryDelayMs);
+      if (!target)
+        throw statusFailure(model, response, await readErrorBody(response), outgoing.url, options.maxRetryDelayMs);
     }
   } catch (error) {
     // Once the model has stopped, the answer is whole, whatever becomes of the connection.
