@@ -27,6 +27,8 @@ export class ModelChoice {
   /** Where a virtual model sent the latest request. */
   routed?: ScopedModel;
   readonly #session: ChoiceHost;
+  /** The level last asked for, and what the model made of it. The next model may have the first. */
+  #asked?: { wanted: ThinkingLevel; level: ThinkingLevel };
 
   constructor(session: ChoiceHost) {
     this.#session = session;
@@ -77,8 +79,9 @@ export class ModelChoice {
     checkModel(model);
     await this.assertUsable(model);
     const previousModel = this.model;
+    const wanted = this.#asked?.level === this.level ? this.#asked.wanted : this.level;
     const carried = previousModel?.reasoning
-      ? this.level
+      ? wanted
       : (settings.get("defaultThinkingLevel") ?? DEFAULT_THINKING_LEVEL);
     agent.state.model = model;
     log.appendModelChange(model.provider, model.id);
@@ -106,6 +109,7 @@ export class ModelChoice {
     if (persist) settings.setDefaultThinkingLevel(wanted);
     const previousLevel = this.level;
     const level = this.model ? clampThinkingLevel(this.model, wanted) : wanted;
+    this.#asked = { wanted, level };
     if (level === previousLevel) return;
     agent.state.thinkingLevel = level;
     log.appendThinkingLevelChange(level);

@@ -202,3 +202,14 @@ test("the httpProxy setting carries the session's requests", async () => {
   expect((await session.prompt("go")).text).toBe("Through the proxy.");
   expect(proxy.requests[0].path).toBe("http://model.invalid/v1/chat/completions");
 });
+
+test("a switch through a model that lacks the thinking level does not raise it for the next", async () => {
+  const { session, model } = await sdkSession();
+  const usual = { ...model.model, reasoning: true };
+  const onlyHigh = { ...usual, id: "other", thinkingLevelMap: { minimal: null, low: null, medium: null } };
+  const levelOn = async (next) => session.setModel(next).then(() => session.thinkingLevel);
+  expect([await levelOn(usual), await levelOn(onlyHigh), await levelOn(usual)]).toEqual(["medium", "high", "medium"]);
+  await session.setModel(onlyHigh);
+  session.setThinkingLevel("high");
+  expect(await levelOn(usual)).toBe("high");
+});
