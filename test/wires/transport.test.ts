@@ -40,10 +40,10 @@ test("a reply in many quick pieces arrives whole, and its connection serves the 
   expect(requests[1].socket).toBe(requests[0].socket);
 });
 
-test("a 404 shows the path that baseUrl led to", async () => {
+test("a 404 shows what is added to baseUrl", async () => {
   const { url } = await serve((_, response) => response.writeHead(404).end());
   const { errorMessage } = await ask(modelAt(`${url}/chat/completions`, "openai-completions")).result();
-  expect(errorMessage).toContain("went to /chat/completions/chat/completions.");
+  expect(errorMessage).toContain("Rein adds /chat/completions to that address.");
 });
 
 test("a pooled connection that the server drops is replaced unseen", async () => {

@@ -71,11 +71,17 @@ function isRejection(status: number, cause: string): boolean {
   return status === 400 || status === 422 || soundsFiltered(cause) || (status === 404 && /image/i.test(cause));
 }
 
+/** Shows a `/v1` that is missing, or an ending that is there twice. The address itself may hold a secret. */
+function addedPath({ baseUrl }: Model, { origin, pathname }: URL): string {
+  const [base, whole] = [baseUrl.trim().replace(/\/+$/, ""), origin + pathname];
+  return base && whole.startsWith(`${base}/`) ? ` Rein adds ${whole.slice(base.length)} to that address.` : "";
+}
+
 export function statusFailure(
   model: Model,
   { status, headers }: { status: number; headers: Record<string, string> },
   body: string,
-  url: string,
+  url: URL,
   maxWaitMs = 60_000,
 ): ProviderFailure {
   const cause = status < 400 && headers.location ? `a redirect to ${asClause(headers.location)}` : describeBody(body);
@@ -95,8 +101,7 @@ export function statusFailure(
   }
   const details = { retryable, status, ...(retryAfterMs !== undefined && { retryAfterMs }) };
   if (!retryable && isRejection(status, cause)) Object.assign(details, { rejected: true });
-  // The whole path shows a `/v1` that is missing, or an ending that is there twice.
-  const path = status === 404 || status === 405 ? ` The request went to ${new URL(url).pathname}.` : "";
+  const path = status === 404 || status === 405 ? addedPath(model, url) : "";
   return new ProviderFailure(`${heading} ${remedy(model, status, cause)}${path}`.trim(), details);
 }
 
