@@ -5,6 +5,8 @@ import type { CommandWatch, ProcessPlace } from "./jobs/types.ts";
 export interface Environment {
   /** Where the session's folder is found here, if that is under another path. */
   cwd?: string;
+  /** The folder that `~` stands for here, if that is not this process's own. */
+  home?(): Promise<string | undefined>;
   /** `undefined` where the path names nothing. */
   stat(path: string): Promise<FileInfo | undefined>;
   readFile(path: string): Promise<Buffer>;

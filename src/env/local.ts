@@ -20,6 +20,7 @@ export function lazyEnvironment(create: () => Promise<Environment>): Environment
     return loaded;
   };
   return {
+    home: async () => (await load()).home?.(),
     stat: async (path) => (loaded ?? (await load())).stat(path),
     readFile: async (path) => (loaded ?? (await load())).readFile(path),
     async *readChunks(path) {

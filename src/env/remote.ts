@@ -58,6 +58,7 @@ export function createRemoteEnvironment(launcher: Launcher & Required<Pick<Launc
 
   return {
     ...processes,
+    home: async () => String(await ask("printf %s ~", "")),
     stat: async (path) => parseStat(String(await ask(STAT, path))),
     readFile: (path) => ask('cat "$1"', path),
 

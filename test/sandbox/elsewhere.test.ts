@@ -37,8 +37,8 @@ test.skipIf(NO_SSHD)("--env ssh:HOST runs every tool there, and the keys stay he
 });
 
 /** No Docker engine runs where the tests do, so this stands in for its client and checks the words that it gets. */
-function standInForDocker() {
-  const script = `#!/bin/sh\n[ "$1 $2 $3" = "exec -i box" ] || { echo "No such container: $3" >&2; exit 1; }\nshift 3; IN_BOX=1 exec "$@"\n`;
+function standInForDocker(home = "$HOME") {
+  const script = `#!/bin/sh\n[ "$1 $2 $3" = "exec -i box" ] || { echo "No such container: $3" >&2; exit 1; }\nshift 3; HOME=${home} IN_BOX=1 exec "$@"\n`;
   const bin = scratch({ docker: script });
   chmodSync(join(bin, "docker"), 0o755);
   return bin;
@@ -46,6 +46,16 @@ function standInForDocker() {
 
 test("--env docker:NAME runs every tool through docker exec", () =>
   workAt("docker:box", standInForDocker(), "IN_BOX=1"));
+
+test("~ is the home folder over there, for the file tools as for commands", async () => {
+  const { run, env } = await sandboxWorld();
+  const home = scratch({ "a.txt": "from afar\n" });
+  const calls = [read("~/a.txt"), write("~/b.txt", "made"), bash("cat ~/b.txt"), read("~/c.txt")];
+  const how = { env: { PATH: `${standInForDocker(home)}:${env.PATH}` } };
+  const results = await run([calls], ["--env", `docker:box:${scratch()}`], how);
+  const said = ["from afar", "Wrote", "made", `ENOENT: ${home}/c.txt`];
+  expect(results.map(({ text }) => text)).toEqual(said.map((words) => expect.stringContaining(words)));
+});
 
 test.each([
   ["docker:other", "No such container: other"],

@@ -1,5 +1,5 @@
 import { resolvePath } from "../../disk/paths.ts";
-import type { FileInfo } from "../../env/environment.ts";
+import type { Environment, FileInfo } from "../../env/environment.ts";
 import type { ToolHost } from "../host.ts";
 
 export interface Located {
@@ -8,7 +8,7 @@ export interface Located {
 }
 
 /** The absolute paths that a model may mean, the literal one first. macOS names screenshots with characters few can type. */
-export function spellings(typed: string, cwd: string): string[] {
+function spellings(typed: string, cwd: string): string[] {
   if (/^[\w./-]+$/.test(typed)) return [resolvePath(typed, cwd)];
   const bare = typed.startsWith("file://")
     ? process.getBuiltinModule("node:url").fileURLToPath(typed)
@@ -19,8 +19,20 @@ export function spellings(typed: string, cwd: string): string[] {
   return [...new Set(all)].map((path) => resolvePath(path, cwd));
 }
 
+const FROM_HOME = /^@?~(?=\/|$)/;
+
+/** In a container or on another machine, `~` is the home folder there. */
+async function withHomeOf(environment: Environment, typed: string): Promise<string> {
+  const home = FROM_HOME.test(typed) && (await environment.home?.());
+  return home ? typed.replace(FROM_HOME, () => home) : typed;
+}
+
+/** The absolute path, whether or not anything is there. */
+export const placeOf = async (typed: string, { cwd, environment }: ToolHost): Promise<string> =>
+  resolvePath(await withHomeOf(environment, typed), cwd);
+
 export async function tryLocate(typed: string, { cwd, environment }: ToolHost): Promise<Located | undefined> {
-  for (const path of spellings(typed, cwd)) {
+  for (const path of spellings(await withHomeOf(environment, typed), cwd)) {
     const info = await environment.stat(path);
     if (info) return { path, info };
   }
@@ -30,7 +42,7 @@ export async function tryLocate(typed: string, { cwd, environment }: ToolHost): 
 export async function locate(typed: string, host: ToolHost): Promise<Located> {
   const found = await tryLocate(typed, host);
   if (found) return found;
-  const path = resolvePath(typed, host.cwd);
+  const path = await placeOf(typed, host);
   const near = await (await import("./near-paths.ts")).nearPaths(path, host);
   const hint = near.length > 0 ? ` The nearest paths: ${near.join(", ")}` : "";
   const message = `${typed} does not exist (ENOENT${path === typed ? "" : `: ${path}`}).${hint}`;

@@ -1,4 +1,3 @@
-import { resolvePath } from "../../disk/paths.ts";
 import type { AgentToolResult } from "../../protocol/tools.ts";
 import { counted } from "../../util/text.ts";
 import type { ToolHost } from "../host.ts";
@@ -7,7 +6,7 @@ import type { ToolCallContext, WriteToolDetails, WriteToolInput } from "../types
 import { generateDiffString } from "./diff.ts";
 import { decode, encodingOf, forDiff, looksBinary } from "./encoding.ts";
 import { inFormOf, lossOf } from "./form.ts";
-import { type Located, requireRegularFile, tryLocate } from "./locate.ts";
+import { type Located, placeOf, requireRegularFile, tryLocate } from "./locate.ts";
 import { withFileMutationQueue } from "./queue.ts";
 import { knowledgeOf, markSeen, SMALL_FILE_BYTES } from "./seen.ts";
 
@@ -41,7 +40,7 @@ function describe(old: Buffer, content: string): WriteToolDetails {
 /** A leading @ is part of the name, as in `@types`: to take it for a mention could overwrite another file. */
 async function targetOf(typed: string, host: ToolHost): Promise<string> {
   const found = await tryLocate(typed.startsWith("@") ? `./${typed}` : typed, host);
-  return found?.path ?? resolvePath(typed, host.cwd);
+  return found?.path ?? placeOf(typed, host);
 }
 
 /** Refuses to replace what the model has not seen. Gives the file's content, or the start of a large one. */
