@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { closeSync, constants, openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { spawn } from "@lydell/node-pty";
 import xterm from "@xterm/headless";
@@ -63,6 +63,8 @@ export function terminal(program, args, { columns = 80, rows = 24, cwd, env = pr
     cwd,
     env: { COLORTERM: "truecolor", ...inherited },
   });
+  // libuv takes a hang-up for the end of the output, and would drop what the program wrote last. This keeps one away.
+  const programsEnd = openSync(pty.ptsName, constants.O_WRONLY | constants.O_NOCTTY);
   const watchers = new Set();
   let output = "";
   let ended = false;
@@ -77,6 +79,7 @@ export function terminal(program, args, { columns = 80, rows = 24, cwd, env = pr
   const exited = new Promise((resolve) => {
     pty.onExit((status) => {
       ended = true;
+      closeSync(programsEnd);
       view.term.write("", () => resolve(status));
     });
   });
