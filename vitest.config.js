@@ -11,16 +11,18 @@ const shared = {
   expect: { poll: { timeout: 30_000, interval: 20 } },
 };
 
-/** Whole stories, with real toolchains, a browser or several servers. */
+/** Whole stories, with real toolchains or packages, a browser or several servers. */
 const scenarios = [
   "test/{day,web}/*.test.ts",
   "test/hosted/{team,failures,work,jobs}.test.ts",
   "test/network/{clients,proxy}.test.ts",
-  "test/worktrees/sessions.test.ts",
+  "test/worktrees/{command,sessions}.test.ts",
+  "test/{bundled/browser,sessions/export}.test.ts",
+  "test/{cli/install,config/packages,mcp/reference,sandbox/large-home}.test.ts",
 ];
 
 /** Files that take far longer than their size suggests. One that started late would leave the other workers idle. */
-const SLOW = /test\/(tasks\/contract|worktrees\/command|cli\/install|hosted\/failures)\.test/;
+const SLOW = /test\/(tasks\/contract|worktrees\/command|hosted\/failures)\.test/;
 
 class SlowFirst extends BaseSequencer {
   async sort(files) {

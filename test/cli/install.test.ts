@@ -12,7 +12,6 @@ import { call, ROOT, world } from "../support/world.ts";
 const env = {
   ...process.env,
   HOME: userInfo().homedir,
-  NODE_EXTRA_CA_CERTS: process.env.REIN_TEST_CA_CERTS,
   npm_config_prefer_offline: "true",
 };
 const run = async (cwd, program, ...args) => (await promisify(execFile)(program, args, { cwd, env })).stdout.trim();
