@@ -1,12 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import type { FormattingOptions, Node } from "jsonc-parser";
+import { isRecord } from "../util/is-record.ts";
 
 /** The keys that lead to a value, and its new content. `undefined` removes it. */
 export type JsonChange = [keys: (string | number)[], value: unknown];
 
 const jsonc = (): typeof import("jsonc-parser") => require("jsonc-parser");
-const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** Put before a name while the text is edited, so that the library passes over it. */
 const HIDDEN = "\uffffhidden\uffff";

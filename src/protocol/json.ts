@@ -1,8 +1,6 @@
 export type JsonSchema = Record<string, any>;
 
-export function isRecord(value: unknown): value is Record<string, any> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
+export { isRecord } from "../util/is-record.ts";
 
 /** A deep copy of lists and plain objects. Unlike `structuredClone` it shares strings, and lets anything else be. */
 export function copyJson<Value>(value: Value): Value {

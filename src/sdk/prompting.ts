@@ -5,8 +5,7 @@ import { isContent } from "../agent/tool-call.ts";
 import { expandSkillCommand } from "../config/resources/skills.ts";
 import { expandPromptTemplate } from "../config/resources/templates.ts";
 import type { SendMessageOptions } from "../extensions/types/context.ts";
-import type { Content, ImageContent, UserMessage } from "../protocol/messages.ts";
-import { textOf } from "../protocol/messages.ts";
+import { type Content, type ImageContent, imagesIn, textOf, type UserMessage } from "../protocol/messages.ts";
 import { checkContent } from "../session/hooks/content.ts";
 import type { CustomMessageDraft } from "../session/hooks/run-events.ts";
 import type { InputSource } from "../session/hooks/session-events.ts";
@@ -201,7 +200,7 @@ export function fromParts(parts: string | Content[]): { text: string; images?: I
       'A message is a string, or a list of { type: "text", text } and { type: "image", data, mimeType }.',
     );
   }
-  const images = parts.filter((part) => part.type === "image");
+  const images = imagesIn(parts);
   return { text: textOf(parts), ...(images.length > 0 && { images }) };
 }
 

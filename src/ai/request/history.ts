@@ -1,6 +1,7 @@
 import {
   type Content,
   hasFailed,
+  imagesIn,
   type Message,
   type ToolCall,
   type ToolResultMessage,
@@ -165,7 +166,7 @@ function encodeStep<Item extends object>(
       const found = results.findIndex((result) => result.toolCallId === call.id);
       const [original = unanswered(call)] = found < 0 ? [] : results.splice(found, 1);
       const result = handOver(original, request, step.ids.slice(position, position + 1)) as ToolResultMessage;
-      const images = dialect.imagesInResults ? [] : result.content.filter((block) => block.type === "image");
+      const images = dialect.imagesInResults ? [] : imagesIn(result.content);
       if (images.length) {
         const caption: Content = {
           type: "text",

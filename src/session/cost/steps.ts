@@ -1,7 +1,14 @@
 // What may be cleared from a conversation, whatever it would cost.
 import type { ProjectedSessionEntry } from "../../log/context.ts";
-import type { AgentMessage, AssistantMessage, Content, ToolCall, ToolResultMessage } from "../../protocol/messages.ts";
-import { textOf } from "../../protocol/messages.ts";
+import {
+  type AgentMessage,
+  type AssistantMessage,
+  type Content,
+  imagesIn,
+  type ToolCall,
+  type ToolResultMessage,
+  textOf,
+} from "../../protocol/messages.ts";
 import { counted, oneLine } from "../../util/text.ts";
 import { withoutThinking } from "../compaction/thinking.ts";
 import { estimateAll } from "../compaction/tokens.ts";
@@ -94,7 +101,7 @@ export function callsToKeep(steps: Step[], skillFiles: readonly string[]): Set<T
 const lines = (text: string): string => counted(text.trimEnd().split("\n").length, "line");
 
 function describeResult({ toolName, content, isError }: ToolResultMessage, call: ToolCall): string {
-  const images = content.filter((block) => block.type === "image").length;
+  const images = imagesIn(content).length;
   const path = typeof call.arguments?.path === "string" ? ` ${oneLine(call.arguments.path, 80)}` : "";
   const size = images ? counted(images, "image") : lines(textOf(content));
   return `${size} from ${isError ? "a failed " : ""}${oneLine(toolName, 64)}${path}`;

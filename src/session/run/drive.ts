@@ -1,6 +1,13 @@
 import type { AgentTurnContext } from "../../agent/types.ts";
 import { BUILTIN_PREFIX } from "../../config/resources/discover.ts";
-import { type AgentMessage, type CustomMessage, hasFailed, textOf, type UserMessage } from "../../protocol/messages.ts";
+import {
+  type AgentMessage,
+  type CustomMessage,
+  hasFailed,
+  imagesIn,
+  textOf,
+  type UserMessage,
+} from "../../protocol/messages.ts";
 import { messageOf } from "../../util/text.ts";
 import type { CustomMessageDraft } from "../hooks/run-events.ts";
 import type { Session } from "../session.ts";
@@ -90,7 +97,7 @@ export async function runInput(session: Session, prompt: UserMessage | CustomMes
 
   const systemPromptOptions = session.prompt.baseOptions();
   session.prompt.override = systemPromptOptions;
-  const images = typeof prompt.content === "string" ? [] : prompt.content.filter((block) => block.type === "image");
+  const images = imagesIn(prompt.content);
   const outcome = await hooks.emit({
     type: "before_agent_start",
     ...(prompt.role === "user"

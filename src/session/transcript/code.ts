@@ -1,5 +1,5 @@
 // The blocks of a transcript. Text is written as it stands, and a script in the browser styles it.
-import type { Content } from "../../protocol/messages.ts";
+import { type Content, imagesIn } from "../../protocol/messages.ts";
 import { type Html, html } from "./html.ts";
 
 export const languageOf = (path: unknown): string => /\.(\w+)$/.exec(String(path ?? "").slice(-40))?.[1] ?? "";
@@ -32,7 +32,7 @@ export const fold = (title: unknown, body: unknown, kind = "", open = false): Ht
   html`<details class="${kind}"${open && html` open`}><summary>${title}</summary><div class="body">${body}</div></details>`;
 
 export function images(content: string | Content[]): Html[] {
-  const blocks = typeof content === "string" ? [] : content.filter((block) => block.type === "image");
+  const blocks = imagesIn(content);
   return blocks.map(({ mimeType, data }) =>
     /^image\/(png|jpeg|gif|webp)$/.test(mimeType)
       ? html`<img alt="Attached image" src="data:${mimeType};base64,${data}">`
