@@ -41,6 +41,15 @@ test("a key is piped in, checked, printed and removed", async () => {
   expect(await rein(["auth", "check"])).toMatchObject({ code: 2, stdout: "invalid\n" });
 });
 
+test.each(["login", "logout", "print-api-key"])(
+  "a key in the place of %s's provider is not repeated",
+  async (action) => {
+    const { stdout, stderr } = await (await world()).rein(["auth", action, "gsk-secret"]);
+    expect(stdout + stderr).toContain("There is no provider of that name");
+    expect(stdout + stderr).not.toContain("gsk-secret");
+  },
+);
+
 test("a remote user pastes the browser's address back", async () => {
   const { settings } = await oauthServer();
   const { start, agentDir } = await world([], { settings });

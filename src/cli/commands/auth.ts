@@ -62,6 +62,10 @@ export async function run(args: string[]): Promise<number> {
   return action(runtime, { ...values, provider: known ?? provider });
 }
 
+/** What was typed is not repeated: it may be a key. */
+const noSuchProvider = (runtime: ModelRuntime, typed: string): string =>
+  `There is no provider of that name. The nearest are ${nearestNames(typed, runtime.directory.ids())}.`;
+
 async function status(runtime: ModelRuntime): Promise<number> {
   const problems = runtime.getError();
   if (problems) report(problems);
@@ -83,7 +87,7 @@ async function login(runtime: ModelRuntime, flags: Flags): Promise<number> {
   const ids = runtime.directory.ids();
   const methods = runtime.getProvider(provider)?.auth;
   if (!provider) throw new Error(`Name a provider: ${ids.join(", ")}.\n${signInOverview()}`);
-  if (!methods) throw new Error(`There is no provider "${provider}". The nearest are ${nearestNames(provider, ids)}.`);
+  if (!methods) throw new Error(`${noSuchProvider(runtime, provider)} Name only the provider: the key is asked for.`);
   if (wantsKey && noBrowser) throw new Error("--api-key and --no-browser do not go together.");
 
   const lacksClient = methods.oauth && !oauthClient(provider).clientId;
@@ -105,6 +109,8 @@ async function logout(runtime: ModelRuntime, { provider }: Flags): Promise<numbe
   // A key for this project hides the stored one, so it goes first, and alone.
   if (await removeProjectKey(provider, process.cwd())) return finish(`Removed this project's key for ${provider}.`);
   const wasStored = await runtime.keyring.store.read(provider);
+  // An extension's provider is not listed here, and may have a credential all the same.
+  if (!wasStored && !runtime.directory.has(provider)) return finish(noSuchProvider(runtime, provider));
   await runtime.logout(provider);
   const remaining = remainingKey(runtime, provider);
   if (remaining) report(remaining);
@@ -147,6 +153,7 @@ async function printSecret(runtime: ModelRuntime, flags: Flags, kind: "key" | "t
   }
   const minOAuthValidityMs = flags["min-expiry"] === undefined ? undefined : milliseconds(flags["min-expiry"]);
   const secret = (await runtime.getAuth(provider, { minOAuthValidityMs }))?.auth.apiKey;
+  if (!secret && !runtime.directory.has(provider)) throw new Error(noSuchProvider(runtime, provider));
   if (!secret) throw missingCredential(runtime, provider);
   return finish(secret);
 }
