@@ -75,6 +75,14 @@ test("a broken file is reported, and the run goes on", async () => {
   expect(await run()).toMatchObject({ code: 0, stderr: expect.stringContaining("mcp.json:2:") });
 });
 
+test("rein mcp add leaves a file alone that has its servers under another name", async () => {
+  const file = '{ "servers": { "old": { "command": "old" } } }';
+  const { rein, agentDir } = await mcpWorld(undefined, [], { agentFiles: { "mcp.json": file } });
+  const added = await rein(["mcp", "add", "shop", "shop"]);
+  expect(added).toMatchObject({ code: 1, stderr: expect.stringContaining('Rename "servers"') });
+  expect(readFileSync(join(agentDir, "mcp.json"), "utf8")).toBe(file);
+});
+
 test("rein mcp adds, lists and removes, and keeps the file's comments", async () => {
   const { rein, agentDir, read } = await mcpWorld(undefined, [], { agentFiles: { "mcp.json": "{\n  // mine\n}\n" } });
   const { command, args } = shop(1);

@@ -3,6 +3,15 @@ import { checkFields, checkServer, isObject, namespaceOf } from "./entry.ts";
 import { globalFile, projectFile } from "./extension.ts";
 import type { LoadedMcpConfig, McpServerEntry } from "./types.ts";
 
+/** Refuses a file that has them under another program's name, where they would be passed over without a word. */
+export function serversIn(file: Record<string, unknown>, path: string): Record<string, unknown> {
+  const other = ["servers", "mcpservers"].find((key) => file[key]);
+  const listed = file.mcpServers ?? (other ? undefined : {});
+  if (isObject(listed)) return listed;
+  const advice = other && !file.mcpServers ? ` Rename "${other}" to that.` : "";
+  throw new Error(`${path}: the servers must be in an object named "mcpServers".${advice}`);
+}
+
 /** The user's servers, then a trusted project's. A bad file or entry is a line of `errors`, and the rest still load. */
 export function loadMcpConfig(agentDir: string, cwd: string, projectTrusted: boolean): LoadedMcpConfig {
   const servers = new Map<string, McpServerEntry>();
@@ -26,8 +35,7 @@ export function loadMcpConfig(agentDir: string, cwd: string, projectTrusted: boo
   function read(path: string, scope: "global" | "project"): void {
     try {
       const file = scope === "project" ? readProjectJson(path, { cwd }) : readJsonObject(path);
-      const listed = file.mcpServers ?? (file.servers || file.mcpservers ? undefined : {});
-      if (!isObject(listed)) throw new Error(`${path}: the servers must be in an object named "mcpServers".`);
+      const listed = serversIn(file, path);
       if (typeof file.autoEnableCodemode === "boolean") autoEnableCodemode = file.autoEnableCodemode;
       for (const [name, entry] of Object.entries(listed)) {
         try {

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { ModelRegistry } from "../../ai/models/registry.ts";
 import { ModelRuntime } from "../../ai/models/runtime.ts";
-import { loadMcpConfig } from "../../bundled/mcp/config.ts";
+import { loadMcpConfig, serversIn } from "../../bundled/mcp/config.ts";
 import { checkServer, namespaceOf } from "../../bundled/mcp/entry.ts";
 import { globalFile, projectFile } from "../../bundled/mcp/extension.ts";
 import { Server } from "../../bundled/mcp/server.ts";
@@ -24,11 +24,12 @@ const UNTRUSTED = "This project is not trusted, so its .pi/mcp.json is not read.
 async function add(flags: Flags, name: string, command: string[]): Promise<number> {
   const path = fileFor(flags);
   let replaced = false;
-  await updateJsonFile(path, ({ mcpServers }) => {
-    const twin = Object.keys(mcpServers ?? {}).find((other) => namespaceOf(other) === namespaceOf(name));
+  await updateJsonFile(path, (file) => {
+    const servers = serversIn(file, path);
+    const twin = Object.keys(servers).find((other) => namespaceOf(other) === namespaceOf(name));
     if (twin && twin !== name) throw new Error(`Its tools would have the names of those of ${twin}.`);
     replaced = twin === name;
-    return changesBetween(["mcpServers", name], twin && mcpServers[name], checkServer(name, entryFrom(flags, command)));
+    return changesBetween(["mcpServers", name], twin && servers[name], checkServer(name, entryFrom(flags, command)));
   }).catch((error) => Promise.reject(new Error(`The server ${name} was not added. ${messageOf(error)}`)));
   console.log(`${replaced ? "Replaced" : "Added"} ${name} in ${path}. To try it, run: rein mcp list`);
   if (flags.local && !isTrusted()) report(UNTRUSTED);
@@ -37,7 +38,7 @@ async function add(flags: Flags, name: string, command: string[]): Promise<numbe
 
 async function remove(flags: Flags, name: string): Promise<number> {
   const path = fileFor(flags);
-  if (!Object.hasOwn(readJsonObject(path).mcpServers ?? {}, name)) {
+  if (!Object.hasOwn(serversIn(readJsonObject(path), path), name)) {
     throw new Error(`${path} has no server named ${name}.${flags.local ? "" : " For one of the project's, add -l."}`);
   }
   await updateJsonFile(path, () => [[["mcpServers", name], undefined]]);
