@@ -1,7 +1,7 @@
 // What is hidden answers "Permission denied", so that no program concludes that it is gone.
 import { describe, expect, test } from "vitest";
 import { withDriveLetter } from "../../src/disk/paths.ts";
-import { bash, read, refusal, success } from "../tools/support.ts";
+import { bash, read, refusal, success, tool } from "../tools/support.ts";
 import { failure, NO_SANDBOX, ORDINARY_USERS, quiet, REPOSITORY, sandboxWorld, saying } from "./support.ts";
 
 describe.skipIf(NO_SANDBOX).each(ORDINARY_USERS)("as %s", (_, user) => {
@@ -34,6 +34,16 @@ describe.skipIf(NO_SANDBOX).each(ORDINARY_USERS)("as %s", (_, user) => {
       ...histories.map(() => refusal("hidden")),
     ]);
     expect(sent()).not.toContain("top-secret");
+  });
+
+  test("a write to what is hidden names the grant to write, also through a link", async () => {
+    const { run, sh } = await sandboxWorld({ "notes/a": "old" }, { user });
+    sh("ln -s ../notes link; echo new > mine");
+    const commands = ["echo >link/a", "echo >link/b", "cp mine link/", "tee link/a <mine", "sed -i s/o/0/ link/a"];
+    const edit = tool("edit", { path: "link/a", edits: [{ oldText: "old", newText: "new" }] });
+    const writes = [...commands.map((one) => bash(one)), tool("write", { path: "link/a", content: "" }), edit];
+    const results = await run([writes, bash("cp link/a mine")]);
+    expect(results).toEqual([...writes.map(() => refusal("(or --allow /")), refusal("--allow-read")]);
   });
 
   test("prune and gc leave the other worktrees alone, even one that is hidden or new", async () => {

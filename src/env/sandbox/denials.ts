@@ -76,3 +76,7 @@ export function explain(denial: Denial, decision: Decision): string {
   const name = denial.kind === "read" ? "allow-read" : "allow";
   return `${reason} If the task needs it, ask the user for this grant: /${name} ${grant} (or --${name} ${asWord(grant)}).`;
 }
+
+/** The same words for a tool that was looking at a file in order to change it, which a grant to read would not let it. */
+export const explainedForWriting = (explanation: string): string =>
+  explanation.replace(/grant: \/allow-read (.*) \(or --allow-read /, "grant: /allow $1 (or --allow ");

@@ -55,6 +55,9 @@ export function diagnose(policy: Policy, finished: FinishedCommand, network: boo
   if (!failed && !lines.length && !/[~/]|\.\.|HOME/.test(command)) return undefined;
   const { mentions, folders } = mentionsIn(command, cwd);
   const named = mentions.map(({ path }) => path);
+  const written = mentions.filter((one) => one.isWritten).map(({ path }) => path);
+  // A copy into a folder complains of the file that it would make there.
+  const isWritten = (path: string): boolean => written.includes(named.includes(path) ? path : dirname(path));
   const certain = (denial: Denial | undefined): Diagnosis | undefined => denial && { denial, isWorthAsking: true };
   const needed = failed ? missingTool(policy, finished, lines.length > 0) : undefined;
   if (needed) return certain(needed);
@@ -73,9 +76,7 @@ export function diagnose(policy: Policy, finished: FinishedCommand, network: boo
     // A command that worked may merely have printed these words, so only a path beside them counts.
     const suspects = failed && READ_ONLY.test(line) ? [...paths, ...named, realOf(folders[0] ?? cwd)] : paths;
     return suspects.flatMap((path) => {
-      const isWrite =
-        [READ_ONLY, WRITING, NOT_WRITTEN].some((sign) => sign.test(line)) ||
-        mentions.some((one) => one.isWritten && one.path === path);
+      const isWrite = [READ_ONLY, WRITING, NOT_WRITTEN].some((sign) => sign.test(line)) || isWritten(path);
       const first = isWrite ? writeDenial(policy, path, line, named) : readDenial(policy, path, line);
       const denial = first && forWholeCommand(policy, first, command, named);
       // A program that met a denial on its own way and went on, as git does at ~/.netrc, needs no question.
@@ -102,7 +103,8 @@ export function diagnose(policy: Policy, finished: FinishedCommand, network: boo
   const listed = programsIn(command).some((program) => LISTERS.test(program))
     ? named.find((path) => !policy.shows(path) && entriesOf(path).length > 0)
     : undefined;
-  const silent = (unseen ?? listed) && denialFor(policy, unseen ?? listed ?? "", "read");
+  const missed = unseen ?? listed;
+  const silent = missed && denialFor(policy, missed, isWritten(missed) ? "write" : "read");
   if (silent)
     return { denial: forWholeCommand(policy, silent, command, named), isWorthAsking: failed && unseen !== undefined };
   return failed ? certain(otherDenial(policy, finished, network)) : undefined;

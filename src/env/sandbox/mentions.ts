@@ -1,4 +1,5 @@
 // The programs and paths that a command or its output names.
+import { isWithin } from "../../disk/folders.ts";
 import { resolvePath } from "../../disk/paths.ts";
 import { realOf } from "../links.ts";
 
@@ -81,6 +82,20 @@ function withoutHereDocuments(command: string): string {
   return kept.join("\n");
 }
 
+const REDIRECTION = /\d?>+\s*("[^"]*"|\S+)/g;
+
+/** The words that one simple command writes to, as far as its form tells. */
+function writtenBy(step: string): string[] {
+  const redirected = Array.from(step.matchAll(REDIRECTION), ([, target = ""]) => wordsOf(target)).flat();
+  const [program, ...words] = wordsOf(step.replace(REDIRECTION, " ").replace(/<+\s*\S+/g, " "));
+  const operands = words.filter((word) => !word.startsWith("-"));
+  const hasFlag = (flag: RegExp): boolean => words.some((word) => flag.test(word));
+  if (program === "tee") return [...redirected, ...operands];
+  const writesLast =
+    program === "sed" ? hasFlag(/^-(\w*|-)i/) : /^(cp|mv)$/.test(program ?? "") && !hasFlag(/^-(\w*|-)t/);
+  return writesLast ? [...redirected, ...operands.slice(-1)] : redirected;
+}
+
 interface Mention {
   path: string;
   isWritten: boolean;
@@ -93,10 +108,14 @@ export function mentionsIn(command: string, cwd: string): { mentions: Mention[];
     const words = wordsOf(step);
     const at = folders[0] ?? cwd;
     if (words[0] === "cd") folders.unshift(resolvePath(words[1] ?? "~", at).slice(0, MAX_PATH));
-    const redirected = Array.from(step.matchAll(/>+\s*("[^"]*"|\S+)/g), ([, target = ""]) => wordsOf(target)).flat();
-    for (const word of words.filter((one) => /^[~/]|\.\./.test(one) && isPath(one)))
-      if (mentions.length < MAX_WORDS)
-        mentions.push({ path: realOf(resolvePath(word, at)), isWritten: redirected.includes(word) });
+    const written = writtenBy(step);
+    const leadsOut = (word: string): boolean => !isWithin(realOf(resolvePath(word, at)), realOf(at));
+    for (const word of words) {
+      if (mentions.length >= MAX_WORDS) break;
+      const isWritten = written.includes(word);
+      if (/^[~/]|\.\./.test(word) ? isPath(word) : isWritten && leadsOut(word))
+        mentions.push({ path: realOf(resolvePath(word, at)), isWritten });
+    }
   }
   return { mentions, folders };
 }

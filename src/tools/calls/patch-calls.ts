@@ -1,7 +1,7 @@
 // A patch becomes calls of the ordinary tools, so hooks, the sandbox and undo see each file as they always do.
 import { asWord } from "../../env/shell/words.ts";
 import { isRecord } from "../../protocol/json.ts";
-import { placeOf } from "../files/locate.ts";
+import { beforeChange, placeOf } from "../files/locate.ts";
 import type { ToolHost } from "../host.ts";
 import { type FileChange, parsePatch } from "./patch.ts";
 import { pathFrom, withoutHereDocument } from "./patch-command.ts";
@@ -89,7 +89,7 @@ const operand = (path: string): string =>
   path.startsWith("~/") ? `~/${asWord(path.slice(2))}` : asWord(path.replace(/^-/, "./-"));
 
 const kindOf = async (path: string, host: ToolHost): Promise<string | undefined> =>
-  (await host.environment.stat(await placeOf(path, host)))?.kind;
+  (await beforeChange(host.environment.stat(await placeOf(path, host))))?.kind;
 
 async function requireFile(path: string, host: ToolHost): Promise<void> {
   const kind = await kindOf(path, host);

@@ -6,7 +6,7 @@ import type { EditToolDetails, EditToolInput, ToolCallContext } from "../types.t
 import { applyEdits } from "./apply-edits.ts";
 import { describeChange } from "./diff.ts";
 import { decode, encode, encodingOf, looksBinary, unstorable } from "./encoding.ts";
-import { locate, requireRegularFile } from "./locate.ts";
+import { beforeChange, locate, requireRegularFile } from "./locate.ts";
 import { withFileMutationQueue } from "./queue.ts";
 import { followEdit } from "./seen.ts";
 
@@ -19,7 +19,7 @@ export async function edit(
 ): Promise<AgentToolResult<EditToolDetails>> {
   if (edits.length === 0) throw new Error("edits is empty: give at least one oldText and newText.");
   const { environment } = host;
-  return withFileMutationQueue((await locate(typed, host)).path, async () => {
+  return withFileMutationQueue((await beforeChange(locate(typed, host))).path, async () => {
     const { path, info } = await locate(typed, host);
     requireRegularFile(typed, info);
     if (info.size > MAX_EDIT_BYTES) {

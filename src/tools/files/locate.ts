@@ -49,6 +49,17 @@ export async function locate(typed: string, host: ToolHost): Promise<Located> {
   throw Object.assign(new Error(message), { code: "ENOENT" });
 }
 
+/** For the first look at a file that is to be changed, so that a refusal names the grant that would be enough. */
+export async function beforeChange<Found>(look: Promise<Found>): Promise<Found> {
+  try {
+    return await look;
+  } catch (error) {
+    const { explainedForWriting } = await import("../../env/sandbox/denials.ts");
+    if (error instanceof Error && !("code" in error)) error.message = explainedForWriting(error.message);
+    throw error;
+  }
+}
+
 /** Opening a FIFO or a device could wait, or go on, for ever. */
 export function requireRegularFile(typed: string, { kind }: FileInfo): void {
   if (kind === "folder") throw new Error(`${typed} is a directory, not a file.`);

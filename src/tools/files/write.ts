@@ -6,7 +6,7 @@ import type { ToolCallContext, WriteToolDetails, WriteToolInput } from "../types
 import { generateDiffString } from "./diff.ts";
 import { decode, encodingOf, forDiff, looksBinary } from "./encoding.ts";
 import { inFormOf, lossOf } from "./form.ts";
-import { type Located, placeOf, requireRegularFile, tryLocate } from "./locate.ts";
+import { beforeChange, type Located, placeOf, requireRegularFile, tryLocate } from "./locate.ts";
 import { withFileMutationQueue } from "./queue.ts";
 import { knowledgeOf, markSeen, SMALL_FILE_BYTES } from "./seen.ts";
 
@@ -15,7 +15,7 @@ export async function write(
   { host, signal }: ToolCallContext,
 ): Promise<AgentToolResult<WriteToolDetails>> {
   if (/[\\/]$|^$/.test(typed)) throw new Error(`"${typed}" names no file. Folders are made with the files in them.`);
-  const target = await targetOf(typed, host);
+  const target = await beforeChange(targetOf(typed, host));
   return withFileMutationQueue(target, async () => {
     const info = await host.environment.stat(target);
     const old = info && (await replaceable(typed, { path: target, info }, host));
