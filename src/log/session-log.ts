@@ -5,6 +5,7 @@ import { type Conversation, extend, project, sessionEntryToContextMessages } fro
 import { newHeader } from "./header.ts";
 import { sessionPath } from "./jsonl/paths.ts";
 import { type LoadedSession, SessionFile } from "./jsonl/session-file.ts";
+import { SessionBusyError } from "./store.ts";
 import { Tree } from "./tree.ts";
 import type { WriteQueue } from "./write-queue.ts";
 
@@ -16,6 +17,17 @@ export type Sink =
 /** Choosing a model and leaving again is not worth a saved session. */
 const startsConversation = (entry: SessionEntry): boolean =>
   entry.type === "message" && (entry.message.role === "user" || entry.message.role === "assistant");
+
+/** Says what to do where the disk refuses a write, as a full or read-only one does. */
+export function saving<Result>(path: string, write: () => Result): Result {
+  try {
+    return write();
+  } catch (cause) {
+    if (cause instanceof SessionBusyError) throw cause;
+    const advice = "Use another folder with --session-dir, or save nothing with --no-session.";
+    throw new Error(`Cannot save the session to ${path}: ${messageOf(cause)}\n${advice}`, { cause });
+  }
+}
 
 /** One open session: its tree, the current leaf, and the place where new entries are saved. */
 export class SessionLog {
@@ -67,11 +79,7 @@ export class SessionLog {
     if (!this.#worthSaving) return;
     const { sink } = this;
     if (sink.kind === "file") {
-      try {
-        this.#saveToFile(sink);
-      } catch (cause) {
-        throw new Error(`Cannot save the session to ${sink.file.path}: ${messageOf(cause)}`, { cause });
-      }
+      saving(sink.file.path, () => this.#saveToFile(sink));
     } else if (sink.kind === "store") {
       for (const record of sink.started ? this.#unsaved : this.#records()) sink.queue.push(record);
       sink.started = true;
@@ -116,7 +124,8 @@ export class SessionLog {
   }
 
   claim(): void {
-    if (this.sink.kind === "file" && this.sink.file.size > 0) this.sink.file.lock(true);
+    const file = this.sink.kind === "file" ? this.sink.file : undefined;
+    if (file?.size) saving(file.path, () => file.lock(true));
     this.#claimed = true;
   }
 

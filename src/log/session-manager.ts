@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { resolvePath } from "../disk/paths.ts";
 import type {
   ContextEditEntry,
@@ -20,7 +20,7 @@ import { releaseLock, sessionBusy, takeLock } from "./jsonl/lock.ts";
 import { findMostRecentSession, findSessionFile, getDefaultSessionDir, sessionPath } from "./jsonl/paths.ts";
 import { type LoadedSession, SessionFile } from "./jsonl/session-file.ts";
 import { migrateSessionEntries } from "./migrate.ts";
-import { SessionLog, type Sink } from "./session-log.ts";
+import { SessionLog, type Sink, saving } from "./session-log.ts";
 import { SessionReader } from "./session-reader.ts";
 import type { Store } from "./store.ts";
 import { WriteQueue } from "./write-queue.ts";
@@ -79,7 +79,7 @@ export class SessionManager extends SessionReader {
     assertValidSessionId(id);
     // A new session has no file to lock until its first message, and that file's name holds the time.
     const reservation = join(sessionDir ? resolvePath(sessionDir) : getDefaultSessionDir(cwd), id);
-    const holder = takeLock(reservation);
+    const holder = saving(dirname(reservation), () => takeLock(reservation));
     if (holder !== undefined && (alsoInProcess || holder !== process.pid)) throw sessionBusy(id, holder);
     const release = (): void => (holder === undefined ? releaseLock(reservation) : undefined);
     try {

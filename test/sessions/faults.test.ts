@@ -1,7 +1,7 @@
-import { appendFileSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { call, jsonLines, world } from "../support/world.ts";
+import { call, jsonLines, REIN, world } from "../support/world.ts";
 import { assistant, chain, header, jsonl, user } from "./records.ts";
 
 const never = () => new Promise(() => {});
@@ -30,6 +30,24 @@ test("a session is saved in pi's place, privately, and --no-session saves nothin
   expect(version).toBe(3);
   await w.rein(["--session", id.slice(0, 16), "-p", "ask-3"]);
   expect(prompts(w.requests[2])).toEqual(["ask-1", "answer-1", "ask-3"]);
+});
+
+test.skipIf(process.platform === "win32")("a disk with no room names the file and a way out", async () => {
+  const w = await world("answer-1");
+  await w.rein(["-p", "ask-1"]);
+  const [path] = w.sessionFiles();
+  // Under this limit a file can be made but not written, as on a full disk. That one sends no signal.
+  const node = [process.execPath, "--import", 'data:text/javascript,process.on("SIGXFSZ", () => {})'];
+  const full = (args, input) =>
+    w.launch("sh", ["-c", 'ulimit -f 0; exec "$@"', "sh", ...node, REIN, ...args], { input }).done;
+  for (const flags of [[], ["-c"], ["--session-id", "mine"]]) {
+    const { code, stderr } = await full([...flags, "-p", "ask-2"]);
+    expect([code, stderr]).toEqual([1, expect.stringMatching(/Cannot save the session to \/[\s\S]*--no-session/)]);
+  }
+  // An empty lock would hold up every later start.
+  expect(readdirSync(dirname(path)).filter((name) => name.endsWith(".lock"))).toEqual([]);
+  expect(await full(["--no-session", "-p", "ask-2"])).toMatchObject({ code: 0, stdout: "answer-1\n" });
+  expect((await full(["auth", "login", "groq"], "key\n")).stderr).toContain(join(w.agentDir, "auth.json"));
 });
 
 test("after kill -9 the first prompt resumes, and the dead process's lock is no obstacle", async () => {
