@@ -75,13 +75,15 @@ test("RPC has get_diff, undo and redo", async () => {
   const { rein, start, read } = await world([edit("src/a.js", "one", "two"), "Done."], { files });
   await rein(["-p", "edit"]);
   const { child, output } = start(["-c", "--mode", "rpc"], { input: null });
-  async function send(type) {
-    child.stdin.write(`${JSON.stringify({ type })}\n`);
-    const find = () => output.stdout.endsWith("\n") && jsonLines(output.stdout).find(({ command }) => command === type);
+  async function send(type, scope) {
+    const id = `${type} ${scope}`;
+    child.stdin.write(`${JSON.stringify({ id, type, scope })}\n`);
+    const find = () => output.stdout.endsWith("\n") && jsonLines(output.stdout).find((line) => line.id === id);
     return (await vi.waitUntil(find, { timeout: 30_000 })).data;
   }
   expect((await send("get_diff")).files).toMatchObject([{ path: "src/a.js", change: "changed" }]);
   expect([(await send("undo")).editorText, read("src/a.js")]).toEqual(["edit", "one\n"]);
+  expect((await send("get_diff", "prompt")).files).toEqual([]);
   expect([(await send("redo")).cancelled, read("src/a.js")]).toEqual([false, "two\n"]);
 });
 

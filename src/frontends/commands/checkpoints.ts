@@ -1,10 +1,18 @@
 import { flag, oneOf, optional, text } from "../../protocol/fields.ts";
+import { NoPromptError } from "../../session/checkpoints/entry.ts";
+import type { WorkspaceDiff } from "../../session/checkpoints/types.ts";
 import { machineCommand } from "./row.ts";
 
 export const RESTORE_FIELDS = {
   dryRun: optional(flag("Only report what would happen")),
   overwrite: optional(oneOf(["edited", "all"], "Also replace the edited files, or the unsure ones too")),
 };
+
+/** A branch that has no prompt yet has no changes by its last one. */
+export function noChangesWithoutPrompt(error: unknown): WorkspaceDiff {
+  if (error instanceof NoPromptError) return { files: [], ignored: [], leftOut: [] };
+  throw error;
+}
 
 export const checkpointCommands = {
   undo: machineCommand(
@@ -32,6 +40,6 @@ export const checkpointCommands = {
   get_diff: machineCommand(
     "What the agent has changed in the workspace",
     { scope: optional(oneOf(["session", "prompt"], "By default the whole session, else the last prompt")) },
-    ({ scope }, { session }) => session.checkpoints.diff(scope),
+    ({ scope }, { session }) => session.checkpoints.diff(scope).catch(noChangesWithoutPrompt),
   ),
 };

@@ -1,6 +1,6 @@
 // The commands that a session with a repository has in place of those that look at a local folder.
 
-import { RESTORE_FIELDS } from "../../frontends/commands/checkpoints.ts";
+import { noChangesWithoutPrompt, RESTORE_FIELDS } from "../../frontends/commands/checkpoints.ts";
 import type { CommandRow } from "../../frontends/commands/row.ts";
 import { COMMANDS } from "../../frontends/commands/table.ts";
 import { changedFiles, patchesOf } from "../../git/diff.ts";
@@ -70,7 +70,7 @@ export const checkoutCommands: Record<string, CommandRow> = {
   get_diff: {
     ...COMMANDS.get_diff,
     touchesMachine: false,
-    run: ({ scope }, { runtime }) => diff(runtime as HostedRuntime, scope),
+    run: ({ scope }, { runtime }) => diff(runtime as HostedRuntime, scope).catch(noChangesWithoutPrompt),
   },
   get_files: {
     ...COMMANDS.get_files,
