@@ -150,7 +150,11 @@ export class Session implements SessionBase {
       tools: this.tools,
       signal: () => this.run?.signal,
       navigate: (entryId, options) => this.compactor.navigate(entryId, options, true),
-      announceEntry: (entryId) => this.announceEntry(entryId),
+      announceEntry: (entryId) => {
+        this.announceEntry(entryId);
+        // The entry is a restore's, which may have gone back to before the model was chosen.
+        this.choice.record();
+      },
       warn: (error) => this.hooks.report({ extensionPath: "rein", event: "checkpoint", error }),
       whileIdle: (work) => this.#whileIdle(work),
     });

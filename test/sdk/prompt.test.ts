@@ -395,6 +395,11 @@ test("a move in the tree, and the model in use, are there when the session is op
   const { open, session } = await sdkSession("Hello.");
   for (const prompt of ["One.", "Two."]) await session.prompt(prompt);
   await session.navigateTree(session.getUserMessagesForForking()[1].entryId);
+  // Before the close, which a process that is killed never gets to.
+  expect(SessionManager.open(session.sessionFile).buildSessionContext().messages).toEqual(session.messages);
+  const { id, parentId } = session.sessionManager.getLeafEntry();
+  await session.navigateTree(parentId);
+  expect(session.sessionManager.getLeafId()).toBe(id);
   await session.close();
   const again = await open({ sessionId: session.sessionId });
   expect(again.messages).toEqual(session.messages);

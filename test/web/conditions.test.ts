@@ -94,6 +94,16 @@ describe.skipIf(!hasChromium)("in Chromium", () => {
     expect([place.read("one"), place.read("two")]).toEqual(["x", "x"]);
   });
 
+  test("a fork gives back its prompt with the image", async () => {
+    const image = { type: "image", mimeType: "image/png", data: PIXEL };
+    const page = await saved([user([{ type: "text", text: "Look" }, image]), assistant("Seen.")]);
+    await follow(page, "Tree");
+    await page.locator(".point[aria-current]").click();
+    await press(page, "Fork a new session");
+    await attachment(page);
+    expect(await composer(page).inputValue()).toBe("Look");
+  });
+
   test("a message keeps its image through a slow start, Stop, a command, an undo and a move in the tree", async () => {
     const place = await world((request) => (heard(request).prompt === "Hang" ? { raw() {} } : "Seen."));
     const web = await reinWeb(place);
