@@ -19,7 +19,8 @@ export function chunkLoader(folder: string, build: string): (specifier: string) 
   const cache = `${cacheRoot(folder)}${sep}${build}-${process.version}-${process.arch}${sep}`;
   const loaded: { name: string; script: Script; cachedSize: number }[] = [];
   let willSave = false;
-  setTimeout(save, STARTED_MS).unref();
+  // A run that is still hard at work is not held up, unless it has found a chunk missing from the cache.
+  setTimeout(() => (willSave || process.cpuUsage().user < 500 * STARTED_MS) && save(), STARTED_MS).unref();
 
   function load(specifier: string): unknown {
     const path = specifier.startsWith("./") ? prefix + specifier.slice(2) : specifier;

@@ -263,7 +263,7 @@ test("output is found between its marks however it is cut", () => {
           onData: (chunk) => Object.assign(seen, { output: seen.output + chunk }),
           onEnd: (code) => Object.assign(seen, { code }),
         });
-        const bytes = Buffer.from(`stale mark<${sent}\x1emark>04200000001230000000001late`);
+        const bytes = Buffer.from(`stale mark<${sent}\x1emark>042000000012300000000011late`);
         for (let at = 0; seen.code === undefined && at < bytes.length; at += size)
           receive(bytes.subarray(at, at + size));
         expect(seen).toEqual({ output: sent, code: 42 });

@@ -18,11 +18,16 @@ export function portableId(text: string): string {
 }
 
 const disowned = new WeakSet<Message>();
+let disownedCount = 0;
+
+/** What was encoded while this gave another number may hold a signature that has lapsed. */
+export const repliesDisowned = (): number => disownedCount;
 
 /** Treats the replies of `model` as another model's from now on. False if there were none left to treat so. */
 export function disownReplies(model: Model, messages: Message[]): boolean {
   const own = messages.filter((message) => message.role === "assistant" && isFrom(model, message));
   for (const message of own) disowned.add(message);
+  disownedCount += own.length;
   return own.length > 0;
 }
 

@@ -6,9 +6,8 @@ import {
   type ToolCall,
   type ToolResultMessage,
 } from "../../protocol/messages.ts";
-import type { Model } from "../../protocol/model.ts";
 import { keep } from "./body.ts";
-import { handOver, isFrom, portableId } from "./hand-over.ts";
+import { handOver, portableId, repliesDisowned } from "./hand-over.ts";
 import type { ModelRequest } from "./request.ts";
 
 /** How a wire writes a conversation. */
@@ -61,10 +60,10 @@ function encodedFor<Item>(messages: Message[], target: string): Encoded<Item> {
   return encoded;
 }
 
-function eachSource(model: Model, message: Message, take: (source: unknown) => void): void {
+function eachSource(message: Message, take: (source: unknown) => void): void {
   const { role, content } = message;
   take(message);
-  take(role === "assistant" && !hasFailed(message) ? isFrom(model, message) : role);
+  take(role === "assistant" && !hasFailed(message) ? message.model : role);
   take(Array.isArray(content) ? content.length : content);
   if (!Array.isArray(content)) return;
   for (let index = 0; index < content.length; index++) {
@@ -75,13 +74,13 @@ function eachSource(model: Model, message: Message, take: (source: unknown) => v
 }
 
 /** How many messages, from the first on, are as they were when they were encoded. */
-function unchangedCount(model: Model, messages: Message[], sources: unknown[]): number {
+function unchangedCount(messages: Message[], sources: unknown[]): number {
   let [at, isSame] = [0, true];
   const compare = (source: unknown): void => {
     isSame &&= sources[at++] === source;
   };
   for (let count = 0; count < messages.length; count++) {
-    eachSource(model, messages[count] as Message, compare);
+    eachSource(messages[count] as Message, compare);
     if (!isSame) return count;
   }
   return messages.length;
@@ -110,10 +109,11 @@ export function encodeHistory<Item extends object>(request: ModelRequest, dialec
     compat,
     dialect.variant,
     !laterTools[0],
+    repliesDisowned(),
   ]);
   const { steps, sources, items, usedIds } = encodedFor<Item>(messages, target);
 
-  const unchanged = unchangedCount(model, messages, sources);
+  const unchanged = unchangedCount(messages, sources);
   const endsStep = (count: number): boolean => count === messages.length || messages[count]?.role === "assistant";
   // Which ids are free depends on all the steps before, so those after a changed one are made again too.
   const valid = steps.findLastIndex((step) => step.messages <= unchanged && endsStep(step.messages)) + 1;
@@ -126,7 +126,7 @@ export function encodeHistory<Item extends object>(request: ModelRequest, dialec
     while (!endsStep(end)) end++;
     const own = messages.slice(start, end);
     const step = encodeStep(own, request, dialect, usedIds);
-    for (const message of own) eachSource(model, message, (source) => sources.push(source));
+    for (const message of own) eachSource(message, (source) => sources.push(source));
     for (const item of step.items) items.push(item);
     steps.push({ messages: end, sources: sources.length, items: items.length, ids: step.ids });
   }

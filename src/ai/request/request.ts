@@ -1,4 +1,4 @@
-import type { Message } from "../../protocol/messages.ts";
+import type { Message, SystemMessage } from "../../protocol/messages.ts";
 import type { Model } from "../../protocol/model.ts";
 import { asReasoning } from "../../protocol/model.ts";
 import type { Context, StreamOptions } from "../../protocol/stream.ts";
@@ -53,11 +53,16 @@ export function prepareRequest(
   const firstTurn = all.findIndex((message) => message.role !== "system");
   const inPlace =
     model.compat?.supportsMidConvoSystemMessages && !/^(google|bedrock)-/.test(model.api) && firstTurn > 0;
-  const patches = all.filter((message) => message.role === "system");
+  const patches: SystemMessage[] = [];
+  const turns: Message[] = [];
+  for (const message of all) {
+    if (message.role === "system") patches.push(message);
+    else turns.push(message);
+  }
   const current = patches.length === 1 ? patches[0] : getCurrentSystemMessage(patches);
   const head = inPlace ? getCurrentSystemMessage(all.slice(0, firstTurn)) : current;
   const system = head ? getSystemMessageText(head) : "";
-  const messages = inPlace ? all.slice(firstTurn) : all.filter((message) => message.role !== "system");
+  const messages = inPlace ? all.slice(firstTurn) : turns;
   const declared = current?.toolsAdded ?? [];
   const { withoutTools } = repairs;
   const active = withoutTools ? declared.filter((tool) => !withoutTools.includes(toolKey(tool))) : declared;

@@ -85,7 +85,7 @@ export class SettingsManager extends Base {
   }
 
   getThinkingBudgets(): Settings["thinkingBudgets"] {
-    return this.getSettings().thinkingBudgets;
+    return this.section("thinkingBudgets");
   }
 
   /** The tools that `defaultTools` selects, or `undefined` where nothing sets it. */

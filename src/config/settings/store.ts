@@ -43,6 +43,11 @@ export class SettingsStore {
     return copy(value);
   }
 
+  /** All that is set under one key, with no defaults. */
+  protected section<Key extends keyof Settings>(key: Key): Settings[Key] {
+    return copy(this.#effective()[key]);
+  }
+
   /** What one file says, with no default. */
   getIn<N extends SettingName>(scope: SettingsScope, name: N): SettingValue<N> | undefined {
     const value = valueAt((scope === "global" ? this.#global : this.#project).layer, name.split("."));

@@ -153,6 +153,7 @@ export class JobTable {
       const reaper = job.trace?.reaper;
       if (reaper && !this.#reapers.has(reaper)) this.#reapers.set(reaper, identify(reaper) ?? "");
       if (job.id) this.#look();
+      else if (job.trace?.leftNothing && !this.running.length) this.#all = this.#all.filter((one) => one !== job);
       else this.#lookIn(FIRST_LOOK_MS);
       if (job.state === "stopped") this.#host.changed();
       // From here, the news travels in the asynchronous context of the call, which names the session that made it.

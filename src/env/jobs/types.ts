@@ -50,6 +50,8 @@ export interface CommandTrace extends ProcessPlace {
   group?: number;
   /** The file that gets what they print after that. */
   log?: string;
+  /** It is certain that all of them have ended. */
+  leftNothing?: boolean;
 }
 
 /** How the table of jobs follows one command. */

@@ -1,4 +1,4 @@
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { packageDir } from "../../disk/paths.ts";
 import type { Variables } from "../environment.ts";
 import { forAgent } from "../shell/unattended.ts";
@@ -15,13 +15,12 @@ export const unlessGranted =
 
 /** This process's variables, with `rein` and `pi` on PATH. Without `isWithheld` there is no sandbox. */
 export function commandVariables(isWithheld?: Withheld): Variables {
-  const variables: Variables = { ...process.env, REIN_RUNTIME: process.execPath };
-  if (isWithheld) for (const name of Object.keys(variables).filter(isWithheld)) delete variables[name];
   // An installed pi would find no key in the sandbox, so there Rein answers for it.
-  const folders = [join(packageDir(), "assets/bin"), process.env.PATH ?? ""];
-  const name = Object.keys(variables).find((one) => one.toUpperCase() === "PATH") ?? "PATH";
-  variables[name] = (isWithheld ? folders : folders.reverse()).filter(Boolean).join(delimiter);
-  return forAgent(variables);
+  const folders = [join(packageDir(), "assets/bin"), process.env.PATH];
+  const variables = forAgent(isWithheld ? folders : folders.reverse());
+  variables.REIN_RUNTIME = process.execPath;
+  if (isWithheld) for (const name of Object.keys(variables).filter(isWithheld)) delete variables[name];
+  return variables;
 }
 
 export function missingVariable(command: string, isWithheld: Withheld): Denial | undefined {

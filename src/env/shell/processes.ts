@@ -21,7 +21,7 @@ export function createProcesses(launcher: Launcher, place: "local" | "remote"): 
   const bash = place === "remote" ? "bash" : findBash();
   const slots = new Set<Slot>();
   const children = new Set<Child>();
-  const variables = (): Variables => ({ ...(launcher.variables?.() ?? process.env) });
+  const variables = (): Variables => launcher.variables?.() ?? { ...process.env };
   async function launch(argv: string[], env: Variables, cwd?: string): Promise<Child> {
     const child = await startChild((await launcher.wrap?.(argv)) ?? argv, env, cwd);
     launcher.started?.(child);

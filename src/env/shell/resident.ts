@@ -20,9 +20,9 @@ export interface ResidentShell {
 
 /** How long a stopped command may take to end before its shell is given up. */
 const STOP_LIMIT_MS = 5000;
-/** After the closing mark: the exit code, the process group and the relay's number. */
-const ENDING = /^(\d{3})(\d{10})(\d{10})/;
-const ENDING_LENGTH = 23;
+/** After the closing mark: the exit code, the process group, the relay's number, and 0 if no process is left. */
+const ENDING = /^(\d{3})(\d{10})(\d{10})(\d)/;
+const ENDING_LENGTH = 24;
 
 /** With a `place`, its commands can be watched, and what they print after they have returned goes to a log. */
 export function residentShell(child: Child, place?: ProcessPlace): ResidentShell {
@@ -99,10 +99,10 @@ export function residentShell(child: Child, place?: ProcessPlace): ResidentShell
             if (trace) watch?.onTrace(trace);
             watch?.released.addEventListener("abort", release);
           },
-          onEnd(code, group, relay) {
-            if (trace) watch?.onTrace({ ...trace, group, log: `${logs}-${relay}` });
-            mustFinish = true;
-            setImmediate(finish);
+          onEnd(code, group, relay, leftNothing) {
+            if (trace) watch?.onTrace({ ...trace, group, log: `${logs}-${relay}`, leftNothing });
+            mustFinish = !leftNothing;
+            if (mustFinish) setImmediate(finish);
             settle(() => resolve(code));
           },
         }),
@@ -129,7 +129,7 @@ export function residentShell(child: Child, place?: ProcessPlace): ResidentShell
 interface MarkListener {
   onBegin(): void;
   onData(chunk: Buffer): void;
-  onEnd(code: number, group: number, relay: number): void;
+  onEnd(code: number, group: number, relay: number, leftNothing: boolean): void;
 }
 
 /**
@@ -155,8 +155,8 @@ export function betweenMarks(mark: string, { onBegin, onData, onEnd }: MarkListe
     held = held.subarray(end);
     if (held.length < closing.length + ENDING_LENGTH) return;
     const ending = held.toString("latin1", closing.length, closing.length + ENDING_LENGTH);
-    const [, code = 1, group = 0, relay = 0] = ENDING.exec(ending)?.map(Number) ?? [];
-    onEnd(code, group, relay);
+    const [, code = 1, group = 0, relay = 0, left = 1] = ENDING.exec(ending)?.map(Number) ?? [];
+    onEnd(code, group, relay, !left);
   };
 }
 

@@ -8,7 +8,8 @@ import { quote } from "./words.ts";
  * is set, the twin writes to a log of that name and the relay's number, and moves it aside when it is 4 MB at most.
  *
  * Forking costs more than all else here, so the relay is kept where Linux shows that every process started since the
- * command's own has ended. Any doubt counts as a survivor. A command's `killall cat` is not meant for the relay.
+ * command's own has ended. Any doubt counts as a survivor, and parents are looked for before their children, so that none
+ * slips through by forking. A command's `killall cat` is not meant for the relay.
  */
 const OUTPUT = `
 rein_drain() {
@@ -27,9 +28,14 @@ rein_new_relay() {
   rein_relay=$!
 }
 rein_none_left() {
-  read -r _ _ _ _ rein_pid 2>/dev/null </proc/loadavg || return
-  (( SECONDS - rein_began < 2 && rein_pid >= rein_last && rein_pid - rein_last < 100 )) || return
-  for (( ; rein_pid > rein_last; rein_pid-- )); do [ ! -e /proc/$rein_pid ] || return; done
+  local seen=$((rein_last - 1)) newest
+  while read -r _ _ _ _ newest 2>/dev/null </proc/loadavg; do
+    (( SECONDS - rein_began < 2 && newest >= rein_last && newest - rein_last < 100 )) || break
+    (( newest > seen )) || return 0
+    while (( seen < newest )); do [ ! -e /proc/$((++seen)) ] || return 1; done
+    (( newest > rein_last )) || return 0
+  done
+  return 1
 }
 rein_keep_relay() { kill -0 $rein_relay 2>/dev/null || rein_new_relay; }
 rein_finish() { rein_none_left || rein_new_relay; }
@@ -87,7 +93,8 @@ rein_run() {
   wait $rein_job 2>/dev/null
   rein_code=$?
   rein_keep_relay
-  printf '\\036%s>%03d%010d%010d' $rein_mark $rein_code $rein_job $rein_relays >&3
+  rein_none_left
+  printf '\\036%s>%03d%010d%010d%d' $rein_mark $rein_code $rein_job $rein_relays $? >&3
   rein_job=
 }
 rein_listen() {

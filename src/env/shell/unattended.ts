@@ -35,11 +35,14 @@ export const UNATTENDED: Variables = {
 
 let ripgrepFolder: string | undefined;
 
-/** The variables for commands on this machine. Rein's `rg` comes last on PATH, after any of the user's. */
-export function forAgent(variables: Variables): Variables {
+/** This process's variables for commands on this machine. Rein's `rg` comes last on PATH, after any of the user's. */
+export function forAgent(folders: (string | undefined)[] = [process.env.PATH]): Variables {
   ripgrepFolder ??= findRipgrep();
-  const name = Object.keys(variables).find((one) => one.toUpperCase() === "PATH") ?? "PATH";
-  return { ...variables, ...UNATTENDED, [name]: [variables[name], ripgrepFolder].filter(Boolean).join(delimiter) };
+  const variables = Object.assign({}, process.env, UNATTENDED);
+  // Windows spells it `Path`.
+  const name = ("PATH" in variables ? undefined : Object.keys(variables).find((one) => /^path$/i.test(one))) ?? "PATH";
+  variables[name] = [...folders, ripgrepFolder].filter(Boolean).join(delimiter);
+  return variables;
 }
 
 function findRipgrep(): string {

@@ -131,5 +131,12 @@ export function compactionLimit(settings: SettingsManager, model: Model, systemT
   return window - fitSettings(settings.getCompactionSettings(model), window, systemTokens).reserveTokens;
 }
 
-export const systemTokensOf = (messages: AgentMessage[]): number =>
-  estimateAll(messages.filter(({ role }) => role === "system"));
+const systemTokens = new WeakMap<AgentMessage[], { count: number; tokens: number }>();
+
+/** For a conversation's live list. That only grows, so just the new messages are read. */
+export function systemTokensOf(messages: AgentMessage[]): number {
+  const known = systemTokens.get(messages) ?? { count: 0, tokens: 0 };
+  const tokens = known.tokens + estimateAll(messages.slice(known.count).filter(({ role }) => role === "system"));
+  systemTokens.set(messages, { count: messages.length, tokens });
+  return tokens;
+}
