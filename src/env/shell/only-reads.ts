@@ -6,7 +6,8 @@ const QUOTED = /\\.|'[^']*'|"(?:[^"\\$`]|\\.)*"/g;
 const NO_FILE = /(?<=\s)(2>&1|2?> ?\/dev\/null)(?=[\s|;&]|$)/g;
 /** No redirection, expansion, comment or group. */
 const PLAIN = /^[\w\s./*=:,~@%^+|;&-]+$/;
-const LOOKS = /^(ls|cat|head|tail|nl|wc|pwd|cd|which|grep|rg|find|git (status|log|diff|show|blame|ls-files))( |$)/;
+const LOOKS =
+  /^(ls|cat|head|tail|nl|wc|cut|pwd|cd|which|echo|true|grep|rg|find|git (status|log|diff|show|blame|ls-files))( |$)/;
 /** A sed script can write and run programs, so only one that prints numbered lines counts, with no further option. */
 const LINE_NUMBERS = /^('(?:[\d,$]+p;?)+'|"(?:[\d,]+p;?)+")$/;
 const PRINTS_LINES = /^sed -n [\d,]+p( [\w./@+][\w./@+-]*)*$/;
