@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import { describe, expect, test, vi } from "vitest";
-import { NO_SANDBOX } from "../sandbox/support.ts";
+import { has, NO_SANDBOX } from "../sandbox/support.ts";
 import { REIN } from "../support/world.ts";
 import { bash, refusal, write } from "../tools/support.ts";
 import { NO_LAB, NOBODY, openLab } from "./lab.ts";
@@ -186,6 +186,14 @@ describe.skipIf(NO_LAB || NO_SANDBOX)("a command", () => {
       await session.close();`);
     expect(Number(output)).toBe(2 ** 30);
     expect(growth).toBeLessThan(150e6);
+  });
+
+  test.skipIf(!has("ss"))("is sent to without pacing, from other hosts and from this machine", async () => {
+    const { run, tcp } = await openLab({ uid: NOBODY });
+    for (const host of ["allowed.test", "127.0.0.1"]) await tcp(host, 7001, (socket) => socket.write("\n"));
+    const look = (host) => bash(`exec 3<> /dev/tcp/${host}/7001; read <&3; ss -Htni state established sport 7001`);
+    const results = await run(["allowed.test", "127.0.0.1"].map(look), ["--allow=allowed.test"]);
+    expect(texts(results)).toEqual(Array(2).fill(expect.stringContaining(" reno ")));
   });
 
   test("finds itself online, at an address that works, and its many connections share a lookup", async () => {

@@ -8,13 +8,16 @@ import { messageOf } from "../../../util/text.ts";
 import { formatRule, type Target } from "../hosts.ts";
 import { splice } from "../splice.ts";
 import { loopbackListeners } from "./listeners.ts";
-import { addInterface, divertTcp, makeTransparent, raise, routeAllToLoopback } from "./routing.ts";
+import { addInterface, divertTcp, makeTransparent, raise, routeAllToLoopback, sendUnpaced } from "./routing.ts";
 
 const published = new Map<string, { server: Server; target: Target }>();
+
+const descriptorOf = (server: Server): number => (server as unknown as { _handle: { fd: number } })._handle.fd;
 
 async function listen({ host, port }: Partial<Target>): Promise<Server> {
   const server = createServer((socket) => socket.destroy()).listen({ host, port, backlog: 4096 });
   await once(server, "listening");
+  optional(() => sendUnpaced(descriptorOf(server)));
   return server;
 }
 
@@ -35,7 +38,7 @@ const OPERATIONS = {
     divertTcp(4, port);
     optional(() => divertTcp(6, port));
     const server = await listen({ port });
-    makeTransparent((server as unknown as { _handle: { fd: number } })._handle.fd);
+    makeTransparent(descriptorOf(server));
     return server;
   },
   async bindUdp({ host, port }: Target) {
@@ -59,7 +62,7 @@ function optional(action: () => void): void {
   try {
     action();
   } catch {
-    // A kernel may be without IPv6 or veth. The rest works all the same.
+    // A kernel may be without IPv6, veth or a choice of congestion control. The rest works all the same.
   }
 }
 

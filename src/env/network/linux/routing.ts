@@ -48,6 +48,16 @@ export function makeTransparent(descriptor: number): void {
   systemCall("setsockopt", descriptor, SOL_IP, IP_TRANSPARENT, u32(1), 4);
 }
 
+/**
+ * For the connections that a listening socket accepts. A system whose default is BBR would pace them with timers, which
+ * only costs time on a link that loses nothing. Every kernel has Reno, and lets anyone choose it.
+ */
+export function sendUnpaced(descriptor: number): void {
+  const [SOL_TCP, TCP_CONGESTION] = [6, 13];
+  const name = Buffer.from("reno");
+  systemCall("setsockopt", descriptor, SOL_TCP, TCP_CONGESTION, name, name.length);
+}
+
 /** An attribute of nftables. Its number is its place among the values, from 1. */
 type Value = string | number | Buffer | Value[] | undefined;
 
