@@ -1,9 +1,10 @@
 import { connect, type Socket, type TcpNetConnectOpts } from "node:net";
 
 const SMALL_BYTES = 32 * 1024;
-const LARGE_BYTES = 1024 ** 2;
+/** A megabyte takes fewer reads, but the download is slower. */
+const LARGE_BYTES = 256 * 1024;
 /** A large buffer pays once a connection has carried this much. */
-const BULK_BYTES = 2 * LARGE_BYTES;
+const BULK_BYTES = 2 * 1024 ** 2;
 /** So many connections at a time read into a large buffer, which bounds the memory. */
 let freeLargeBuffers = 16;
 /** Those of connections that have closed. New ones for each would have V8 collect all of its garbage again and again. */
