@@ -5,7 +5,7 @@ import { messageOf } from "../../../util/text.ts";
 import { isLoopback } from "../addresses.ts";
 import type { NameServer } from "../dns.ts";
 import type { Gateway } from "../gateway.ts";
-import { normalHost } from "../hosts.ts";
+import { normalHost, type Target } from "../hosts.ts";
 import { PROXY_NAME } from "../variables.ts";
 import { createHelper } from "./helper-client.ts";
 import { loopbackListeners } from "./listeners.ts";
@@ -63,13 +63,15 @@ export async function attach({ pid, enter }: NetworkNamespace, options: Options)
     if (isClosed) socket.close();
   }
 
-  function serve(server: Server): void {
+  /** `mirrors` spares finding out, for each connection, where it was meant to go. */
+  function serve(server: Server, mirrors?: Target): void {
     keep(server);
     server.maxConnections = MAX_CONNECTIONS;
     server.on("connection", async (client: Socket) => {
       client.allowHalfOpen = true;
       client.on("error", () => {});
-      const [address, port] = [normalHost(client.localAddress ?? ""), client.localPort];
+      const address = mirrors?.host ?? normalHost(client.localAddress ?? "");
+      const port = mirrors?.port ?? client.localPort;
       if (!address || !port || (port === DNS_PORT && isLoopback(address))) return void client.destroy();
       const name = isLoopback(address) ? undefined : (await options.names()).nameAt(address);
       const gateway = await options.gateway();

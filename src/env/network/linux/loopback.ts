@@ -18,7 +18,8 @@ export interface LoopbackOptions {
   shows?(port: number): boolean;
   /** Whether the sandbox's servers are mirrored outside. */
   publishes: boolean;
-  serve(server: Server): void;
+  /** Takes the server that stands for a port of the machine. */
+  serve(server: Server, mirrors: Target): void;
 }
 
 export type Side = "inside" | "outside";
@@ -105,7 +106,7 @@ export function mirrorLoopback({ pid, helper, own, shows, publishes, serve }: Lo
       const server = await call("listen", target).catch(() => void failed.add(name));
       if (!server) continue;
       mirrored.set(name, server);
-      serve(server);
+      serve(server, target);
     }
     for (const [name, target] of inside) if (!published.has(name) && !isClosed) await publish(target);
   }
