@@ -163,5 +163,3 @@ export const startsWork = (entry: SessionEntry): boolean =>
 
 /** A custom entry that marks where a move in the tree has led. A log that is opened again goes on from its last entry. */
 export const MOVE_ENTRY = "rein.move";
-
-export const isMove = (entry: SessionEntry): boolean => entry.type === "custom" && entry.customType === MOVE_ENTRY;

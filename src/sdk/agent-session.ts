@@ -77,6 +77,8 @@ export class AgentSession extends SessionChoices implements AsyncDisposable {
   readonly #commands: UserCommands;
   readonly #extensions: ExtensionLifecycle;
   #closed?: Promise<void>;
+  /** Where the last move in the tree ended. */
+  #movedTo?: string | null;
 
   constructor(config: AgentSessionConfig) {
     const { resourceLoader: loader } = config;
@@ -109,7 +111,8 @@ export class AgentSession extends SessionChoices implements AsyncDisposable {
     this.toolHost.variables = () => ({ ...variables?.(), ...(isUnconfined() && this.task?.childVariables()) });
     this.#tools = new ToolRegistry(this.core, this.toolHost, config, () => programTools(config));
     // Ahead of the extensions' handlers, which may choose other tools for the new branch.
-    this.hooks.on("session_tree", () => {
+    this.hooks.on("session_tree", ({ newLeafId }) => {
+      this.#movedTo = newLeafId;
       this.toolHost.conversation = currentBranch(this.core);
       this.#tools.restore();
     });
@@ -277,22 +280,7 @@ export class AgentSession extends SessionChoices implements AsyncDisposable {
     this.core.assertOpen();
     if (this.isStreaming)
       throw new Error("The model is still working. Wait for it, or abort it, before moving in the tree.");
-    const release = this.core.hold();
-    try {
-      const result = await this.core.compactor.navigate(targetId, options);
-      if (!result.cancelled && !this.core.isClosed) await this.#recordMove();
-      return result;
-    } finally {
-      release();
-    }
-  }
-
-  /** A session opens at its newest entry and with that branch's model, which would take the move back. */
-  async #recordMove(): Promise<void> {
-    const { log, choice } = this.core;
-    if (log.getLeafEntry() !== log.getEntries().at(-1)) log.appendCustomEntry(MOVE_ENTRY);
-    choice.record();
-    await log.flush();
+    return this.core.compactor.navigate(targetId, options).finally(this.core.hold());
   }
 
   /** Undo, redo, and what the agent has changed. */
@@ -391,6 +379,16 @@ export class AgentSession extends SessionChoices implements AsyncDisposable {
     return this.close();
   }
 
+  /**
+   * A session opens at its newest entry and with that branch's model, which would take a move in the tree back. This waits
+   * for the close, since programs expect the leaf to be where they moved it.
+   */
+  async #recordPlace(): Promise<void> {
+    const { log, choice } = this.core;
+    choice.record();
+    if (log.getLeafId() === this.#movedTo) log.appendCustomEntry(MOVE_ENTRY);
+  }
+
   // With nothing to wait for, this is synchronous up to the log's release, so the session can be opened again at once.
   async #close(event: SessionShutdownEvent, beforeInvalidate?: () => void): Promise<void> {
     const { core } = this;
@@ -406,7 +404,14 @@ export class AgentSession extends SessionChoices implements AsyncDisposable {
     if (endingJobs) await endingJobs;
     for (const closed of core.onClose) closed();
     const recording = core.checkpoints.close();
-    await Promise.all([recording, core.log.close(), core.settings.flush(), core.models.settleCredentialWrites()]);
+    const placed = this.#movedTo === undefined ? undefined : this.#recordPlace();
+    await Promise.all([
+      placed,
+      recording,
+      core.log.close(),
+      core.settings.flush(),
+      core.models.settleCredentialWrites(),
+    ]);
     cleanupSessionResources(this.sessionId);
   }
 }

@@ -150,11 +150,7 @@ export class Session implements SessionBase {
       tools: this.tools,
       signal: () => this.run?.signal,
       navigate: (entryId, options) => this.compactor.navigate(entryId, options, true),
-      announceEntry: (entryId) => {
-        this.announceEntry(entryId);
-        // The entry is a restore's, which may have gone back to before the model was chosen.
-        this.choice.record();
-      },
+      announceEntry: (entryId) => this.announceEntry(entryId),
       warn: (error) => this.hooks.report({ extensionPath: "rein", event: "checkpoint", error }),
       whileIdle: (work) => this.#whileIdle(work),
     });

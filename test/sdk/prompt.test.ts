@@ -394,12 +394,10 @@ test("a prompt that is sent while a run is being stopped gets a run of its own",
 test("a move in the tree, and the model in use, are there when the session is opened again", async () => {
   const { open, session } = await sdkSession("Hello.");
   for (const prompt of ["One.", "Two."]) await session.prompt(prompt);
-  await session.navigateTree(session.getUserMessagesForForking()[1].entryId);
-  // Before the close, which a process that is killed never gets to.
-  expect(SessionManager.open(session.sessionFile).buildSessionContext().messages).toEqual(session.messages);
-  const { id, parentId } = session.sessionManager.getLeafEntry();
-  await session.navigateTree(parentId);
-  expect(session.sessionManager.getLeafId()).toBe(id);
+  const second = session.sessionManager.getEntry(session.getUserMessagesForForking()[1].entryId);
+  await session.navigateTree(second.id);
+  // Programs and pi's extensions read the leaf after a move, so no record of it may stand there yet.
+  expect(session.sessionManager.getLeafId()).toBe(second.parentId);
   await session.close();
   const again = await open({ sessionId: session.sessionId });
   expect(again.messages).toEqual(session.messages);

@@ -14,6 +14,7 @@ import { messageOf } from "../../util/text.ts";
 import { attach, type Connection } from "../attach.ts";
 import { type CommandResponse, checkCommand } from "../commands/table.ts";
 import { LOG_VIEWS } from "../commands/views.ts";
+import { keepPlace } from "../keep-place.ts";
 import { askRemotely } from "../rpc/sandbox.ts";
 import { type DialogAnswer, type RemoteScreen, remoteUi } from "../rpc/ui.ts";
 import { statusOf } from "../status.ts";
@@ -106,7 +107,10 @@ export class SavedSession implements WebSession {
       }
       if (/^(prompt|abort|undo|restore|navigate_tree|fork)$/.test(command.type)) this.#movedOn.abort();
       if (command.type === "prompt" && !this.runtime?.session.task) this.#until = command.until as Until;
-      return await obey(await this.open(), this.feed, command);
+      const runtime = await this.open();
+      const response = await obey(runtime, this.feed, command);
+      if (command.type === "navigate_tree" && response.success) await keepPlace(runtime.session.sessionManager);
+      return response;
     } catch (error) {
       return { ...head, success: false, error: messageOf(error) };
     } finally {

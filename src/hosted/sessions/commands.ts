@@ -2,6 +2,7 @@
 import type { CommandRow } from "../../frontends/commands/row.ts";
 import { COMMANDS, type CommandResponse, checkCommand, respond } from "../../frontends/commands/table.ts";
 import { Refusal } from "../../frontends/http/refusal.ts";
+import { keepPlace } from "../../frontends/keep-place.ts";
 import { isRecord } from "../../protocol/json.ts";
 import type { AgentSessionRuntime } from "../../sdk/runtime.ts";
 import { checkBudget } from "../../session/run/budget.ts";
@@ -19,6 +20,14 @@ export const USER_COMMANDS: Record<string, CommandRow> = {
   ...Object.fromEntries(Object.entries<CommandRow>(COMMANDS).filter(([, row]) => !row.touchesMachine)),
   ...checkoutCommands,
   set_tools: setClientTools,
+  navigate_tree: {
+    ...COMMANDS.navigate_tree,
+    async run(values, context) {
+      const result = await COMMANDS.navigate_tree.run(values, context);
+      await keepPlace(context.session.sessionManager);
+      return result;
+    },
+  },
   set_model: {
     ...COMMANDS.set_model,
     run(values, context) {

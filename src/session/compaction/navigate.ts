@@ -1,5 +1,5 @@
 import type { SessionReader } from "../../log/session-reader.ts";
-import { type BranchSummaryEntry, isMove, type SessionEntry } from "../../protocol/entries.ts";
+import type { BranchSummaryEntry, SessionEntry } from "../../protocol/entries.ts";
 import { textOf } from "../../protocol/messages.ts";
 import { within } from "../../util/pause.ts";
 import type { BranchSummaryChoices, SessionTreeEvent } from "../hooks/session-events.ts";
@@ -45,12 +45,6 @@ function promptIn(entry: SessionEntry): string | undefined {
   return entry.type === "message" && entry.message.role === "user" ? textOf(entry.message.content) : undefined;
 }
 
-/** Whether the conversation stands at an entry, or at the record of a move to it. */
-export function standsAt(log: Pick<SessionReader, "getLeafEntry">, id: string): boolean {
-  const leaf = log.getLeafEntry();
-  return leaf !== undefined && (leaf.id === id || (isMove(leaf) && leaf.parentId === id));
-}
-
 /** Continues after an entry or, if it is a prompt, from just before it. A failed summary leaves the leaf where it was. */
 export async function navigateTree(
   host: CompactionHost,
@@ -66,7 +60,7 @@ export async function navigateTree(
   const oldLeafId = log.getLeafId();
   const editorText = promptIn(target);
   const destination = editorText === undefined ? targetId : target.parentId;
-  if (editorText === undefined && standsAt(log, targetId)) return { cancelled: false };
+  if (destination === oldLeafId && editorText === undefined) return { cancelled: false };
 
   const { summarize = false, ...asked } = options;
   const { entries, commonAncestorId } = collectEntriesForBranchSummary(log, oldLeafId, destination);

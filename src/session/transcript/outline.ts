@@ -1,5 +1,5 @@
 import type { SessionEntry, SessionTreeNode } from "../../protocol/entries.ts";
-import { isMove, isPrompt, MOVE_ENTRY } from "../../protocol/entries.ts";
+import { isPrompt, MOVE_ENTRY } from "../../protocol/entries.ts";
 import { textOf } from "../../protocol/messages.ts";
 import { CHECKPOINT_ENTRY } from "../checkpoints/types.ts";
 
@@ -14,12 +14,10 @@ export interface OutlineRow {
   title?: string;
 }
 
-const CHECKOUT_ENTRY = "rein.checkout";
-
 /** These record themselves where they went back to, which starts a branch. The second is a server's undo. */
 const RETURNS = new Map([
   [CHECKPOINT_ENTRY, "Undo"],
-  [CHECKOUT_ENTRY, "Undo"],
+  ["rein.checkout", "Undo"],
   [MOVE_ENTRY, "Moved here"],
 ]);
 
@@ -44,11 +42,7 @@ export function outline(roots: SessionTreeNode[]): OutlineRow[] {
   for (let row = stack.pop(); row; row = stack.pop()) {
     const { entry, label, children } = row.node;
     const isSummary = entry.type === "compaction" || entry.type === "branch_summary";
-    // A server's undo is a move, and then its own entry.
-    const above = rows[row.parent];
-    const isUndo =
-      above?.startsBranch && isMove(above.node.entry) && entry.type === "custom" && entry.customType === CHECKOUT_ENTRY;
-    if (isPrompt(entry) || isSummary || label || row.startsBranch || isUndo)
+    if (isPrompt(entry) || isSummary || label || row.startsBranch)
       row.title = titleOf(entry) ?? entry.type.replaceAll("_", " ");
     for (const child of below(children, rows.push(row) - 1, row.depth)) stack.push(child);
   }

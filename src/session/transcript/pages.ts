@@ -1,7 +1,7 @@
 // Reads a log in pieces, for a screen at the other end of a slow connection.
 import type { SessionReader } from "../../log/session-reader.ts";
 import { sumUsage, usageOf } from "../../log/totals.ts";
-import { isMove, type SessionEntry } from "../../protocol/entries.ts";
+import { MOVE_ENTRY, type SessionEntry } from "../../protocol/entries.ts";
 import type { ToolCall } from "../../protocol/messages.ts";
 import { textOf } from "../../protocol/messages.ts";
 import type { OutlinePoint, Todo, Transcript, TranscriptItem, TranscriptRange } from "../../protocol/transcript.ts";
@@ -84,9 +84,9 @@ export function pointsOf(log: SessionReader): OutlinePoint[] {
     const { entry, label } = node;
     const { id, timestamp } = entry;
     const message = entry.type === "message" ? entry.message : undefined;
-    const isBareMove = isMove(entry) && startsBranch && !label;
-    hasMoved ||= isBareMove;
-    if (isBareMove || (hasMoved && title === undefined)) continue;
+    const isMove = entry.type === "custom" && entry.customType === MOVE_ENTRY && startsBranch && !label;
+    hasMoved ||= isMove;
+    if (isMove || (hasMoved && title === undefined)) continue;
     if (title !== undefined) {
       const isPrompt = message?.role === "user";
       points.push({

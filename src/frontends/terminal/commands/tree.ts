@@ -1,4 +1,4 @@
-import { type NavigateOptions, standsAt } from "../../../session/compaction/navigate.ts";
+import type { NavigateOptions } from "../../../session/compaction/navigate.ts";
 import { formatCost } from "../../../util/figures.ts";
 import { oneLine } from "../../../util/text.ts";
 import { type Picker, type PickerKey, pick } from "../dialogs/picker.ts";
@@ -31,7 +31,7 @@ export async function navigate(app: Host, query: string): Promise<void> {
   const row = await chooseRow(app, query);
   if (!row) return;
   const { id } = row.node.entry;
-  if (standsAt(session.sessionManager, id) && row.kind !== "you") return app.say("You are at that point already.");
+  if (id === session.sessionManager.getLeafId() && row.kind !== "you") return app.say("You are at that point already.");
   const options = settings.get("branchSummary.skipPrompt") ? {} : await askForSummary(app);
   if (!options) return;
 
