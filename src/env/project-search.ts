@@ -1,7 +1,8 @@
 // One walk through a project's folders, for masking and for the sandbox.
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
+import { inFolder } from "../disk/folders.ts";
 import { entriesOf, infoOf } from "./look.ts";
-import { watchedFolders } from "./watched-folders.ts";
+import { type FolderNames, watchedFolders } from "./watched-folders.ts";
 
 export interface ProjectSearch {
   files: string[];
@@ -30,19 +31,24 @@ export function searchRootOf(cwd: string): string {
   return root === dirname(root) ? cwd : root;
 }
 
+function readNames(folder: string): FolderNames {
+  const names: FolderNames = { folders: [], others: [] };
+  for (const entry of entriesOf(folder)) (entry.isDirectory() ? names.folders : names.others).push(entry.name);
+  return names;
+}
+
 /** Looks at any depth below `searchRootOf(cwd)`. */
 export function searchProject(cwd: string, isWanted?: (name: string) => boolean): ProjectSearch {
   const root = searchRootOf(cwd);
-  const folders = new Set([cwd, root]);
+  const folders = new Set([resolve(cwd), resolve(root)]);
   const watched = watchedFolders.get(root);
   const [files, repositories]: [string[], string[]] = [[], []];
   for (const folder of folders) {
-    for (const entry of watched?.(folder) ?? entriesOf(folder)) {
-      if (entry.name === ".git") repositories.push(folder);
-      else if (!entry.isDirectory()) {
-        if (isWanted?.(entry.name)) files.push(join(folder, entry.name));
-      } else if (folders.size < MAX_FOLDERS && !NOT_SEARCHED.test(entry.name)) folders.add(join(folder, entry.name));
-    }
+    const names = watched?.(folder) ?? readNames(folder);
+    if (names.folders.includes(".git") || names.others.includes(".git")) repositories.push(folder);
+    if (isWanted) for (const name of names.others.filter(isWanted)) files.push(inFolder(folder, name));
+    for (const name of names.folders)
+      if (folders.size < MAX_FOLDERS && !NOT_SEARCHED.test(name)) folders.add(inFolder(folder, name));
   }
   const found = { repositories, folders: folders.size };
   if (latest.size >= MAX_REMEMBERED) latest.clear();

@@ -133,6 +133,36 @@ test("a clean file comes back with its own bytes, not its object's, and no code 
   expect([tree(), existsSync(join(home, "RAN"))]).toEqual([before, false]);
 });
 
+test("thousands of clean files come back, whatever git lacks of them, also in the sessions that follow", async () => {
+  const many = Array.from({ length: 2500 }, (_, n) => [`src/d${n % 300}/f${n}`, `${n}\n`]);
+  const odd = { "src/d1/lines.txt": "a\r\nb\r\n", "src/d1/lost": "lost\n", "src/d1/é": "é\n", "dist/kept": "kept\n" };
+  const files = { ...Object.fromEntries(many), ...odd, ".gitattributes": "*.txt text=auto\n", ".gitignore": "dist\n" };
+  const prepare = `git add -f dist; git commit -qm dist; chmod 600 src/d2/f2; sleep 0.05
+    git update-index --really-refresh --force-write-index; rm .git/objects/$(git rev-parse :src/d1/lost | sed 's,..,&/,')`;
+  const { ask, undo, sh, tree } = await project(files, { git: prepare });
+  async function removeAndUndo() {
+    const before = tree();
+    await ask.fresh(bash("rm -r dist src/d? src/d29?; echo more >> src/d20/f20"));
+    await undo();
+    expect(tree()).toEqual(before);
+  }
+  await removeAndUndo();
+  sh("echo mine >> src/d290/f290; rm src/d20/f320; echo new > src/d20/a; chmod 755 src/d20/f20");
+  await removeAndUndo();
+});
+
+test("clean files that an earlier session has seen come back as the user has left them since", async () => {
+  const files = Object.fromEntries(Array.from({ length: 100 }, (_, n) => [`d/f${n}`, `${n}\n`]));
+  const { ask, undo, sh, tree } = await project(files, { git: "sleep 0.05; git update-index --force-write-index" });
+  await ask.fresh(bash("echo agent >> d/f1; rm d/f2"));
+  sh("echo 9 > d/f3; rm d/f4; chmod 600 d/f5; rm d/f6; mkdir d/f6; echo inner > d/f6/a");
+  await ask.fresh(bash("touch other"));
+  const before = tree();
+  await ask.fresh(bash("rm -r d"));
+  await undo();
+  expect(tree()).toEqual(before);
+});
+
 test("a first checkpoint of a clean repository copies almost nothing, and a database costs what changed", async () => {
   const fill = "for n in $(seq 100); do head -c 30000 /dev/urandom > f$n; done; git add .; git commit -qm many";
   const { ask, undo, sh, home, tree } = await project({}, { git: fill });

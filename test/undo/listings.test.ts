@@ -15,7 +15,7 @@ test("the search for .env files misses none while checkpoints list the folders f
   await tree.sync({ isBaseline: true });
   expect(projectFiles(root).sort()).toEqual(names.map((name) => join(root, name)));
   // Without watchers, the system is asked.
-  expect(watchedFolders.get(root)(join(root, "a")) ?? [{ name: "b" }]).toMatchObject([{ name: "b" }]);
+  expect(watchedFolders.get(root)(join(root, "a")) ?? { folders: ["b"] }).toMatchObject({ folders: ["b"] });
 
   writeFileSync(join(root, "a/.env"), "");
   await vi.waitUntil(() => projectFiles(root).includes(join(root, "a/.env")), { timeout: 30_000 });

@@ -20,8 +20,6 @@ export interface NestedRepositories {
 const MAX_FOUND = 50;
 /** A search of this many takes about 10 ms. */
 const FEW_FOLDERS = 1000;
-/** The mode of an index entry that is a repository, in gitformat-index(5). */
-const GITLINK = Buffer.of(0, 0, 0xe0, 0);
 
 export function nestedRepositories(): NestedRepositories {
   const indexes = new Map<string, { stamp: string; links: string[] }>();
@@ -71,10 +69,14 @@ export function nestedRepositories(): NestedRepositories {
   };
 }
 
-/** Spares most repositories a process. */
+/** Spares most repositories a process. The mode of an entry that is one is 0x0000e000, in gitformat-index(5). */
 function mayHaveLinks(index: string): boolean {
   try {
-    return readReal(index).includes(GITLINK);
+    const bytes = readReal(index);
+    // An index is full of zeros, so the search is for the one byte that is none.
+    for (let at = bytes.indexOf(0xe0, 2); at >= 0; at = bytes.indexOf(0xe0, at + 1))
+      if (!bytes[at - 2] && !bytes[at - 1] && !bytes[at + 1]) return true;
+    return false;
   } catch {
     // It is being replaced, or is no file.
     return false;

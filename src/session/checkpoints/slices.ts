@@ -9,3 +9,17 @@ export async function nextSlice(signal?: AbortSignal): Promise<void> {
   signal?.throwIfAborted();
   sliceEnds = process.uptime() + SLICE_SECONDS;
 }
+
+/** `items.map(step)`, for steps that each call the system. */
+export async function mapInSlices<Item, Result>(
+  items: Item[],
+  step: (item: Item) => Result,
+  signal: AbortSignal,
+): Promise<Result[]> {
+  const results: Result[] = [];
+  for (let at = 0; at < items.length; at += 32) {
+    if (isSliceOver()) await nextSlice(signal);
+    results.push(...items.slice(at, at + 32).map(step));
+  }
+  return results;
+}

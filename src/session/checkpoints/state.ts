@@ -77,8 +77,10 @@ export const SMALL_BYTES: number = 256 << 10;
 export const slackOf = (time: number): number => (time % 1000 === 0 ? 2000 : 16);
 const USER = process.geteuid?.();
 
+type FileStats = Pick<Stats, "ctimeMs" | "mtimeMs" | "size" | "ino" | "mode" | "uid" | "gid" | "isFile">;
+
 /** Joined, since a template would keep its parts in memory, for every file. */
-export const stampOf = ({ ctimeMs, mtimeMs, size, ino }: Stats): string =>
+export const stampOf = ({ ctimeMs, mtimeMs, size, ino }: FileStats): string =>
   [ctimeMs, mtimeMs - ctimeMs, size, ino].join("/");
 export const stampIn = (state?: State): string => (state && "stamp" in state ? state.stamp : "");
 export const isContent = (state?: State): state is Content => state?.kind === "file" || state?.kind === "link";
@@ -114,16 +116,18 @@ export function unkept(stats: Stats, reason: string, stamp: string = stampOf(sta
   return { kind: "unkept", reason, stamp, ...(!stats.isDirectory() && { size: stats.size }) };
 }
 
-function withOwner<Kept extends Attributes>(state: Kept, { uid, gid }: Stats): Kept {
+function withOwner<Kept extends Attributes>(state: Kept, { uid, gid }: FileStats): Kept {
   if (USER !== undefined && uid !== USER) state.owner = [uid, gid];
   return state;
 }
 
-export const folderState = (stats: Stats): Folder =>
-  withOwner({ kind: "folder", mode: stats.mode & 0o7777, stamp: stampOf(stats) }, stats);
+export const permissionsOf = ({ mode }: FileStats): number => mode & 0o7777;
 
-export function contentState(stats: Stats, hash: string): Content {
-  const [kind, mode] = stats.isFile() ? (["file", stats.mode & 0o7777] as const) : (["link", 0] as const);
+export const folderState = (stats: Stats): Folder =>
+  withOwner({ kind: "folder", mode: permissionsOf(stats), stamp: stampOf(stats) }, stats);
+
+export function contentState(stats: FileStats, hash: string): Content {
+  const [kind, mode] = stats.isFile() ? (["file", permissionsOf(stats)] as const) : (["link", 0] as const);
   return withOwner({ kind, mode, stamp: stampOf(stats), hash, size: stats.size }, stats);
 }
 

@@ -1,6 +1,6 @@
 // What a project is linked to, and so can read: its other worktrees, git's alternates, and the packages that it links.
 import { basename, dirname, join, resolve } from "node:path";
-import { ancestors, isWithin } from "../../../disk/folders.ts";
+import { ancestors, inFolder, isWithin } from "../../../disk/folders.ts";
 import { resolvePath } from "../../../disk/paths.ts";
 import { realOf } from "../../links.ts";
 import { entriesOf, fileText, infoOf, subfolders } from "../../look.ts";
@@ -31,10 +31,11 @@ const pathsIn = (file: string, pattern: RegExp): string[] =>
   Array.from(fileText(file).matchAll(pattern), ([, one, other]) => resolvePath(one ?? other ?? "", dirname(file)));
 
 function npmLinks(folder: string): string[] {
-  return entriesOf(folder).flatMap((entry) => {
-    const path = join(folder, entry.name);
-    return entry.isSymbolicLink() ? path : entry.name.startsWith("@") ? npmLinks(path) : [];
-  });
+  return entriesOf(folder)
+    .filter((entry) => entry.isSymbolicLink() || entry.name.startsWith("@"))
+    .flatMap((entry) =>
+      entry.isSymbolicLink() ? inFolder(folder, entry.name) : npmLinks(inFolder(folder, entry.name)),
+    );
 }
 
 const editableInstalls = (environment: string): string[] =>
@@ -50,7 +51,7 @@ function namedPaths(tops: string[], maxDepth: number): string[] {
   for (const [folder, depth] of depths)
     for (const entry of entriesOf(folder)) {
       const { name } = entry;
-      const path = join(folder, name);
+      const path = inFolder(folder, name);
       const pattern = MANIFESTS.find(([manifest]) => manifest.test(name))?.[1];
       if (pattern) named.push(...pathsIn(path, pattern));
       else if (name === "node_modules") named.push(...npmLinks(path));

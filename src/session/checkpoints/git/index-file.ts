@@ -3,12 +3,13 @@ import { readFileSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { closing } from "../../../env/pinned.ts";
 import { native, openExactly, statOf } from "../files.ts";
+import { SortedNames } from "../sorted-names.ts";
 import { stampOf } from "../state.ts";
 import { digest } from "../store.ts";
 import { type GitFolders, isSha256 } from "./folders.ts";
 
 /** Where an entry has these, in 32 bits each. Its object's name follows. */
-const [CTIME, MTIME, INODE, MODE, OWNER, SIZE, OBJECT] = [0, 8, 20, 24, 28, 36, 40];
+const [CTIME, MTIME, INODE, MODE, SIZE, OBJECT] = [0, 8, 20, 24, 36, 40];
 const EXTENDED = 0x4000;
 const SUBMODULE = 0o160000;
 
@@ -21,10 +22,9 @@ export class GitIndex {
   readonly #hashBytes: number;
   readonly #writtenAt: number;
   /** With a character for each byte, by which git sorts them. */
-  readonly #names: string[] = [];
+  readonly #names = new SortedNames();
   readonly #starts: number[] = [];
   #end = 12;
-  #next = 0;
   /** In a split index: the name of the shared part, and which of its entries are replaced or deleted. */
   readonly #link?: Buffer;
   /** The shared part, for whoever has read it. */
@@ -43,7 +43,7 @@ export class GitIndex {
     for (let left = bytes.readUInt32BE(8); left > 0; left--) {
       const entry = this.#end;
       const flags = entry + OBJECT + hashBytes;
-      let start = flags + (this.#words.getUint16(flags) & EXTENDED ? 4 : 2);
+      let start = flags + (this.#words.getInt16(flags) & EXTENDED ? 4 : 2);
       let dropped = name.length;
       if (isCompressed) {
         // How much to drop from the end of the name before, seven bits to a byte.
@@ -53,7 +53,7 @@ export class GitIndex {
       const end = text.indexOf("\0", start);
       if (end < 0) throw new Error("The index is cut off.");
       name = name.slice(0, name.length - dropped) + text.slice(start, end);
-      this.#names.push(name);
+      this.#names.all.push(name);
       this.#starts.push(entry);
       this.#end = isCompressed ? end + 1 : entry + ((end - entry + 8) & ~7);
     }
@@ -72,27 +72,14 @@ export class GitIndex {
     if (this.shared?.tracks(path)) return true;
     if (!path.endsWith("/")) return this.find(path) !== undefined;
     const start = asBytes(path);
-    return !!this.#names[this.#firstFrom(start)]?.startsWith(start) || this.find(path.slice(0, -1)) !== undefined;
+    const first = this.#names.all[this.#names.firstFrom(start)];
+    return !!first?.startsWith(start) || this.find(path.slice(0, -1)) !== undefined;
   }
 
   /** Where a path's entry starts. */
   find(path: string): number | undefined {
-    const name = asBytes(path);
-    // A walk of the workspace mostly asks in the index's own order.
-    const at = this.#names[this.#next] === name ? this.#next : this.#firstFrom(name);
-    if (this.#names[at] !== name) return undefined;
-    this.#next = at + 1;
-    return this.#starts[at];
-  }
-
-  #firstFrom(name: string): number {
-    let [low, high] = [0, this.#names.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if ((this.#names[middle] as string) < name) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    const at = this.#names.indexOf(asBytes(path));
+    return at === undefined ? undefined : this.#starts[at];
   }
 
   /** Whether a file is as it was when git read it. */
@@ -100,15 +87,20 @@ export class GitIndex {
     return (
       this.#isAt(entry + CTIME, ctimeMs) &&
       this.#isAt(entry + MTIME, mtimeMs) &&
-      this.#words.getUint32(entry + INODE) === ino % 2 ** 32 &&
-      this.#words.getUint32(entry + SIZE) === size &&
+      this.#word(entry + INODE) === ino % 2 ** 32 &&
+      this.#word(entry + SIZE) === size &&
       // A file as new as the index may have changed again within the same tick.
       ctimeMs < this.#writtenAt
     );
   }
 
+  /** V8 compiles `getInt32` to a few instructions much sooner than it does `getUint32`. */
+  #word(offset: number): number {
+    return this.#words.getInt32(offset) >>> 0;
+  }
+
   #isAt(offset: number, time: number): boolean {
-    return Math.abs(this.#words.getUint32(offset) * 1000 + this.#words.getUint32(offset + 4) / 1e6 - time) < 0.001;
+    return Math.abs(this.#word(offset) * 1000 + this.#word(offset + 4) / 1e6 - time) < 0.001;
   }
 
   get objects(): string[] {
@@ -119,15 +111,29 @@ export class GitIndex {
   /** A digest of the entries without the files' times, inodes and sizes. */
   get staged(): string {
     const copy = new Uint8Array(this.#bytes.subarray(0, this.#end));
-    for (const entry of this.#starts) {
-      copy.fill(0, entry, entry + MODE);
-      copy.fill(0, entry + OWNER, entry + OBJECT);
-    }
+    const words = new DataView(copy.buffer);
+    for (const entry of this.#starts)
+      for (let at = 0; at < OBJECT; at += 4) if (at !== MODE) words.setInt32(entry + at, 0);
     return digest(this.#link ? Buffer.concat([copy.subarray(8), this.#link]) : copy.subarray(8));
   }
 
   objectAt(entry: number): string {
     return this.#bytes.toString("hex", entry + OBJECT, entry + OBJECT + this.#hashBytes);
+  }
+
+  /** The same for many at once, a line for each. */
+  objectLines(entries: number[]): Buffer {
+    const length = this.#hashBytes;
+    const names = new DataView(new ArrayBuffer(entries.length * length));
+    for (let at = 0; at < entries.length; at++) this.copyObject(entries[at] as number, names, at * length);
+    const digits = Buffer.from(names.buffer).toString("hex");
+    return Buffer.from(digits.replace(new RegExp(`.{${2 * length}}`, "g"), "$&\n"), "latin1");
+  }
+
+  /** Writes the name of an entry's object as bytes. */
+  copyObject(entry: number, target: DataView, offset: number): void {
+    for (let at = 0; at < this.#hashBytes; at += 4)
+      target.setInt32(offset + at, this.#words.getInt32(entry + OBJECT + at));
   }
 }
 

@@ -1,5 +1,6 @@
 // Git's objects never change, so hard links keep them from `git gc` and `rm -rf .git` at no cost. The links make up a
 // bare repository in the store. Git is only ever run there, so it reads no configuration but Rein's and runs no code.
+import type { ChildProcess } from "node:child_process";
 import { constants, copyFileSync, link, linkSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, delimiter, dirname, join } from "node:path";
 import { canonical } from "../../../disk/folders.ts";
@@ -16,6 +17,18 @@ const OBJECT_FOLDER = /^([0-9a-f]{2}|pack)$/;
 const OBJECT_FILE = /^([0-9a-f]{38,}|(pack|loose)-[0-9a-f]+\.(pack|idx|promisor|mtimes))$/;
 /** The repository's own list of alternates, whose relative paths mean nothing in the store. */
 const ALTERNATES_COPY = "info/original-alternates";
+
+/** A FIFO among the objects would make git wait for ever. */
+const ANSWER_MS = 120_000;
+
+/** A git process that works on its input as that comes. */
+export interface Query<Answer> {
+  add(input: Buffer): void;
+  /** `undefined` if git fails or is not installed. */
+  end(input: Buffer): Promise<Answer | undefined>;
+}
+
+export const asLines = (items: string[]): Buffer => Buffer.from(items.length ? `${items.join("\n")}\n` : "");
 
 const objectFiles = (folder: string): string[] =>
   entriesOf(folder).flatMap((entry) => (entry.isFile() && OBJECT_FILE.test(entry.name) ? entry.name : []));
@@ -110,9 +123,13 @@ export class KeptObjects {
   }
 
   /** What git prints for the objects in `folders`, or `undefined` if it fails or is not installed. */
-  git(args: string[], input: string[], folders: string[] = [this.folder]): Promise<Buffer | undefined> {
+  git(args: string[], input: string[], folders?: string[]): Promise<Buffer | undefined> {
+    return this.#query(args, folders).end(asLines(input));
+  }
+
+  #query(args: string[], folders: string[] = [this.folder], signal?: AbortSignal): Query<Buffer> {
     const program = programsOnPath("git").find((path) => pathInside(this.#root, path) === undefined);
-    if (!program) return Promise.resolve(undefined);
+    if (!program) return { add() {}, end: async () => undefined };
     const [first, ...others] = folders.filter((folder) => infoOf(folder));
     const env = {
       SystemRoot: process.env.SystemRoot,
@@ -121,22 +138,29 @@ export class KeptObjects {
       GIT_OBJECT_DIRECTORY: first ?? join(this.#gitFolder, "refs"),
       GIT_ALTERNATE_OBJECT_DIRECTORIES: others.map((folder) => JSON.stringify(folder)).join(delimiter),
     };
-    // A FIFO among the objects would make git wait for ever.
-    const options = { cwd: this.#gitFolder, env, maxBuffer: Infinity, timeout: 120_000, windowsHide: true };
-    return new Promise((resolve) => {
-      const { execFile } = process.getBuiltinModule("node:child_process");
-      execFile(program, args, { ...options, encoding: "buffer" }, (error, stdout) =>
+    const options = { cwd: this.#gitFolder, env, maxBuffer: Infinity, signal, windowsHide: true };
+    const { execFile } = process.getBuiltinModule("node:child_process");
+    let child: ChildProcess | undefined;
+    const output = new Promise<Buffer | undefined>((resolve) => {
+      child = execFile(program, args, { ...options, encoding: "buffer" }, (error, stdout) =>
         resolve(error ? undefined : stdout),
-      )
-        .stdin?.on("error", () => {})
-        .end(input.length ? `${input.join("\n")}\n` : "");
+      );
     });
+    const stdin = child?.stdin?.on("error", () => {});
+    return {
+      add: (input) => void stdin?.write(input),
+      end(input) {
+        stdin?.end(input);
+        const timer = setTimeout(() => child?.kill(), ANSWER_MS);
+        return output.finally(() => clearTimeout(timer));
+      },
+    };
   }
 
-  /** Each object's size, or NaN if it is missing. */
-  async sizesOf(hashes: string[], folders?: string[]): Promise<number[] | undefined> {
-    const output = await this.git(["cat-file", "--buffer", "--batch-check=%(objectsize)"], hashes, folders);
-    return output?.toString("latin1").split("\n", hashes.length).map(Number);
+  /** Takes objects' names, a line for each, and gives each one's size, or NaN if it is missing. */
+  sizesIn(folder: string, signal?: AbortSignal): Query<number[]> {
+    const { add, end } = this.#query(["cat-file", "--buffer", "--batch-check=%(objectsize)"], [folder], signal);
+    return { add, end: async (lines) => (await end(lines))?.toString("latin1").split("\n").slice(0, -1).map(Number) };
   }
 }
 

@@ -4,11 +4,11 @@ import { join } from "node:path";
 import { isGenerated } from "../../../env/generated.ts";
 import { entriesOf } from "../../../env/look.ts";
 import { gitFoldersOf, isGitFolder } from "../git/folders.ts";
-import type { IndexReader } from "../git/index-file.ts";
-import { below, childPath } from "../paths.ts";
+import type { GitIndex, IndexReader } from "../git/index-file.ts";
+import { below, childPath, parentPath } from "../paths.ts";
 import { REASONS } from "../state.ts";
 import type { Workspace } from "../workspace.ts";
-import type { Directory } from "./directory.ts";
+import type { Checkout, Directory, Standing } from "./directory.ts";
 import { baseRules, ignores, rulesIn } from "./ignore-rules.ts";
 
 const MAX_IGNORED_PATHS = 20_000;
@@ -18,15 +18,19 @@ const SHARED = /^(config|packed-refs|objects|worktrees|logs|(refs|logs\/refs)(\/
 export class Coverage {
   readonly #workspace: Workspace;
   readonly #indexOf: IndexReader;
+  readonly #indexes = new Map<Checkout, GitIndex | undefined>();
+  /** The folders that have one of Rein's own files. */
+  readonly #holdingOwn: Set<string>;
 
   constructor(workspace: Workspace, indexOf: IndexReader) {
     this.#workspace = workspace;
     this.#indexOf = indexOf;
+    this.#holdingOwn = new Set(Array.from(workspace.own, parentPath));
   }
 
   /** Notes the ignore rules and the repository that hold in a folder with these names. */
-  enter(directory: Directory, place: string, names: string[]): void {
-    const { parent, path, name } = directory;
+  enter(directory: Directory, names: string[]): void {
+    const { parent, path, place, name } = directory;
     const inRepository = parent?.repository;
     const isSubmodule =
       inRepository && path.includes("/modules/") && names.includes("HEAD") && names.includes("config");
@@ -39,38 +43,52 @@ export class Coverage {
     directory.hasAttributes = names.includes(".gitattributes");
     directory.checkout = git ? { ...git, path } : parent?.checkout;
     directory.rules = git || names.includes(".gitignore") ? rulesIn(place, path, outer, git?.common) : outer;
-    if (git) directory.isIgnored = directory.isGenerated = false;
+    if (git) directory.standing = "plain";
   }
 
-  /** Whether a path is none of undo's business. */
-  skips({ repository }: Directory, path: string): boolean {
+  /** Tells which of a folder's names are none of undo's business, if any can be. */
+  skipsIn({ repository, path: folder }: Directory): ((name: string) => boolean) | undefined {
     const { own, outerGit } = this.#workspace;
-    if (!repository) return own.has(path);
-    if (path.endsWith(".lock") || path.endsWith("/gc.pid")) return true;
-    if (repository !== outerGit?.common || `${path}/`.startsWith(`${outerGit.own}/`)) return false;
-    return !SHARED.test(below(repository, path));
+    if (!repository) return this.#holdingOwn.has(folder) ? (name) => own.has(childPath(folder, name)) : undefined;
+    return (name) => {
+      const path = childPath(folder, name);
+      if (name.endsWith(".lock") || name === "gc.pid") return true;
+      if (repository !== outerGit?.common || `${path}/`.startsWith(`${outerGit.own}/`)) return false;
+      return !SHARED.test(below(repository, path));
+    };
   }
 
-  isIgnored(directory: Directory, name: string, isFolder = false): boolean {
-    return this.#matches(directory, name, isFolder) && !this.#isTracked(directory, name, isFolder);
+  /** Call it before each look at the workspace. */
+  forgetIndexes(): void {
+    this.#indexes.clear();
   }
 
-  /** How a folder is treated, and `reason` if it is not looked into. `mustCount` is for one that is new. */
-  judge(
-    directory: Directory,
-    name: string,
-    place: string,
-    mustCount: boolean,
-  ): { isIgnored: boolean; isGenerated: boolean; reason?: string } {
-    if (directory.repository || name === ".git") {
-      const isLfs = name === "lfs" && directory.path === directory.repository;
-      return { isIgnored: false, isGenerated: false, reason: isLfs ? "Git LFS's own store" : undefined };
+  isIgnored(directory: Directory, name: string): boolean {
+    return this.#matches(directory, name, false) && !this.#isTracked(directory, name, false);
+  }
+
+  /** Matching the rules takes longer than reading a folder, and for a tracked one the answer is seldom needed. */
+  standingOf(directory: Directory): Standing {
+    const { parent, name, place } = directory;
+    if (!parent || directory.repository || name === ".git") return "plain";
+    if (!directory.standing) {
+      const isIgnored = this.#matches(parent, name, true);
+      const isMade = isIgnored && (this.standingOf(parent) === "generated" || isGenerated(place, name));
+      directory.standing = isMade ? "generated" : isIgnored ? "ignored" : "plain";
     }
-    const isIgnored = this.#matches(directory, name, true);
-    const verdict = { isIgnored, isGenerated: isIgnored && (directory.isGenerated || isGenerated(place, name)) };
-    if (!isIgnored || this.#isTracked(directory, name, true)) return verdict;
-    if (verdict.isGenerated) return { ...verdict, reason: REASONS.generated };
-    return mustCount && roomLeft(place, MAX_IGNORED_PATHS) < 0 ? { ...verdict, reason: REASONS.tooMany } : verdict;
+    return directory.standing;
+  }
+
+  /** Why a folder is not looked into, if it is not. */
+  reasonToLeave(parent: Directory, folder: Directory, isNew: boolean, isParentNew: boolean): string | undefined {
+    const { name, place } = folder;
+    if (parent.repository)
+      return name === "lfs" && parent.path === parent.repository ? "Git LFS's own store" : undefined;
+    const standing = this.#isTracked(parent, name, true) ? "plain" : this.standingOf(folder);
+    if (standing === "generated") return REASONS.generated;
+    // Only the outermost of the new ignored folders is counted.
+    const mustCount = standing === "ignored" && isNew && !(isParentNew && this.standingOf(parent) !== "plain");
+    return mustCount && roomLeft(place, MAX_IGNORED_PATHS) < 0 ? REASONS.tooMany : undefined;
   }
 
   /** Each worktree has its own sessions and its own undo. */
@@ -81,18 +99,22 @@ export class Coverage {
 
   /** A repository such as `.bare` or `app.git`, also while it is being deleted. A tracked one is a test's fixture. */
   #isBare({ parent, name, entries }: Directory, names: string[]): boolean {
-    if (entries.get("objects")?.kind === "objects") return true;
+    if (entries.states.get("objects")?.kind === "objects") return true;
     return !!parent && isGitFolder((one) => names.includes(one)) && !this.#isTracked(parent, name, true);
   }
 
-  #matches({ isIgnored, rules, path, repository }: Directory, name: string, isFolder: boolean): boolean {
-    return !repository && (isIgnored || (!!rules && ignores(rules, childPath(path, name) + (isFolder ? "/" : ""))));
+  #matches(directory: Directory, name: string, isFolder: boolean): boolean {
+    const { rules, path, repository } = directory;
+    if (repository) return false;
+    if (this.standingOf(directory) !== "plain") return true;
+    return !!rules && ignores(rules, childPath(path, name) + (isFolder ? "/" : ""));
   }
 
   /** What git tracks is not ignored, whatever the rules say. */
   #isTracked({ checkout, path }: Directory, name: string, isFolder: boolean): boolean {
-    const inside = checkout && below(checkout.path, childPath(path, name)) + (isFolder ? "/" : "");
-    return !!inside && !!this.#indexOf(checkout)?.tracks(inside);
+    if (!checkout) return false;
+    if (!this.#indexes.has(checkout)) this.#indexes.set(checkout, this.#indexOf(checkout));
+    return !!this.#indexes.get(checkout)?.tracks(below(checkout.path, childPath(path, name)) + (isFolder ? "/" : ""));
   }
 }
 

@@ -1,9 +1,11 @@
 // One folder of the workspace as it was last seen, in memory and in a snapshot.
+import { join, sep } from "node:path";
 import type { GitFolders } from "../git/folders.ts";
 import { childPath } from "../paths.ts";
 import { isSliceOver, nextSlice } from "../slices.ts";
 import { isContent, type State } from "../state.ts";
 import type { CheckpointStore, Ref } from "../store.ts";
+import { Entries } from "./entries.ts";
 import type { IgnoreRules } from "./ignore-rules.ts";
 
 export interface Checkout extends GitFolders {
@@ -11,20 +13,24 @@ export interface Checkout extends GitFolders {
   path: string;
 }
 
+/** A `generated` folder is ignored, and holds dependencies or build output, of which only tracked files are kept. */
+export type Standing = "plain" | "ignored" | "generated";
+
 export class Directory {
   readonly path: string;
   readonly name: string;
+  /** Its absolute path. */
+  readonly place: string;
   readonly parent?: Directory;
-  readonly entries = new Map<string, State>();
+  readonly entries = new Entries();
   readonly children = new Map<string, Directory>();
   rules?: IgnoreRules;
   checkout?: Checkout;
   /** The git folder that this is or lies in. */
   repository?: string;
   hasAttributes = false;
-  isIgnored = false;
-  /** It holds dependencies or build output, of which only tracked files are kept. */
-  isGenerated = false;
+  /** What the ignore rules make of it, once that has been asked. */
+  standing?: Standing;
   isGone = false;
   device = 0;
   /** The listing in the store, while it is up to date. */
@@ -32,8 +38,11 @@ export class Directory {
   /** The last whole listing, and the names that have changed since. */
   base?: { ref: Ref; changed: Set<string> };
 
-  constructor(name: string, parent?: Directory) {
+  /** A top folder has the workspace's root in place of a parent. */
+  constructor(name: string, above: Directory | string) {
+    const parent = typeof above === "string" ? undefined : above;
     this.name = name;
+    this.place = typeof above === "string" ? join(above, name) : above.place + sep + name;
     this.parent = parent;
     this.path = childPath(parent?.path ?? "", name);
   }
@@ -43,8 +52,11 @@ export class Directory {
   }
 
   set(name: string, state: State | undefined): void {
-    if (state) this.entries.set(name, state);
-    else this.entries.delete(name);
+    this.entries.set(name, state);
+    this.noteChange(name);
+  }
+
+  noteChange(name: string): void {
     this.base?.changed.add(name);
     this.ref = undefined;
     for (let inner: Directory = this; inner.parent; inner = inner.parent) {
@@ -58,9 +70,12 @@ export class Directory {
 /** A clean tracked file, as most are, has a short form. A name alone stands for one that is gone. */
 type Row = [name: string, state?: State, listing?: Ref] | [string, number, string, string, number];
 
+/** Stored as JSON. A zero and the table's bytes follow. */
 interface Listing {
   base?: Ref;
   rows: Row[];
+  /** The names in the table. */
+  table?: string[];
 }
 
 function rowOf({ entries, children }: Directory, name: string): Row {
@@ -72,6 +87,15 @@ function rowOf({ entries, children }: Directory, name: string): Row {
   return state.kind === "folder" ? [name, state, children.get(name)?.ref] : [name, state];
 }
 
+function withTable(text: string, table: Uint8Array): Buffer {
+  const end = Buffer.byteLength(text);
+  const bytes = Buffer.allocUnsafe(end + 1 + table.length);
+  bytes.write(text);
+  bytes[end] = 0;
+  bytes.set(table, end + 1);
+  return bytes;
+}
+
 /** Writes the listings that have changed. One with few changes holds only those. */
 export async function saveDirectory(store: CheckpointStore, directory: Directory): Promise<Ref> {
   if (directory.ref) return directory.ref;
@@ -79,10 +103,10 @@ export async function saveDirectory(store: CheckpointStore, directory: Directory
   for (const child of directory.children.values()) if (!child.ref) await saveDirectory(store, child);
   const { entries, base } = directory;
   const isPartial = base && base.changed.size ** 2 < entries.size * 2;
-  const rows = Array.from(isPartial ? base.changed : entries.keys(), (name) => rowOf(directory, name));
-  const ref = store.put(
-    Buffer.from(JSON.stringify({ base: isPartial ? base.ref : undefined, rows } satisfies Listing)),
-  );
+  const rows = Array.from(isPartial ? base.changed : entries.states.keys(), (name) => rowOf(directory, name));
+  const table = !isPartial && entries.size > entries.states.size ? entries.table : undefined;
+  const text = JSON.stringify({ base: isPartial ? base.ref : undefined, rows, table: table?.names } satisfies Listing);
+  const ref = store.put(table ? withTable(text, table.bytes) : Buffer.from(text));
   if (!isPartial) directory.base = { ref, changed: new Set() };
   directory.ref = ref;
   return ref;
@@ -91,7 +115,13 @@ export async function saveDirectory(store: CheckpointStore, directory: Directory
 /** Fills an empty directory. Throws if anything that the listing names is missing from the store. */
 export async function loadDirectory(store: CheckpointStore, directory: Directory, ref: Ref): Promise<void> {
   if (isSliceOver()) await nextSlice();
-  const read = (listing: Ref): Listing => JSON.parse(store.get(listing).toString());
+  function read(listing: Ref): Listing {
+    const bytes = store.get(listing);
+    const end = bytes.indexOf(0);
+    const parsed: Listing = JSON.parse(bytes.toString("utf8", 0, end < 0 ? bytes.length : end));
+    if (parsed.table) directory.entries.table = { names: parsed.table, bytes: bytes.subarray(end + 1) };
+    return parsed;
+  }
   const { base, rows } = read(ref);
   const changed = new Set(base ? rows.map(([name]) => name) : []);
   const older = base ? read(base).rows.filter(([name]) => !changed.has(name)) : [];
@@ -102,7 +132,6 @@ export async function loadDirectory(store: CheckpointStore, directory: Directory
       continue;
     }
     const [name, state, listing] = row;
-    if (!state) continue;
     if (isContent(state) && state.parts?.some((part) => !store.has(part))) throw store.damaged();
     directory.entries.set(name, state);
     if (!listing) continue;

@@ -41,7 +41,7 @@ export class Keeper {
 
   async keep({ directory, name, hash }: ChangedFile): Promise<State | undefined> {
     const { root } = this.#workspace;
-    const place = join(root, directory.path, name);
+    const place = join(directory.place, name);
     const stats = statOf(place);
     // A folder that has just taken its place is found by the next look.
     if (!stats || stats.isDirectory()) return undefined;
@@ -53,7 +53,7 @@ export class Keeper {
       if (isContent(state) && state.hash === inGit) return state;
     }
     const ignored = this.#coverage.isIgnored(directory, name);
-    if (ignored && directory.isGenerated) return unkept(stats, REASONS.generated);
+    if (ignored && this.#coverage.standingOf(directory) === "generated") return unkept(stats, REASONS.generated);
     if (stats.size > MAX_FILE_BYTES) return unkept(stats, REASONS.tooLarge);
     // Large files give way first, so that a folder of data does not crowd out the source.
     const room = (this.#workspace.maxBytes / (ignored ? 16 : 8)) * (stats.size > SMALL_BYTES ? 1 : 2);

@@ -3,17 +3,17 @@ import type { Stats } from "node:fs";
 import { basename, join, sep } from "node:path";
 import { namesIn, statInside, statOf } from "../files.ts";
 import { indexReader } from "../git/index-file.ts";
+import type { KeptObjects } from "../git/objects.ts";
 import { childPath } from "../paths.ts";
-import { isSliceOver, nextSlice } from "../slices.ts";
+import { isSliceOver, mapInSlices, nextSlice } from "../slices.ts";
 import {
   type Change,
   folderState,
-  isContent,
   isUnkeptFolder,
   keyOf,
+  permissionsOf,
   REASONS,
   type State,
-  stampIn,
   stampOf,
   unkept,
 } from "../state.ts";
@@ -29,6 +29,7 @@ import { Watcher } from "./watcher.ts";
 
 const MAX_PATHS = 1_000_000;
 const SMALL_TREE = 5000;
+const [FOLDERS_AT_ONCE, NAMES_AT_ONCE] = [256, 2048];
 
 export interface SyncOptions {
   /** Report no changes, and decide anew which folders are covered. Otherwise a command cannot hide what it changed. */
@@ -42,12 +43,34 @@ interface Pass extends SyncOptions {
   changes: Change[];
   files: ChangedFile[];
   clean: CleanFiles;
+  /** Objects that are being linked while the workspace is read. */
+  linking: Promise<void>[];
   visited: Set<Directory>;
   /** The git folders in which something has changed. */
   repositories: Set<string>;
   /** A changed file has another name, under which no event tells of the change. */
   sawHardLink?: boolean;
 }
+
+/** A folder that is looked into. A new one has not been before. */
+interface Opened {
+  directory: Directory;
+  isNew: boolean;
+}
+
+/** A name from a listing, or else from an event. */
+interface Found {
+  parent: Opened;
+  name: string;
+  isListed: boolean;
+}
+
+interface FoundFolder extends Omit<Found, "isListed"> {
+  stats: Stats;
+}
+
+const statFound = ({ parent, name, isListed }: Found): Stats | undefined =>
+  (isListed ? statOf : statInside)(parent.directory.place + sep + name);
 
 export class Tree {
   readonly workspace: Workspace;
@@ -75,8 +98,8 @@ export class Tree {
   }
 
   #emptyTops(): Directory[] {
-    const { outerGit } = this.workspace;
-    return [new Directory(""), ...(outerGit ? [new Directory(outerGit.common)] : [])];
+    const { root, outerGit } = this.workspace;
+    return [new Directory("", root), ...(outerGit ? [new Directory(outerGit.common, root)] : [])];
   }
 
   /** Starts from a snapshot. If that is damaged, it throws and the tree stays empty. */
@@ -85,7 +108,9 @@ export class Tree {
     const tops = this.#emptyTops();
     for (const top of tops) if (refs[top.path]) await loadDirectory(this.store, top, refs[top.path] as Ref);
     const count = (directory: Directory): void => {
-      for (const [name, state] of directory.entries) this.#count(directory, name, state, 1);
+      const { states, size } = directory.entries;
+      for (const [name, state] of states) this.#count(directory, name, state, 1);
+      this.#size += size - states.size;
       for (const child of directory.children.values()) count(child);
     };
     for (const top of tops) count(top);
@@ -122,16 +147,30 @@ export class Tree {
   /** Gives what has changed since the last time. After a failure the tree is of no use. */
   async sync(options: SyncOptions = {}): Promise<Change[]> {
     this.#stopSharing?.();
-    const clean = new CleanFiles(this.workspace.root, this.#indexOf);
-    const pass: Pass = { ...options, changes: [], files: [], clean, visited: new Set(), repositories: new Set() };
+    this.#coverage.forgetIndexes();
+    const isFirst = this.#identity === undefined;
+    const clean = new CleanFiles({
+      indexOf: this.#indexOf,
+      signal: this.#closing.signal,
+      addsRows: isFirst && !!options.isBaseline,
+      keepObjects: (common) => this.#keepObjectsEarly(pass, common),
+    });
+    const pass: Pass = {
+      ...options,
+      changes: [],
+      files: [],
+      clean,
+      linking: [],
+      visited: new Set(),
+      repositories: new Set(),
+    };
     for (const { directory, name, reason } of this.#unseen.values()) {
       if (options.isBaseline || reason === REASONS.tooMany) this.#watcher.mark(directory, name);
     }
     const changed = await this.#watcher.take();
     // No event tells that a folder above has been moved.
-    const stats = this.#tops.map(({ path }) => statOf(join(this.workspace.root, path)));
+    const stats = this.#tops.map(({ place }) => statOf(place));
     const identity = stats.map((top) => `${top?.ino} ${top?.birthtimeMs}`).join();
-    const isFirst = this.#identity === undefined;
     const isAll = !changed || identity !== this.#identity;
     this.#identity = identity;
 
@@ -140,17 +179,16 @@ export class Tree {
         const signs = [".gitignore", ".gitattributes", ".git", ...(directory.repository ? [] : ["HEAD"])];
         const isWhole = !names || signs.some((name) => names.has(name));
         // A folder tells of its own removal by its own name.
-        const isReplaced = !directory.parent && names?.has(basename(this.#place(directory)));
+        const isReplaced = !directory.parent && names?.has(basename(directory.place));
         if (directory.isGone || pass.visited.has(directory)) continue;
-        if (isWhole || isReplaced) await this.#visit(pass, directory);
-        else await this.#examineAll(pass, directory, names, false);
+        await this.#walk(pass, directory, isWhole || isReplaced ? undefined : names);
       }
     }
     if (isAll || pass.sawHardLink) {
       for (const [index, top] of this.#tops.entries()) top.device = stats[index]?.dev ?? 0;
       pass.visited.clear();
       pass.files = [];
-      for (const top of this.#tops) await this.#visit(pass, top);
+      for (const top of this.#tops) await this.#walk(pass, top);
     }
     if (isFirst) for (const { repository } of pass.visited) if (repository) pass.repositories.add(repository);
     await this.#keepFiles(pass);
@@ -166,92 +204,100 @@ export class Tree {
     setTimeout(() => this.#watcher.close(), 200).unref();
   }
 
-  #place({ path }: Directory): string {
-    return join(this.workspace.root, path);
-  }
-
-  /** Reads a folder and all below it. `isCounted` tells that an ignored folder above has been found small enough. */
-  async #visit(pass: Pass, directory: Directory, isCounted = false): Promise<void> {
-    pass.visited.add(directory);
-    const place = this.#place(directory);
-    this.#watcher.watch(directory, place, directory.device);
-    const names = namesIn(place);
-    // What an unreadable folder holds is taken to be as it was.
-    if (!names) return;
-    this.#coverage.enter(directory, place, names);
-    const listed = new Set(directory.entries.size ? names : []);
-    for (const name of directory.entries.keys()) {
-      if (listed.has(name)) continue;
-      this.#dropChild(pass, directory, name);
-      this.#set(pass, directory, name, undefined);
-    }
-    await this.#examineAll(pass, directory, names, isCounted, true);
-  }
-
-  async #examineAll(
-    pass: Pass,
-    directory: Directory,
-    names: Iterable<string>,
-    isCounted: boolean,
-    isListed = false,
-  ): Promise<void> {
-    const prefix = this.#place(directory) + sep;
-    let count = 0;
-    for (const name of names) {
-      if (count++ % 64 === 0 && isSliceOver()) await nextSlice(this.#closing.signal);
-      const path = childPath(directory.path, name);
-      if (this.#coverage.skips(directory, path)) continue;
-      const stats = isListed ? statOf(prefix + name) : statInside(prefix + name);
-      if (stats?.isDirectory()) {
-        await this.#examineFolder(pass, directory, name, stats, isCounted);
-        continue;
+  /**
+   * Examines some names in a folder, or else all, and all that lies below them. Each step is taken for many folders
+   * before the next, since code that runs between calls to the system takes twice as long.
+   */
+  async #walk(pass: Pass, directory: Directory, names?: Set<string>): Promise<void> {
+    const start = { directory, isNew: false };
+    let found = names ? this.#found(start, [...names], false) : await this.#list(pass, [start]);
+    const folders: FoundFolder[] = [];
+    while (true) {
+      for (let at = 0; at < found.length; at += NAMES_AT_ONCE) {
+        const some = found.slice(at, at + NAMES_AT_ONCE);
+        this.#examine(pass, some, await mapInSlices(some, statFound, this.#closing.signal), folders);
       }
-      this.#dropChild(pass, directory, name);
-      const was = directory.entries.get(name);
-      if (!stats) this.#set(pass, directory, name, undefined);
-      else if (!was || stampIn(was) !== stampOf(stats) || (isContent(was) && was.racy)) {
-        const file = { directory, name, size: stats.size, hash: undefined, state: undefined };
-        pass.files.push(file);
-        pass.clean.add(file, path, stats);
-        if (!isListed && stats.nlink > 1 && !directory.repository) pass.sawHardLink = true;
-      }
+      if (!folders.length) return;
+      const opened = folders.splice(-FOLDERS_AT_ONCE).flatMap((folder) => this.#examineFolder(pass, folder) ?? []);
+      found = await this.#list(pass, opened);
     }
   }
 
-  async #examineFolder(
-    pass: Pass,
-    directory: Directory,
-    name: string,
-    stats: Stats,
-    isCounted: boolean,
-  ): Promise<void> {
+  async #list(pass: Pass, opened: Opened[]): Promise<Found[]> {
+    for (const { directory } of opened) this.#watcher.watch(directory, directory.place, directory.device);
+    const listings = await mapInSlices(opened, ({ directory }) => namesIn(directory.place), this.#closing.signal);
+    const found: Found[] = [];
+    opened.forEach((folder, at) => {
+      const [{ directory }, names] = [folder, listings[at]];
+      pass.visited.add(directory);
+      // What an unreadable folder holds is taken to be as it was.
+      if (!names) return;
+      this.#coverage.enter(directory, names);
+      for (const name of directory.entries.missingFrom(names)) {
+        this.#dropChild(pass, directory, name);
+        this.#set(pass, directory, name, undefined);
+      }
+      this.#found(folder, names, true, found);
+    });
+    return found;
+  }
+
+  #found(parent: Opened, names: string[], isListed: boolean, found: Found[] = []): Found[] {
+    const skips = this.#coverage.skipsIn(parent.directory);
+    for (const name of names) if (!skips?.(name)) found.push({ parent, name, isListed });
+    return found;
+  }
+
+  #examine(pass: Pass, found: Found[], allStats: (Stats | undefined)[], folders: FoundFolder[]): void {
+    found.forEach((one, at) => {
+      const stats = allStats[at];
+      if (stats?.isDirectory()) folders.push({ parent: one.parent, name: one.name, stats });
+      else this.#examineFile(pass, one, stats);
+    });
+  }
+
+  #examineFile(pass: Pass, { parent: { directory }, name, isListed }: Found, stats: Stats | undefined): void {
+    this.#dropChild(pass, directory, name);
+    if (!stats) this.#set(pass, directory, name, undefined);
+    else if (!directory.entries.isUnchanged(name, stats)) {
+      const file = { directory, name, size: stats.size, hash: undefined, state: undefined, hasRow: undefined };
+      pass.files.push(file);
+      pass.clean.add(file, stats);
+      if (!isListed && stats.nlink > 1 && !directory.repository) pass.sawHardLink = true;
+    }
+  }
+
+  /** Gives the folder if it is to be looked into. */
+  #examineFolder(pass: Pass, { parent, name, stats }: FoundFolder): Opened | undefined {
+    const { directory } = parent;
     if (name === "objects" && directory.path === directory.repository) {
       if (directory.entries.get(name)?.kind !== "objects") this.#set(pass, directory, name, { kind: "objects" });
-      return;
+      return undefined;
     }
-    const place = this.#place(directory) + sep + name;
     const was = directory.entries.get(name);
     const known = directory.children.get(name);
+    const child = known ?? new Directory(name, directory);
+    child.standing = undefined;
     const wasUnseen = isUnkeptFolder(was) ? was : undefined;
     const isSettled = wasUnseen && (!pass.isBaseline || wasUnseen.stamp === stampOf(stats));
-    const verdict = this.#coverage.judge(directory, name, place, !known && !isCounted && !isSettled);
-    let reason = isSettled ? wasUnseen.reason : known && !pass.isBaseline ? undefined : verdict.reason;
+    let reason = isSettled ? wasUnseen.reason : undefined;
+    if (!isSettled && (!known || pass.isBaseline))
+      reason = this.#coverage.reasonToLeave(directory, child, !known, parent.isNew);
     if (!known && !isSettled) {
-      if (this.#coverage.isOtherWorktree(place, statOf(`${place}${sep}.git`))) reason = REASONS.worktree;
+      if (this.#coverage.isOtherWorktree(child.place, statOf(`${child.place}${sep}.git`))) reason = REASONS.worktree;
       else if (this.#size + pass.files.length > MAX_PATHS) reason ??= REASONS.tooMany;
     }
     if (reason) {
       this.#dropChild(pass, directory, name);
       const state = unkept(stats, reason, reason === REASONS.tooMany ? undefined : "");
       if (keyOf(state) !== keyOf(was) || reason !== wasUnseen?.reason) this.#set(pass, directory, name, state);
-      return;
+      return undefined;
     }
-    const child = known ?? new Directory(name, directory);
-    directory.children.set(name, child);
-    Object.assign(child, { isIgnored: verdict.isIgnored, isGenerated: verdict.isGenerated, device: stats.dev });
-    const state = folderState(stats);
-    if (keyOf(state) !== keyOf(was)) this.#set(pass, directory, name, state);
-    await this.#visit(pass, child, isCounted || (!known && verdict.isIgnored));
+    if (!known) directory.children.set(name, child);
+    child.device = stats.dev;
+    if (was?.kind !== "folder" || was.mode !== permissionsOf(stats))
+      this.#set(pass, directory, name, folderState(stats));
+    return { directory: child, isNew: !known };
   }
 
   /** Forgets all that lay in a folder. */
@@ -259,8 +305,8 @@ export class Tree {
     const child = directory.children.get(name);
     if (!child) return;
     // One that comes from a snapshot has not been entered.
-    if (!child.rules && !child.repository) this.#coverage.enter(child, this.#place(child), [...child.entries.keys()]);
-    for (const inner of [...child.entries.keys()]) {
+    if (!child.rules && !child.repository) this.#coverage.enter(child, child.entries.names());
+    for (const inner of child.entries.names()) {
       this.#dropChild(pass, child, inner);
       this.#set(pass, child, inner, undefined);
     }
@@ -269,20 +315,37 @@ export class Tree {
     directory.children.delete(name);
   }
 
+  #objectsIfKept(common: string): KeptObjects | undefined {
+    return this.stateAt(`${pathFrom(this.workspace.root, common)}/objects`) && this.#keeper.objectsOf(common);
+  }
+
+  #link(objects: KeptObjects): Promise<void> {
+    return objects.add(this.workspace.maxBytes / 4);
+  }
+
+  #keepObjectsEarly(pass: Pass, common: string): KeptObjects | undefined {
+    const objects = this.#objectsIfKept(common);
+    if (!objects) return undefined;
+    const linking = this.#link(objects);
+    // A failure is thrown once the reading is over.
+    linking.catch(() => {});
+    pass.linking.push(linking);
+    return objects;
+  }
+
   async #keepFiles(pass: Pass): Promise<void> {
-    const { root, maxBytes } = this.workspace;
+    const { root } = this.workspace;
+    await Promise.all(pass.linking);
     for (const { directory } of pass.files) if (directory.repository) pass.repositories.add(directory.repository);
     const present = [...pass.repositories].filter((repository) => this.stateAt(`${repository}/objects`));
-    const linked = Promise.all(present.map((path) => this.#keeper.objectsOf(join(root, path)).add(maxBytes / 4)));
-    const isKept = (common: string): boolean => !!this.stateAt(`${pathFrom(root, common)}/objects`);
-    await Promise.all([
-      linked,
-      pass.clean.verify((common) => (isKept(common) ? this.#keeper.objectsOf(common) : undefined)),
-    ]);
+    const linked = Promise.all(present.map((path) => this.#link(this.#keeper.objectsOf(join(root, path)))));
+    await Promise.all([linked, pass.clean.verify((common) => this.#objectsIfKept(common))]);
 
-    for (const { directory, name, state } of pass.files) if (state) this.#set(pass, directory, name, state);
+    const others = pass.files.filter(({ hasRow }) => !hasRow);
+    this.#size += pass.files.length - others.length;
+    for (const { directory, name, state } of others) if (state) this.#set(pass, directory, name, state);
     let room = pass.maxRead ?? Infinity;
-    for (const file of pass.files.filter(({ state }) => !state).sort((a, b) => a.size - b.size)) {
+    for (const file of others.filter(({ state }) => !state).sort((a, b) => a.size - b.size)) {
       if (isSliceOver()) await nextSlice(this.#closing.signal);
       if (!file.hash) room -= file.size;
       if (room < 0) this.#watcher.mark(file.directory, file.name);

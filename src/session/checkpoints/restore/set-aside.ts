@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { groupBy } from "../../../util/groups.ts";
 import { startJournal } from "../entry.ts";
 import { parseIndex } from "../git/index-file.ts";
-import { KeptObjects } from "../git/objects.ts";
+import { asLines, KeptObjects } from "../git/objects.ts";
 import type { Journal, RestoreLine } from "../journal.ts";
 import { isSliceOver, nextSlice } from "../slices.ts";
 import { type Change, type Content, isContent, isSame } from "../state.ts";
@@ -99,7 +99,7 @@ async function keepObjects(
   const named = commits.flat().filter((hash) => /^[0-9a-f]{40,64}$/.test(hash));
   const isComingBack = changes.some(({ after }) => after?.kind === "objects");
   const lacks = async (hashes: string[], folder: string): Promise<boolean | undefined> =>
-    hashes.length ? (await objects.sizesOf(hashes, [folder]))?.some(Number.isNaN) : false;
+    hashes.length ? (await objects.sizesIn(folder).end(asLines(hashes)))?.some(Number.isNaN) : false;
   if (!isComingBack && (await lacks([...named, ...blobs.flat()], objects.original)) === false) return false;
   // A partial clone lacks blobs by design, so only a missing commit stops the restore.
   if (await lacks(named, objects.folder))
