@@ -67,7 +67,8 @@ test("the embedded model becomes the default after a yes, and nothing is downloa
   await rein.press(KEYS.up + KEYS.enter, "your default model?");
   expect(await rein.press(KEYS.enter, "Welcome to Rein")).toContain("no model");
   await rein.press(KEYS.up + KEYS.enter, "your default model?");
-  await rein.press(KEYS.down + KEYS.enter, "Optional features");
+  expect(await rein.press(KEYS.down + KEYS.enter, "Optional features")).not.toContain("Ready.");
+  await rein.press(KEYS.enter, "Ready. Type what you want done");
   await expect.poll(() => existsSync(join(rein.agentDir, "settings.json"))).toBe(true);
   await open(rein).waitFor(/of 32.8k +Qwen/);
   expect(existsSync(join(rein.home, ".cache/rein/models"))).toBe(false);

@@ -56,8 +56,7 @@ export async function setUp(app: Host): Promise<void> {
     if (!way) break;
     await app.attempt(way.take);
   } while (!app.session.model);
-  if (isFirst && app.session.model) app.say("Ready. Type what you want done, and press Enter.");
-  else if (isFirst) app.say("There is no model yet. /setup offers the ways to one again.", "warning");
+  if (!app.session.model) app.say("There is no model yet. /setup offers the ways to one again.", "warning");
 }
 
 function foundKeys(app: Host): Way[] {

@@ -3,11 +3,11 @@ import { referenceOf } from "../../../ai/models/match.ts";
 import { worktreeAt } from "../../../disk/worktrees.ts";
 import type { HostWith } from "../commands/host.ts";
 import { warnOfCredential } from "./credential.ts";
-import { greetNewcomer } from "./newcomer.ts";
+import { type FirstPrompts, greetNewcomer } from "./newcomer.ts";
 
 type Host = HostWith<"options" | "activity" | "outbox" | "transcript" | "setUp" | "reload">;
 
-type Step = (app: Host, options: { signIn?: boolean }) => unknown;
+type Step = (app: Host, options: { signIn?: boolean } & FirstPrompts) => unknown;
 
 /** What happens between the first frame and the first prompt, in order. A step that does not apply loads nothing. */
 export const START_STEPS: Step[] = [
