@@ -2,11 +2,11 @@
 
 import type {
   CheckpointList,
-  FileChange,
   LeftOut,
   ListedCheckpoint,
   RestoreOptions,
   RestoreReport,
+  WorkspaceDiff,
 } from "../session/checkpoints/types.ts";
 import { counted, oneLine, printable } from "../util/text.ts";
 
@@ -21,15 +21,22 @@ export function listed(title: string, items: string[], limit = 20): string[] {
 
 const withReason = ({ path, reason }: LeftOut): string => `${path} (${reason})`;
 
-export const describeLeftOut = (leftOut: LeftOut[], limit = 50): string[] =>
+const describeLeftOut = (leftOut: LeftOut[], limit = 50): string[] =>
   listed("Left out, so any change there stays:", leftOut.map(withReason), limit);
 
-export const describeIgnored = (ignored: FileChange[]): string[] =>
-  listed(
+export const CHANGED_ELSEWHERE =
+  "What the session changed before it moved into or out of a worktree is not shown. Merged work is in git's log.";
+
+/** What a diff's patches do not show. */
+export const describeUnshown = ({ ignored, leftOut, hasMoved }: WorkspaceDiff): string[] => [
+  ...listed(
     "Also changed, and ignored by git:",
     ignored.map(({ path }) => path),
     10,
-  );
+  ),
+  ...describeLeftOut(leftOut),
+  ...(hasMoved ? [CHANGED_ELSEWHERE] : []),
+];
 
 export function describeRestore(report: RestoreReport, isPreview = false, limit = 50): string[] {
   const { restored, git, edited, unsure, leftOut, failed, running = [] } = report;

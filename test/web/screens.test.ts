@@ -228,5 +228,7 @@ describe.skipIf(!hasChromium || !hasSandbox)("in Chromium", () => {
     await until(
       async () => (await page.locator(".group").allInnerTexts()).join().match(/^project|Finish/g)?.length === 2,
     );
+    await follow(page, "Changes");
+    await shown(page, "Merged work is in git's log.");
   });
 });

@@ -120,7 +120,7 @@ test("/worktree takes the conversation along, its undo stays in there, and disca
   expect(rein.requests.at(-1).text).toContain("first-done");
   await rein.run("/diff", /1 file changed\.\s+b\.txt/);
   await rein.run("/worktree keep", "Kept the worktree side");
-  await rein.run("/diff", /1 file changed\.\s+a\.txt/);
+  await rein.run("/diff", /1 file changed\.\s+a\.txt.*\s+What the session changed before it moved/);
   await rein.run("/undo list", "To bring one back");
   expect(rein.screen()).not.toContain("pruned");
   await rein.run("/undo", "does not reach across a move");

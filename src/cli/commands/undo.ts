@@ -4,13 +4,7 @@ import { parseArgs as parseFlags } from "node:util";
 import { canonical, isBelow } from "../../disk/folders.ts";
 import { worktreesOf } from "../../disk/worktrees.ts";
 import { forStdout } from "../../frontends/output.ts";
-import {
-  describeIgnored,
-  describeLeftOut,
-  describeList,
-  describeRestore,
-  listed,
-} from "../../frontends/restore-report.ts";
+import { describeList, describeRestore, describeUnshown, listed } from "../../frontends/restore-report.ts";
 import { SessionManager } from "../../log/session-manager.ts";
 import { SessionBusyError } from "../../log/store.ts";
 import { createAgentSession } from "../../sdk/create.ts";
@@ -125,7 +119,7 @@ async function printDiff(checkpoints: Reader, { json }: Flags): Promise<number> 
   const patch = diff.files.map((file) => file.patch).join("");
   if (json) printJson(diff);
   else process.stdout.write(forStdout(patch));
-  const notes = [...describeIgnored(diff.ignored), ...describeLeftOut(diff.leftOut)];
+  const notes = describeUnshown(diff);
   if (!json && notes.length) console.error(notes.join("\n"));
   return 0;
 }

@@ -54,6 +54,8 @@ export interface WorkspaceDiff {
   /** What commands did to files that git ignores. */
   ignored: FileChange[];
   leftOut: LeftOut[];
+  /** Present if the session also changed files in another folder, before a move into or out of a worktree. */
+  hasMoved?: true;
 }
 
 export interface ListedCheckpoint {

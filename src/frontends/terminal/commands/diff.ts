@@ -2,7 +2,7 @@ import { join } from "node:path/posix";
 import type { FilePatch } from "../../../git/diff.ts";
 import { wrapTextWithAnsi } from "../../../tui/text/wrap.ts";
 import { counted, oneLine } from "../../../util/text.ts";
-import { describeIgnored, describeLeftOut, listed } from "../../restore-report.ts";
+import { describeUnshown, listed } from "../../restore-report.ts";
 import { getLanguageFromPath } from "../views/code/grammars.ts";
 import { drawDiff } from "../views/diff/draw.ts";
 import { type DiffRow, parsePatch } from "../views/diff/rows.ts";
@@ -15,15 +15,15 @@ const MOST_LINES_BESIDE_OTHERS = 500;
 
 export async function diff(app: HostWith<"transcript">, argument: string): Promise<void> {
   const [, last, path] = /^\s*(last(?:\s+|$))?@?(.*?)\s*$/is.exec(argument) ?? [];
-  const { files, ignored, leftOut } = await app.session.checkpoints.diff(last ? "prompt" : "session");
-  const wanted = files.filter((file) => !path || `/${file.path}/`.includes(join("/", path, "/")));
+  const changes = await app.session.checkpoints.diff(last ? "prompt" : "session");
+  const wanted = changes.files.filter((file) => !path || `/${file.path}/`.includes(join("/", path, "/")));
   if (path && !wanted.length) throw new Error(`No changed file matches ${path}. /diff takes "last", a path, or both.`);
   const isCut = showPatches(app, wanted);
   const summary = wanted.length
     ? listed(`${counted(wanted.length, "file")} changed.`, wanted.map(withCounts))
-    : ["No file has been changed."];
+    : [`No file has been changed${changes.hasMoved ? " here" : ""}.`];
   const rest = isCut ? ['/diff PATH shows one file, and "rein undo --diff" prints all of it.'] : [];
-  app.say([...summary, ...rest, ...describeIgnored(ignored), ...describeLeftOut(leftOut)].join("\n"));
+  app.say([...summary, ...rest, ...describeUnshown(changes)].join("\n"));
 }
 
 function withCounts({ path, patch }: FilePatch): string {

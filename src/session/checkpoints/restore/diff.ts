@@ -47,6 +47,7 @@ export async function diff(host: SavedCheckpoints, scope: "session" | "prompt"):
       ...summarize(workspace, history.leftOut).filter(({ reason }) => reason !== REASONS.generated),
       ...others.sort(byPath).map(({ path }) => byOthers(path)),
     ],
+    ...(entriesAfter(log, since).length > entries.length && { hasMoved: true }),
   };
 }
 

@@ -2,6 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useMemo, useRef } from "preact/hooks";
 import type { WorkspaceDiff } from "../../../../session/checkpoints/types.ts";
 import { counted } from "../../../../util/text.ts";
+import { CHANGED_ELSEWHERE } from "../../../restore-report.ts";
 import { attempt } from "../parts/dialogs.tsx";
 import { IconButton } from "../parts/icons.tsx";
 import { Empty, Loading, useLoaded } from "../parts/loading.tsx";
@@ -26,12 +27,19 @@ const prefersSplit = kept("split", false);
 async function load(
   { id }: OpenSession,
   scope: string,
-): Promise<{ files: File[]; worktree?: Worktree; leftOut: number }> {
+): Promise<{ files: File[]; worktree?: Worktree; leftOut: number; hasMoved?: boolean }> {
   const worktree = offers("get_worktree") ? await command(id, "get_worktree") : undefined;
-  const { files, leftOut = [] } = await (worktree && scope === "session"
-    ? command(id, "get_worktree_diff")
-    : command(id, "get_diff", { scope }));
-  return { worktree, leftOut: leftOut.length, files: files.map((file: File) => ({ ...file, ...tally(file.patch) })) };
+  const {
+    files,
+    leftOut = [],
+    hasMoved,
+  } = await (worktree && scope === "session" ? command(id, "get_worktree_diff") : command(id, "get_diff", { scope }));
+  return {
+    worktree,
+    hasMoved,
+    leftOut: leftOut.length,
+    files: files.map((file: File) => ({ ...file, ...tally(file.patch) })),
+  };
 }
 
 const Tally = ({ added, removed }: { added: number; removed: number }) => (
@@ -137,7 +145,7 @@ export function Changes({ session }: { session: OpenSession }) {
 function RecordedChanges({ session }: { session: OpenSession }) {
   const scope = route.value.query.get("scope") === "prompt" ? "prompt" : "session";
   const { data, standIn } = useLoaded("the changes", () => load(session, scope), [session.revision.value, scope]);
-  const { files = [], worktree, leftOut } = data ?? {};
+  const { files = [], worktree, leftOut, hasMoved } = data ?? {};
   const comments = commentsOf(session.id);
   const linkTo = (query: Record<string, string>): string => sessionLink(session.id, "changes", { scope, ...query });
   const sum = (part: "added" | "removed"): number => files.reduce((sum, file) => sum + file[part], 0);
@@ -194,6 +202,10 @@ function RecordedChanges({ session }: { session: OpenSession }) {
         standIn
       ) : files.length ? (
         <Files files={files} comments={comments} linkTo={({ path }) => linkTo({ file: path })} />
+      ) : hasMoved ? (
+        <Empty title="No changes in this folder">
+          <p>{CHANGED_ELSEWHERE}</p>
+        </Empty>
       ) : (
         <Empty title={scope === "prompt" ? "No changes by the last prompt" : "No changes by this session"}>
           <p>Files that the agent changes show up here, for you to review and comment on.</p>
