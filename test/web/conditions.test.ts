@@ -11,6 +11,7 @@ import { held, promptsOf } from "../terminal/support.ts";
 import { reinWeb } from "./rein-web.ts";
 import {
   composer,
+  expectAccessible,
   follow,
   hasChromium,
   press,
@@ -92,6 +93,31 @@ describe.skipIf(!hasChromium)("in Chromium", () => {
     await press(page, "Put them back");
     await shown(page, "changed meanwhile");
     expect([place.read("one"), place.read("two")]).toEqual(["x", "x"]);
+  });
+
+  test("on a phone, a wide table scrolls and keeps its words whole", async () => {
+    const table = `| Code | Before | After |\n|-|-|-|\n| 201 | ${"LONG_NAME_".repeat(4)} | Created |`;
+    const page = await saved([user("Compare"), assistant(table)]);
+    await expectAccessible(page, "Created");
+    await page.setViewportSize({ width: 375, height: 667 });
+    const linesOf = (cell) => {
+      const range = new Range();
+      range.selectNodeContents(cell);
+      return range.getClientRects().length;
+    };
+    for (const cell of await page.getByRole("cell").all()) expect(await cell.evaluate(linesOf)).toBe(1);
+  });
+
+  test("an error goes away with the next try", async () => {
+    const place = await world("Started.");
+    const page = await visit(browser, (await reinWeb(place)).address);
+    await page.getByLabel("Folder", { exact: true }).fill("~/misspelt");
+    await say(page, "Start");
+    await shown(page, "There is no folder");
+    await page.getByLabel("Folder", { exact: true }).fill(place.cwd);
+    await press(page, "Send");
+    await shown(page, "Started.");
+    expect(await page.getByText("There is no folder").count()).toBe(0);
   });
 
   test("a fork gives back its prompt with the image", async () => {

@@ -1,4 +1,4 @@
-import { Marked } from "marked";
+import { Marked, Renderer } from "marked";
 import { code } from "../code.ts";
 import { escapeHtml, Html, html } from "../html.ts";
 
@@ -18,6 +18,10 @@ const parser = new Marked({
   renderer: {
     html: (token) => escapeHtml(token.text),
     code: (token) => code(token.text, token.lang?.split(/\s/)[0]).markup,
+    // A wide table scrolls, also for someone who has only a keyboard.
+    table(token) {
+      return Renderer.prototype.table.call(this, token).replace("<table", '<table tabindex="0"');
+    },
     checkbox: ({ checked }) => (checked ? "☑ " : "☐ "),
     image: (token) => link(token.href, html`${token.text || token.href}`),
     link(token) {

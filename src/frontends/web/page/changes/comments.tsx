@@ -38,6 +38,7 @@ export function CommentBox({ comments, comment }: { comments: Comments; comment:
   useLayoutEffect(() => {
     if (focused.value !== place) return;
     field.current?.focus();
+    field.current?.parentElement?.scrollIntoView({ block: "nearest" });
     focused.value = undefined;
   }, [focused.value]);
   function replace(text?: string): void {

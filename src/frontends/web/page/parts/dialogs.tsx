@@ -31,12 +31,20 @@ export function toast(text: string, options: Omit<Toast, "text"> = {}): void {
   setTimeout(dismiss, shown.isError ? 20_000 : 6000, shown);
 }
 
-/** For a button: a failure becomes a sentence on the screen. */
+let lastFailure: Toast | undefined;
+
+export function showFailure(error: unknown): void {
+  toast(messageOf(error), { isError: true });
+  lastFailure = toasts.peek().at(-1);
+}
+
+/** For a button: a failure becomes a sentence on the screen, which the next attempt takes away. */
 export const attempt = (work: () => unknown) => async (): Promise<void> => {
+  if (lastFailure) dismiss(lastFailure);
   try {
     await work();
   } catch (error) {
-    toast(messageOf(error), { isError: true });
+    showFailure(error);
   }
 };
 

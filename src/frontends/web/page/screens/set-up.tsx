@@ -4,7 +4,7 @@ import { useEffect } from "preact/hooks";
 import type { AuthEvent } from "../../../../ai/auth/types.ts";
 import { counted } from "../../../../util/text.ts";
 import type { SignInProgress, WaysToAModel } from "../../records.ts";
-import { ask, attempt, choose, toast } from "../parts/dialogs.tsx";
+import { ask, attempt, choose, showFailure, toast } from "../parts/dialogs.tsx";
 import { BackLink } from "../parts/icons.tsx";
 import { useLoaded } from "../parts/loading.tsx";
 import { QuestionForm } from "../parts/question.tsx";
@@ -52,11 +52,11 @@ function OnThisMachine() {
   useEffect(() => {
     if (state === "done") void attempt(finish)();
     if (state !== "running") return;
-    const look = attempt(async () => {
+    async function look(): Promise<void> {
       const now = await request("setup/progress");
       if (progress.value) progress.value = now;
-    });
-    const timer = setInterval(look, 300);
+    }
+    const timer = setInterval(() => look().catch(showFailure), 300);
     return () => clearInterval(timer);
   }, [state]);
   if (!data) return standIn;
