@@ -100,6 +100,17 @@ test("a miss shows the nearest passage and its line; an ambiguous or failing edi
   expect(place.read("a")).toBe(source);
 });
 
+test("a miss finds its like in a part of a long line, however far along", async () => {
+  const long = "  if (code < 100 || code > 999) throw new RangeError('An invalid status. Use one from 100 to 999.');";
+  const prose = `${"Many words come first. ".repeat(40)}The cache is kept for a week. ${"More follow. ".repeat(40)}`;
+  const place = await toolWorld({ a: ` *         if (yes) {\n${long}\nThe cache.\n${prose}\n` });
+  const misses = ["if (code < 100 ||  code > 999)", "The cache is kept for one week."];
+  expect(await place.run([misses.map((oldText) => edit("a", oldText, "x"))])).toEqual([
+    refusal(`line 2:\n${long}`),
+    refusal("first. The cache is kept for a week. More"),
+  ]);
+});
+
 test("edits sent as JSON strings, alone, or beside the path are applied", async () => {
   const place = await toolWorld({ a: "a b c d e f\n" });
   const change = (letter) => ({ oldText: letter, newText: letter.toUpperCase() });
