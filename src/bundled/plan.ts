@@ -10,6 +10,7 @@ const USUAL_FILE = "PLAN.md";
 const TOOL = "submit_plan";
 const APPROVE = "Approve, and carry it out";
 const REVISE = "Ask for changes";
+const PLANNING = "Plan mode: the workspace is read-only until /plan approve or /plan off.";
 /** Tools that act only through the sandbox, or through other tools. */
 const CONFINED = `read write edit grep find ls bash powershell job ask todo subagent codemode tool_search ${TOOL}`;
 
@@ -65,12 +66,10 @@ export default function plan(rein: ExtensionAPI): void {
         throw new Error(`There is no ${file} to approve. Ask for a plan, or end plan mode with /plan off.`);
       }
       await set(word !== "off" && word !== "approve", ctx);
-      if (word === "approve") rein.sendUserMessage(`I approve ${file}. Read it as it is now, and carry it out.`);
-      else if (word !== "on" && word !== "off") rein.sendUserMessage(typed);
-      else
-        ctx.ui.notify(
-          planning ? "Plan mode: the workspace is read-only until you approve a plan." : "Plan mode is off.",
-        );
+      if (word === "approve") return rein.sendUserMessage(`I approve ${file}. Read it as it is now, and carry it out.`);
+      // A model may stop without submitting a plan, and then no question shows the way out.
+      ctx.ui.notify(planning ? PLANNING : "Plan mode is off.");
+      if (word !== "on" && word !== "off") rein.sendUserMessage(typed);
     },
   });
 

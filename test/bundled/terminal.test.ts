@@ -30,6 +30,7 @@ test("they are offered once", async () => {
 test("/plan works while its feature is off, and the plan is approved with one key", async () => {
   const rein = await app([call("submit_plan", { markdown: "1. Rename the flag" }), "Doing it."]);
   await rein.run("/plan rename it", "Approve, and carry it out");
+  expect(rein.output()).toContain("until /plan approve or /plan off");
   expect(rein.screen()).toMatch(/Rename the flag.*plan mode/s);
   await rein.press(KEYS.enter, "Doing it.");
   expect(rein.screen()).not.toContain("plan mode\n");
