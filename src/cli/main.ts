@@ -30,7 +30,7 @@ async function dispatch(words: string[]): Promise<number> {
     return printing(() => void process.stdout.write(`rein ${subcommand.usage}\n\n${subcommand.help}.\n`));
   if (subcommand) return printing(async () => (await subcommand.load()).run(rest));
 
-  const args = parseArgs(words);
+  const args = parseArgs(first === "help" && !rest.length ? ["--help"] : words);
   thisProcess.hasBudget = Boolean(args.maxCost || args.maxTurns);
   if (args.offline) process.env.PI_OFFLINE = "1";
   if (args.version) return printing(() => void process.stdout.write(`${VERSION}\n`));

@@ -123,6 +123,12 @@ describe("output", () => {
     expect([code, stdout.includes("rein ")]).toEqual([0, true]);
   });
 
+  test("rein help is the help, and a longer prompt that starts so is a prompt", async () => {
+    const { rein, requests } = await world("Gladly.");
+    expect([(await rein(["help"])).stdout, requests]).toEqual([expect.stringContaining("--max-cost"), []]);
+    expect((await rein(["help", "me"])).stdout).toContain("Gladly.");
+  });
+
   test("--version is the package's", async () => {
     const { version } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
     expect((await (await world()).rein(["-v"])).stdout).toBe(`${version}\n`);
