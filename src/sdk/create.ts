@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import type { AuthStorage } from "../ai/auth/storage.ts";
 import { findInitialModel, noModelMessage } from "../ai/models/initial.ts";
 import type { ModelRegistry } from "../ai/models/registry.ts";
@@ -112,8 +113,10 @@ export async function createAgentSession(
 
     const services = { cwd, agentDir, settingsManager, modelRuntime, resourceLoader, diagnostics: [] };
     const created = await createAgentSessionFromServices({ ...options, services, sessionManager });
-    if (!options.modelRuntime && !options.modelRegistry)
-      created.session.core.onClose.add(() => void modelRuntime.dispose());
+    const { core, sandbox } = created.session;
+    if (options.cwd && !existsSync(cwd) && !["docker", "ssh", "custom"].includes(sandbox.backend))
+      core.warning ??= `The session started in ${cwd}, which did not exist. Check the option cwd.`;
+    if (!options.modelRuntime && !options.modelRegistry) core.onClose.add(() => void modelRuntime.dispose());
     return { ...created, [Symbol.asyncDispose]: () => created.session.close() };
   } catch (error) {
     await opened?.close();

@@ -145,6 +145,12 @@ test("maxTurns stops between requests, and the session can be continued", async 
   expect(await session.prompt("go on", { budget: { maxTurns: 1 } })).toMatchObject({ ok: true, text: "Done." });
 });
 
+test("a misspelt cwd comes back as a warning", async () => {
+  const { open, path } = await sdkWorld("Done.");
+  const session = await open({ cwd: path("misspelt") });
+  expect((await session.prompt("go")).warning).toContain("misspelt, which did not exist");
+});
+
 test("maxCost on a model without prices comes back with a warning", async () => {
   const { session } = await sdkSession("ok");
   expect((await session.prompt("go", { budget: { maxCost: 1 } })).warning).toContain("has no prices");
