@@ -117,7 +117,7 @@ describe.each(Object.entries(kinds))("%s", (_name, create) => {
     expect((await run("echo 'open")).code).toBe(2);
     expect((await run("kill -9 $$")).code).toBe(137);
     expect((await run("kill 0")).code).toBe(143);
-    expect((await run("true", { cwd: "/no/such/folder" })).output).toContain("/no/such/folder");
+    expect((await run("true", { cwd: "/no/such/folder" })).output).toMatch(/\/no\/such\/folder.*\nNothing ran/);
     expect((await run(`wc -c <<'END'\n${"x".repeat(140_000)}\nEND`)).output.trim()).toBe("140001");
   });
 

@@ -19,7 +19,7 @@ export function changedVariables(from: Variables, to: Variables): Variables {
 
 /** Shell statements that enter a folder and change variables. */
 export function enter(cwd: string, changes: Variables = {}): string {
-  let script = `cd -- ${quote(cwd)} || exit; `;
+  let script = `cd -- ${quote(cwd)} || { echo Nothing ran: the working folder cannot be entered. >&2; exit 1; }; `;
   for (const [name, value] of Object.entries(changes)) {
     if (/^[A-Za-z_]\w*$/.test(name))
       script += value === undefined ? `unset ${name}; ` : `export ${name}=${quote(value)}; `;
