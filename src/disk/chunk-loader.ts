@@ -16,7 +16,10 @@ export function chunkLoader(folder: string, build: string): (specifier: string) 
   const nodeRequire = createRequire(prefix);
   // Node applies source maps only to what it has loaded itself.
   if (process.versions.bun || process.sourceMapsEnabled) return nodeRequire;
-  const cache = `${cacheRoot(folder)}${sep}${build}-${process.version}-${process.arch}${sep}`;
+  const release = `${sep}${build}-${process.version}-${process.arch}${sep}`;
+  // Whoever can write beside the chunks can change them too, so that place is as safe as any.
+  const shared = `${prefix}.cache${release}`;
+  const cache = isWritable(folder) ? shared : `${cacheDir()}${sep}v8${release}`;
   const loaded: { name: string; script: Script; cachedSize: number }[] = [];
   let willSave = false;
   // A run that is still hard at work is not held up, unless it has found a chunk missing from the cache.
@@ -31,7 +34,7 @@ export function chunkLoader(folder: string, build: string): (specifier: string) 
     if (known) return known.exports;
 
     const name = basename(path);
-    const cachedData = readBytecode(cache + name);
+    const cachedData = readBytecode(cache + name) ?? readBytecode(shared + name);
     const source = `(function(exports,require,module,__filename,__dirname){${readFileSync(path, "utf8")}\n})`;
     const script = new Script(source, { filename: path, cachedData });
     const cachedSize = cachedData && !script.cachedDataRejected ? cachedData.length : 0;
@@ -73,12 +76,11 @@ export function chunkLoader(folder: string, build: string): (specifier: string) 
   return load;
 }
 
-/** Whoever can write beside the chunks can change them too, so that place is as safe as any. */
-function cacheRoot(folder: string): string {
+function isWritable(folder: string): boolean {
   try {
     accessSync(folder, constants.W_OK);
-    return `${folder}${sep}.cache`;
+    return true;
   } catch {
-    return `${cacheDir()}${sep}v8`;
+    return false;
   }
 }
