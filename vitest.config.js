@@ -17,7 +17,7 @@ const scenarios = [
   "test/{day,web}/*.test.ts",
   "test/hosted/{team,failures,work,jobs}.test.ts",
   "test/network/{clients,proxy}.test.ts",
-  "test/worktrees/{command,sessions}.test.ts",
+  "test/worktrees/{command,keeping,sessions}.test.ts",
   "test/{bundled/browser,sessions/export}.test.ts",
   "test/{cli/install,config/packages,mcp/reference,sandbox/large-home}.test.ts",
 ];

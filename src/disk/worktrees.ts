@@ -19,6 +19,8 @@ export interface Worktree {
   start: string;
   /** The untracked paths that were copied from the project. They are never merged. */
   copied: string[];
+  /** What git would call their contents, which are not merged under another name either. */
+  copiedBlobs?: string[];
   /** When its files were complete. */
   readyAt?: number;
   isSetUp?: boolean;

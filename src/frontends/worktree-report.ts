@@ -19,11 +19,14 @@ export function describeWork({ files, commits, unmergeable }: Work): string {
 }
 
 export function describeMerge({ name, path }: Worktree, outcome: MergeOutcome): string {
-  const { merged, into, conflicts, left, setAside, withoutCopies } = outcome;
+  const { merged, into, conflicts, left, setAside, withoutCopies, unpushed } = outcome;
   if (!merged) return `${name} conflicts with ${into} in ${somePaths(conflicts)}. The main checkout is untouched.`;
   const stays = ` It stays in ${abbreviateHome(path)}, for what no merge brings: ${somePaths(left)}.`;
   const without = withoutCopies ? `, without the copies that it had committed: ${somePaths(withoutCopies)}` : "";
-  return `Merged ${name} into ${into}${without}.${left.length ? stays : describeSetAside(setAside)}`;
+  const push = unpushed
+    ? ` It pins commits of ${somePaths(unpushed)} that no remote has. Run "git submodule update", and push them.`
+    : "";
+  return `Merged ${name} into ${into}${without}.${push}${left.length ? stays : describeSetAside(setAside)}`;
 }
 
 export const describeKept = ({ name }: Worktree): string =>

@@ -47,6 +47,51 @@ export async function patchesOf(git: RunGit, from: string, to: string): Promise<
   });
 }
 
+/** A path as a change left it. One that was deleted has zeros. */
+export interface Entry {
+  path: string;
+  oldMode: string;
+  mode: string;
+  id: string;
+}
+
+export const SUBMODULE = "160000";
+
+export interface Reach {
+  /** Each of its commits counts. */
+  head?: string;
+  /** Only its difference from the base counts. */
+  tree?: string;
+}
+
+/** Every version of a path that was written since `base`. */
+export async function entriesSince(git: Git, base: string, { head, tree }: Reach): Promise<Entry[]> {
+  const diff = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none"];
+  const commits = head ? (await git(["rev-list", head, `^${base}`, "--"])).split("\n").filter(Boolean) : [];
+  const ofEach = (lines: string[]): Promise<string[]> =>
+    git.list([...diff, "--stdin", "-m", "--root", "--no-commit-id"], { lines });
+  const fields = [...(await inBatches(commits, ofEach)), tree ? await git.list([...diff, base, tree]) : []].flat();
+  return fields.flatMap((path, at) => {
+    if (at % 2 === 0) return [];
+    const [oldMode = "", mode = "", , id = ""] = (fields[at - 1] ?? "").slice(1).split(" ");
+    return { path, oldMode, mode, id };
+  });
+}
+
+/** The system limits the length of an argument and of a variable. */
+const BATCH_LENGTH = 50_000;
+
+export async function inBatches<Result>(all: string[], work: (some: string[]) => Promise<Result>): Promise<Result[]> {
+  const results: Result[] = [];
+  for (let [from, to, length] = [0, 1, 0]; to <= all.length; to++) {
+    length += (all[to - 1]?.length ?? 0) + 1;
+    if (length < BATCH_LENGTH && to < all.length) continue;
+    results.push(await work(all.slice(from, to)));
+    [from, length] = [to, 0];
+  }
+  return results;
+}
+
 /** The untracked folders that are repositories of their own. Git would add only a link to one, or fail if it has no commit. */
 export async function nestedRepositories(git: Git): Promise<string[]> {
   const untracked = await git.list(["ls-files", "-z", "--others", "--exclude-standard", ":/"]);

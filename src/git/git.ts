@@ -10,6 +10,8 @@ import { quote } from "../env/shell/words.ts";
 export interface GitOptions {
   /** Paths for standard input, each ended by a NUL. */
   paths?: string[];
+  /** Or lines for it. They pass through a variable, since any user of the machine can read a command's arguments. */
+  lines?: string[];
   env?: Variables;
 }
 
@@ -35,6 +37,8 @@ export interface Git {
 
 export const WITHOUT_HOOKS = ["core.hooksPath=/dev/null", "core.fsmonitor=false"].flatMap((one) => ["-c", one]);
 const GIT = ["git", "--no-optional-locks", ...WITHOUT_HOOKS, "-c", "maintenance.auto=false", "-c", "gc.auto=0"];
+/** A fetch that changes nothing but the branches that it is given. */
+export const FETCH_ONLY = ["fetch", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
 const PASSED_ON =
   /^(PATH|PATHEXT|HOME|USER|USERPROFILE|SYSTEMROOT|TMPDIR|TZ|EMAIL|LANG|LC_.*|XDG_CONFIG_HOME|GIT_(AUTHOR|COMMITTER|CONFIG)_.*)$/i;
 const MAX_OUTPUT_BYTES = 256 << 20;
@@ -67,9 +71,11 @@ export function gitIn(environment: Environment, cwd: string, signal?: AbortSigna
     return output;
   }
 
-  const attempt: Git["attempt"] = (args, { paths, env } = {}) => {
+  const attempt: Git["attempt"] = (args, { paths, lines, env } = {}) => {
+    const command = [...GIT, ...args].map(quote).join(" ");
+    if (lines) return shell(`printf '%s\\n' "$REIN_LINES" | ${command}`, { ...env, REIN_LINES: lines.join("\n") });
     const input = paths?.length ? `printf '%s\\0' ${paths.map(quote).join(" ")} | ` : "";
-    return shell(input + [...GIT, ...args].map(quote).join(" "), env);
+    return shell(input + command, env);
   };
   const git = async (args: string[], options?: GitOptions): Promise<string> => outputOf(await attempt(args, options));
 

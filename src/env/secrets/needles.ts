@@ -1,7 +1,7 @@
 // The texts by which a known value is recognised.
 import { SAMPLE_LENGTH } from "../../util/string-search.ts";
 import type { Definition } from "./definitions.ts";
-import { isOrdinary } from "./names.ts";
+import { isOrdinary, isPlaceholder } from "./names.ts";
 
 /** A text to look for. Its first `lead` characters, such as `NAME=`, are not part of the secret. */
 export interface Needle {
@@ -26,6 +26,9 @@ export function needlesForDefinition({ name, lead }: Definition, value: string):
   const printed = lead.startsWith(name) ? [`${name}=`, `${name}="`, `${name}='`] : [];
   return [lead, ...printed].flatMap((before) => formsOf(before + value, before.length));
 }
+
+/** `DB_PASSWORD=postgres` gives nothing away, and scripts are full of it. */
+export const isTelling = ({ text, lead }: Needle): boolean => !lead || !isPlaceholder(text.slice(lead));
 
 const isWordAt = (text: string, at: number): boolean => /\w/.test(text[at] ?? "");
 

@@ -2,8 +2,7 @@ import { SAMPLE_LENGTH, sampleOf } from "../../util/string-search.ts";
 import { infoOf } from "../look.ts";
 import type { Span } from "./formats.ts";
 import { addToHashFile, createHashFile, type HashedNeedle, keyedHash, readHashFile } from "./hash-file.ts";
-import { isPlaceholder } from "./names.ts";
-import { isSecretAt, type Needle } from "./needles.ts";
+import { isSecretAt, isTelling, type Needle } from "./needles.ts";
 
 const tagOf = (sample: number, seed: number): number => Math.imul(sample ^ seed, 0x9e3779b1) >>> 16;
 const seedOf = (key: string): number => Number.parseInt(key.slice(0, 8), 16) | 0;
@@ -36,8 +35,7 @@ export class RememberedSecrets {
   add(needles: Needle[], isCovered: boolean): void {
     for (const { text, lead } of needles) {
       if (isCovered ? this.#covered.has(text) : this.#seen.has(text)) continue;
-      // `DB_PASSWORD=postgres` gives nothing away, and scripts are full of it.
-      if (lead && isPlaceholder(text.slice(lead))) continue;
+      if (!isTelling({ text, lead })) continue;
       this.#seen.set(text, lead);
       if (isCovered) this.#covered.add(text);
       this.#version = undefined;

@@ -43,18 +43,25 @@ export function copyFiles({ project, path: root }: Worktree, paths: string[]): s
   return copied;
 }
 
+export const isCopied = ({ copied }: Worktree, path: string): boolean =>
+  copied.some((copy) => `${path}/`.startsWith(`${copy}/`));
+
+/** The paths with each folder as its files in that checkout, except for dependencies and build output. */
+export function copiedFilesIn(root: string, paths: string[]): string[] {
+  return paths.flatMap((path) => {
+    const place = join(root, path);
+    if (!infoOf(place)?.isDirectory()) return path;
+    const inner = isGenerated(place, basename(path)) ? [] : entriesOf(place).map(({ name }) => `${path}/${name}`);
+    return copiedFilesIn(root, inner);
+  });
+}
+
 /** The copied files that have been edited in the worktree, and those that were added to a copied folder. */
 export function editedCopies({ project, path: root, copied, readyAt = 0 }: Worktree): string[] {
-  function editedAt(path: string): string[] {
-    const place = join(root, path);
-    const info = infoOf(place);
-    if (info?.isDirectory())
-      return isGenerated(place, basename(path))
-        ? []
-        : entriesOf(place).flatMap(({ name }) => editedAt(`${path}/${name}`));
-    return info?.isFile() && info.ctimeMs > readyAt && !isCopyOf(join(project, path), place, info.size) ? [path] : [];
-  }
-  return copied.flatMap(editedAt);
+  return copiedFilesIn(root, copied).filter((path) => {
+    const info = infoOf(join(root, path));
+    return info?.isFile() && info.ctimeMs > readyAt && !isCopyOf(join(project, path), join(root, path), info.size);
+  });
 }
 
 /** One that cannot be read counts as different, so that it is kept. */

@@ -1,5 +1,5 @@
 import { randomInt } from "node:crypto";
-import { mkdirSync, rmSync } from "node:fs";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { findProgram, runProgram } from "../../disk/programs.ts";
 import { beginWrites, endWrites, recordsOf } from "../../disk/tool-writes.ts";
@@ -9,8 +9,18 @@ import { messageOf } from "../../util/text.ts";
 import { somePaths } from "../diff.ts";
 import { type Git, gitVariables, WITHOUT_HOOKS, withGit } from "../git.ts";
 import { copyFiles, filesToCopy } from "./copies.ts";
-import { assertUnused, hasFolder, holdWorktree, inTurnFor, projectOf, saveWorktree, worktreesIn } from "./records.ts";
+import {
+  assertUnused,
+  gitFolderOf,
+  hasFolder,
+  holdWorktree,
+  inTurnFor,
+  projectOf,
+  saveWorktree,
+  worktreesIn,
+} from "./records.ts";
 import { removeFolder } from "./remove.ts";
+import { blobsOfCopies } from "./stray-copies.ts";
 
 export interface OpenedWorktree {
   worktree: Worktree;
@@ -44,7 +54,10 @@ export async function openWorktree(cwd: string, typed = "", commit?: string): Pr
       if (known?.readyAt && hasFolder(known)) notes.push(`Going on in the worktree ${name}, as it was left.`);
       else {
         if (known?.readyAt) notes.push(`The folder of ${name} had been deleted. It is back, with what was committed.`);
-        await register(git, one);
+        const gitFolder = known && gitFolderOf(known);
+        // Git keeps a worktree locked until it has made it.
+        if (gitFolder && (known.readyAt || !infoOf(join(gitFolder, "locked")))) reattach(one, gitFolder);
+        else await register(git, one);
       }
       return [one, holdWorktree(one)] as const;
     });
@@ -105,6 +118,16 @@ async function register(git: Git, worktree: Worktree): Promise<void> {
   });
 }
 
+/** Makes an empty folder for what git still has of a worktree, since some commits may be known only there. */
+function reattach(worktree: Worktree, gitFolder: string): void {
+  saveWorktree(worktree, { readyAt: undefined, isSetUp: undefined });
+  // A merge that was under way went with the files. Ending it now would drop all that it was to bring.
+  for (const name of ["index", "index.lock", "MERGE_HEAD"]) rmSync(join(gitFolder, name), { force: true });
+  rmSync(worktree.path, { recursive: true, force: true });
+  mkdirSync(worktree.path);
+  writeFileSync(join(worktree.path, ".git"), `gitdir: ${gitFolder}\n`);
+}
+
 async function fill(git: Git, worktree: Worktree): Promise<void> {
   const { path, project } = worktree;
   rmSync(recordsOf(path), { recursive: true, force: true });
@@ -113,7 +136,8 @@ async function fill(git: Git, worktree: Worktree): Promise<void> {
   try {
     const checkOut = ["-c", "checkout.workers=0", "read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD"];
     const [wanted] = await Promise.all([filesToCopy(git, project), withGit(path, (inside) => inside(checkOut))]);
-    saveWorktree(worktree, { copied: copyFiles(worktree, wanted), readyAt: Date.now() });
+    const copied = copyFiles(worktree, wanted);
+    saveWorktree(worktree, { copied, copiedBlobs: blobsOfCopies(worktree, copied), readyAt: Date.now() });
   } finally {
     endWrites(path);
   }

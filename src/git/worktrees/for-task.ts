@@ -5,8 +5,9 @@ import type { Environment } from "../../env/environment.ts";
 import { asWord } from "../../env/shell/words.ts";
 import { inTurn } from "../../util/in-turn.ts";
 import { messageOf } from "../../util/text.ts";
-import { changedFiles, somePaths, treeOfFiles } from "../diff.ts";
+import { changedFiles, entriesSince, SUBMODULE, somePaths, treeOfFiles } from "../diff.ts";
 import { type Git, gitIn, withGit } from "../git.ts";
+import { withoutCopies } from "./committed-copies.ts";
 import { openWorktree } from "./create.ts";
 import { strippedInTheWay } from "./hidden-edits.ts";
 import { workIn } from "./inspect.ts";
@@ -14,6 +15,7 @@ import { isAncestor, mergeTrees } from "./merge.ts";
 import { projectOf } from "./records.ts";
 import { removeWorktree } from "./remove.ts";
 import { describeSetAside, setIgnoredAside } from "./set-aside.ts";
+import { strayCopies } from "./stray-copies.ts";
 
 export interface TaskWorktree {
   cwd: string;
@@ -59,11 +61,16 @@ export async function createTaskWorktree(cwd: string, environment: Environment):
 
   async function finish(run?: (command: string) => Promise<unknown>): Promise<string> {
     opened.release();
+    let left: string[] = [];
     const work = await withGit(path, async (git) => {
       // On another commit, as after a bisect, the difference from the start is not its work, and would undo the parent's.
       const tip = (await git.commitOf(`refs/heads/${branch}`)) ?? start;
       if (!(await isAncestor(git, tip, "HEAD"))) return undefined;
-      return commitOn(git, start, await treeOfFiles(git, worktree.copied));
+      const tree = await treeOfFiles(git, worktree.copied);
+      // A patch cannot move a submodule to another commit.
+      const submodules = (await entriesSince(git, start, { tree })).filter(({ mode }) => mode === SUBMODULE);
+      left = [...(await strayCopies(git, worktree, start, { tree })), ...submodules.map((one) => one.path)];
+      return commitOn(git, start, await withoutCopies(git, tree, left, start));
     });
     if (!work)
       return `Nothing was applied, because it left its branch, ${branch}, for another commit. Its files are in ${path}.`;
@@ -78,7 +85,8 @@ export async function createTaskWorktree(cwd: string, environment: Environment):
       ? `Its changes are now in your files: ${somePaths(fromHere(changed), 20)}.`
       : "It changed no file.";
     const rest = await workIn(worktree);
-    if (rest.unmergeable.length) return `${done} Those in ${somePaths(rest.unmergeable)} stay in ${path}.`;
+    const staying = [...new Set([...left, ...rest.unmergeable])];
+    if (staying.length) return `${done} Its changes in ${somePaths(staying)} stay in ${path}.`;
     const setAside = setIgnoredAside(worktree, rest);
     await removeWorktree(worktree);
     return done + describeSetAside(setAside);

@@ -5,23 +5,22 @@ import type { Worktree } from "../../disk/worktrees.ts";
 import { infoOf } from "../../env/look.ts";
 import { changedFiles } from "../diff.ts";
 import type { Git } from "../git.ts";
-import { submodulesWithWork } from "./submodules.ts";
+import { isCopied } from "./copies.ts";
 
 /** `tree` has the worktree's files as git would commit them. */
 export const hiddenEdits = async (git: Git, worktree: Worktree, tree: string): Promise<string[]> => [
   ...(await skippedEdits(git, worktree)),
-  ...(await submodulesWithWork(git, worktree.path)),
   ...(await stagedOnly(git, worktree, tree)),
   ...(await strippedFiles(git, worktree.path, tree, (_, { ctimeMs }) => ctimeMs > (worktree.readyAt ?? 0))),
 ];
 
 /** The paths whose change is in the index alone. Where the file has a change too, that replaces it, as in `git commit -a`. */
-export async function stagedOnly(git: Git, { copied }: Worktree, tree: string): Promise<string[]> {
+export async function stagedOnly(git: Git, worktree: Worktree, tree: string): Promise<string[]> {
   const options = ["-z", "--name-only", "--no-renames", "--diff-filter=u", "--ita-invisible-in-index"];
   const staged = await git.list(["diff-index", "--cached", ...options, "HEAD"]);
   if (!staged.length) return [];
   const changed = new Set((await changedFiles(git, "HEAD", tree)).map(({ path }) => path));
-  return staged.filter((path) => !changed.has(path) && !copied.some((copy) => `${path}/`.startsWith(`${copy}/`)));
+  return staged.filter((path) => !changed.has(path) && !isCopied(worktree, path));
 }
 
 /** The edited files that are marked skip-worktree or assume-unchanged. */

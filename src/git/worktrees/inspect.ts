@@ -3,12 +3,24 @@ import { join } from "node:path";
 import type { Worktree } from "../../disk/worktrees.ts";
 import { gitHeadOf } from "../../env/git-head.ts";
 import { infoOf } from "../../env/look.ts";
-import { type ChangedFile, changedFiles, type FilePatch, nestedRepositories, patchesOf, treeOfFiles } from "../diff.ts";
+import {
+  type ChangedFile,
+  changedFiles,
+  entriesSince,
+  type FilePatch,
+  nestedRepositories,
+  patchesOf,
+  SUBMODULE,
+  treeOfFiles,
+} from "../diff.ts";
 import { type Git, withGit } from "../git.ts";
+import { abandonedCommits } from "./abandoned.ts";
 import { withoutCopies } from "./committed-copies.ts";
 import { editedCopies } from "./copies.ts";
 import { hiddenEdits } from "./hidden-edits.ts";
 import { gitFolderOf, hasFolder, lostByGit } from "./records.ts";
+import { strayCopies } from "./stray-copies.ts";
+import { submodulesWithWork } from "./submodules.ts";
 
 export interface Work<File = ChangedFile> {
   /** What a merge would bring, whether or not it is committed. */
@@ -16,7 +28,7 @@ export interface Work<File = ChangedFile> {
   /** The commits that the base lacks. */
   commits: number;
   isCommitted: boolean;
-  /** Work that no merge brings: edits to copied files such as `.env`, to the index alone, to what git skips or filters out, and in nested repositories. */
+  /** Work that no merge brings: edits to copied files such as `.env`, to the index alone, to what git skips or filters out, and in nested repositories. Also abandoned commits. */
   unmergeable: string[];
   /** Other files that git ignores, such as `node_modules/`. They go with the worktree. */
   ignored: string[];
@@ -53,18 +65,19 @@ export const workIn = (worktree: Worktree): Promise<Work> =>
 export const diffOf = (worktree: Worktree): Promise<Work<FilePatch>> =>
   withGitFor(worktree, (git) => look(git, worktree, patchesOf));
 
-/** The files that a merge brings, as a tree, and the commit that they are compared with. */
+/** The files that a merge brings, as a tree, the commit that they are compared with, and the stray copies that it leaves. */
 export async function mergeableIn(
   git: Git,
   worktree: Worktree,
   target: string,
   head: string,
-): Promise<{ from: string; tree: string; beingMerged?: string }> {
+): Promise<{ from: string; tree: string; strays: string[]; beingMerged?: string }> {
   const isThere = isUsable(worktree);
   const beingMerged = isThere ? await git.commitOf("MERGE_HEAD") : undefined;
   const from = await git(["merge-base", target, head, ...(beingMerged ? [beingMerged] : [])]);
-  const tree = await withoutCopies(git, isThere ? await treeOfFiles(git) : head, worktree.copied, from);
-  return { from, tree, beingMerged };
+  const all = isThere ? await treeOfFiles(git) : head;
+  const strays = await strayCopies(git, worktree, from, { tree: all });
+  return { from, tree: await withoutCopies(git, all, [...worktree.copied, ...strays], from), strays, beingMerged };
 }
 
 async function look<File>(
@@ -76,11 +89,17 @@ async function look<File>(
   const isThere = isUsable(worktree);
   const onBranch = (await git.commitOf(`refs/heads/${worktree.branch}`)) ?? target;
   const head = isThere ? "HEAD" : onBranch;
-  const { from, tree, beingMerged } = await mergeableIn(git, worktree, target, head);
+  const { from, tree, strays, beingMerged } = await mergeableIn(git, worktree, target, head);
   const commits = Number(await git(["rev-list", "--count", head, onBranch, `^${target}`]));
   const rest = isThere ? await besideTree(git, worktree, tree) : { unmergeable: [], ignored: [] };
+  const unmergeable = new Set([
+    ...strays,
+    ...rest.unmergeable,
+    ...(await submodulesWithWork(git, worktree, head, isThere ? tree : undefined)),
+    ...(await abandonedCommits(git, worktree, head)),
+  ]);
   const isCommitted = !isThere || beingMerged !== undefined || tree === (await git(["rev-parse", "HEAD^{tree}"]));
-  return { files: await compare(git, from, tree), commits, isCommitted, ...rest };
+  return { files: await compare(git, from, tree), commits, isCommitted, ...rest, unmergeable: [...unmergeable] };
 }
 
 async function besideTree(git: Git, worktree: Worktree, tree: string): Promise<Pick<Work, "unmergeable" | "ignored">> {
@@ -93,15 +112,15 @@ async function besideTree(git: Git, worktree: Worktree, tree: string): Promise<P
     "-unormal",
   ];
   const status = await git.list(["status", ...options]);
-  const changes = await git.list(["diff-tree", "-r", "-z", "--no-renames", worktree.start, tree]);
+  const changes = await entriesSince(git, worktree.start, { tree });
   const nested = [
     ...status.flatMap((row) => /^1 .. S\S+ (?:\S+ ){5}(.*)/s.exec(row)?.[1] ?? []),
-    ...changes.filter((_, at) => at % 2 && /^:\d+ 160000 /.test(changes[at - 1] ?? "")),
+    ...changes.flatMap(({ oldMode, mode, path }) => (mode === SUBMODULE && oldMode !== SUBMODULE ? path : [])),
     ...(await nestedRepositories(git)).filter((path) => !worktree.copied.includes(path)),
   ].filter((path) => infoOf(join(worktree.path, path, ".git")));
   const ignored = status.flatMap((row) => (row.startsWith("! ") ? row.slice(2) : []));
   return {
-    unmergeable: [...new Set([...editedCopies(worktree), ...(await hiddenEdits(git, worktree, tree)), ...nested])],
+    unmergeable: [...editedCopies(worktree), ...(await hiddenEdits(git, worktree, tree)), ...nested],
     ignored: ignored.filter((path) => !worktree.copied.includes(path.replace(/\/$/, ""))),
   };
 }

@@ -6,11 +6,13 @@ import { gitHeadOf } from "../../env/git-head.ts";
 import { infoOf } from "../../env/look.ts";
 import { messageOf } from "../../util/text.ts";
 import { type ChangedFile, changedFiles, PATHS_FROM_INPUT, somePaths } from "../diff.ts";
-import { type Git, withGit } from "../git.ts";
+import { FETCH_ONLY, type Git, withGit } from "../git.ts";
 import { committedCopies, rewriteWithoutCopies } from "./committed-copies.ts";
 import { stagedOnly, strippedInTheWay } from "./hidden-edits.ts";
 import { isUsable, mergeableIn, targetOf, withGitFor } from "./inspect.ts";
 import { inTurnFor, saveWorktree } from "./records.ts";
+import { strayCopies } from "./stray-copies.ts";
+import { bringPinnedCommits } from "./submodules.ts";
 
 export interface MergeResult {
   merged: boolean;
@@ -20,6 +22,8 @@ export interface MergeResult {
   conflicts: string[];
   /** The copied files, such as `.env`, that were taken out of the worktree's commits. */
   withoutCopies?: string[];
+  /** The submodules whose clone in the main checkout was given commits that no remote has. */
+  unpushed?: string[];
 }
 
 /** Commits what is uncommitted, under `message`, and merges it. The worktree stays. */
@@ -34,13 +38,15 @@ export function mergeWorktree(worktree: Worktree, message: string): Promise<Merg
       const into = branch ?? "HEAD";
       const merged = await mergeCommits(git, target, work, `Merge branch '${worktree.branch}' into ${into}`);
       if (typeof merged !== "string") return { merged: false, into, conflicts: merged, ...notes };
-      if (merged === target) return { merged: true, into, conflicts: [], ...notes };
+      const unpushed = await bringPinnedCommits(git, worktree, work);
+      const result = { merged: true, into, conflicts: [], ...notes, ...(unpushed.length && { unpushed }) };
+      if (merged === target) return result;
       if (branch && branch !== (await git(["branch", "--show-current"]))) await moveBranch(git, branch, merged);
       else {
         await refuseStripped(git, worktree, target, merged);
         await moveCheckout(git, worktree, target, merged);
       }
-      return { merged: true, into, conflicts: [], ...notes };
+      return result;
     });
   });
 }
@@ -83,13 +89,20 @@ async function commitWork(
   worktree: Worktree,
   message: string,
 ): Promise<{ work: string } & Pick<MergeResult, "withoutCopies">> {
-  const { name, branch, copied } = worktree;
+  const { name, branch } = worktree;
   const isThere = isUsable(worktree);
   const head = await git.commitOf(isThere ? "HEAD" : `refs/heads/${branch}`);
   if (!head && !isThere) return { work: worktree.start };
   if (!head) throw new Error(`The worktree ${name} is on a branch without a commit. Switch back to ${branch} there.`);
   if (isThere) assertSettled(worktree.path, `the worktree ${name}`);
   const { commit: target } = await targetOf(git, worktree);
+  const strays = await strayCopies(git, worktree, target, { head });
+  // Such a file may hold work too, which would be nowhere once it is out of the commits.
+  if (strays.length && !isThere)
+    throw new Error(
+      `Nothing was merged. ${name} has committed what a copied file holds in ${somePaths(strays)}, and its folder was deleted. Open the worktree first.`,
+    );
+  const copied = [...worktree.copied, ...strays];
   const copies = await committedCopies(git, copied, target, head);
   let work = copies.length ? await rewriteWithoutCopies(git, copied, target, head) : head;
   if (isThere) {
@@ -154,7 +167,7 @@ export async function mergeTrees(
 
 /** A fetch moves a branch only forward, and refuses one that is checked out or being rebased somewhere. */
 const moveBranch = (git: Git, branch: string, to: string): Promise<string> =>
-  git(["fetch", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", ".", `${to}:refs/heads/${branch}`]);
+  git([...FETCH_ONLY, ".", `${to}:refs/heads/${branch}`]);
 
 async function moveCheckout(git: Git, worktree: Worktree, from: string, to: string): Promise<void> {
   const [wasInterrupted, startedAt] = [worktree.merging !== undefined, Date.now() - CLOCK_TICK_MS];

@@ -1,0 +1,42 @@
+// A commit that was made on a detached HEAD and then left is known only to HEAD's reflog, which goes with the worktree.
+import type { Worktree } from "../../disk/worktrees.ts";
+import type { Git } from "../git.ts";
+import { gitFolderOf } from "./records.ts";
+
+/** The options that run git in a repository whose files may be gone. */
+export const atGitFolder = (folder: string): string[] => [`--git-dir=${folder}`, `--work-tree=${folder}`];
+
+/** Where work on a detached HEAD ended, and where HEAD's latest work did. What an amend or a reset replaced is not among them. */
+export async function endsOfWork(git: Git, folder: string): Promise<string[]> {
+  const log = await git.attempt([
+    ...atGitFolder(folder),
+    "log",
+    "-g",
+    "--no-show-signature",
+    "--format=%H %gs",
+    "HEAD",
+  ]);
+  const entries = log.output.split("\n").map((row) => ({
+    commit: row.split(" ", 1)[0] ?? "",
+    from: /^\S+ checkout: moving from (\S+)/.exec(row)?.[1],
+  }));
+  // The newest is first. A checkout of the same commit leaves nothing behind.
+  const moves = entries.filter(({ commit, from }, at) => commit && !(from && commit === entries[at + 1]?.commit));
+  const ends = moves.filter(({ commit, from }, at) => !from && (at === 0 || moves[at - 1]?.from === commit));
+  return [...new Set(ends.map(({ commit }) => commit))];
+}
+
+/** The last of each line of commits that no branch or tag has, and that `head` has not picked. */
+export async function abandonedCommits(git: Git, worktree: Worktree, head: string): Promise<string[]> {
+  const folder = gitFolderOf(worktree);
+  const ends = folder ? await endsOfWork(git, folder) : [];
+  const unheld = async (commits: string[]): Promise<string[]> =>
+    (await git(["rev-list", ...commits, "--not", head, "--branches", "--tags", "--remotes", "--"])).split("\n");
+  const loose = ends.length ? await unheld(ends) : [];
+  const found: string[] = [];
+  for (const end of ends.filter((one) => loose.includes(one))) {
+    const compared = await git(["cherry", head, end]);
+    if ((await unheld([end])).some((commit) => !compared.includes(`- ${commit}`))) found.push(end);
+  }
+  return found.map((commit) => `the commit ${commit.slice(0, 12)}`);
+}

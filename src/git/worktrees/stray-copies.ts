@@ -1,0 +1,99 @@
+// A copied file such as `.env` may be renamed, or copied again, to a name that git does not ignore.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Worktree } from "../../disk/worktrees.ts";
+import { realOf } from "../../env/links.ts";
+import { infoOf } from "../../env/look.ts";
+import { MAX_FILE_BYTES } from "../../env/secrets/sources.ts";
+import { entriesSince, inBatches, type Reach } from "../diff.ts";
+import type { Git } from "../git.ts";
+import { copiedFilesIn, isCopied } from "./copies.ts";
+
+/** A copied file, in the project or in the worktree. */
+interface Original {
+  path: string;
+  place: string;
+  size: number;
+}
+
+/** The other paths that were given a copy's content or one of its secrets. What `base` has already does not count. */
+export async function strayCopies(git: Git, worktree: Worktree, base: string, reach: Reach): Promise<string[]> {
+  if (!worktree.copied.length) return [];
+  const written = (await entriesSince(git, base, reach)).filter(
+    ({ mode, path }) => mode.startsWith("100") && !isCopied(worktree, path),
+  );
+  const blobs = [...new Set(written.map(({ id }) => id))];
+  if (!blobs.length) return [];
+  const originals = [worktree.project, worktree.path].flatMap((root) =>
+    originalsIn(root, copiedFilesIn(root, worktree.copied)),
+  );
+  const found = [
+    ...(await sameAs(git, worktree, originals, blobs)),
+    ...(await withSecretsOf(git, originals, blobs, base)),
+  ];
+  if (!found.length) return [];
+  // A subagent's worktree starts from the parent's uncommitted files.
+  const old = `${await git(["ls-tree", "-r", base])}${await git(["ls-tree", "-r", worktree.start])}`;
+  const strays = new Set(found.filter((id) => !old.includes(id)));
+  return [...new Set(written.flatMap(({ id, path }) => (strays.has(id) ? path : [])))];
+}
+
+/** Git's names for the small files among fresh copies, by which they are known once the project's own have changed. */
+export const blobsOfCopies = (worktree: Worktree, copied: string[]): string[] =>
+  originalsIn(worktree.path, copied).flatMap((one) => (one.size > MAX_FILE_BYTES ? [] : blobOf(worktree, one)));
+
+function originalsIn(root: string, paths: string[]): Original[] {
+  return paths.flatMap((path) => {
+    const place = realOf(join(root, path));
+    const info = infoOf(place);
+    return info?.isFile() && info.size ? { path, place, size: info.size } : [];
+  });
+}
+
+/** What Rein cannot read, it has not copied. */
+function contentOf({ place }: Original): Buffer {
+  try {
+    return readFileSync(place);
+  } catch {
+    return Buffer.alloc(0);
+  }
+}
+
+const blobOf = ({ start }: Worktree, one: Original): string =>
+  process
+    .getBuiltinModule("node:crypto")
+    .createHash(start.length === 40 ? "sha1" : "sha256")
+    .update(`blob ${one.size}\0`)
+    .update(contentOf(one))
+    .digest("hex");
+
+async function sameAs(git: Git, worktree: Worktree, originals: Original[], blobs: string[]): Promise<string[]> {
+  const sizesOf = (lines: string[]): Promise<string> => git(["cat-file", "--batch-check=%(objectsize)"], { lines });
+  const sizes = new Set((await inBatches(blobs, sizesOf)).join("\n").split("\n").map(Number));
+  const ids = new Set(worktree.copiedBlobs);
+  for (const one of originals) if (sizes.has(one.size)) ids.add(blobOf(worktree, one));
+  return blobs.filter((id) => ids.has(id));
+}
+
+async function withSecretsOf(git: Git, originals: Original[], blobs: string[], base: string): Promise<string[]> {
+  const { tellingTextsOf } = await import("../../env/secrets/telling.ts");
+  const small = originals.filter(({ size }) => size <= MAX_FILE_BYTES);
+  const secrets = [...new Set(small.flatMap((one) => tellingTextsOf(one.path, contentOf(one))))];
+  const holding = async (some: string[]): Promise<string[]> =>
+    (await inBatches(blobs, (batch) => search(git, "-l", some, batch))).flat();
+  if (!(await holding(secrets)).length) return [];
+  // A partial clone may lack some of these files.
+  const committed = await search(git, "-aoh", secrets, [base]).catch(() => []);
+  return holding(secrets.filter((value) => !committed.some((one) => one.includes(value))));
+}
+
+/** The lines that `git grep` prints for any of the values. */
+async function search(git: Git, flags: string, values: string[], objects: string[]): Promise<string[]> {
+  const plain = ["--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules"];
+  const found = await inBatches(values, async (lines) => {
+    const { code, output, error } = await git.attempt(["grep", flags, ...plain, "-Ff-", ...objects, "--"], { lines });
+    if (code > 1) throw new Error(`Git says: ${error}`);
+    return output.split("\n").filter(Boolean);
+  });
+  return found.flat();
+}
