@@ -223,18 +223,15 @@ export async function toMessage(
   if (core.hooks.has("input")) {
     const outcome = await core.hooks.emit({ type: "input", text, images, source, streamingBehavior });
     if (outcome?.action === "handled") return undefined;
-    if (outcome?.action === "transform") [text, images] = [maskAdded(session, typed, outcome.text), outcome.images];
+    if (outcome?.action === "transform") {
+      const { maskAdded } = await import("../session/hooks/mask-added.ts");
+      [text, images] = [maskAdded(outcome.text, typed, core.mask), outcome.images];
+    }
   }
   text = expand(session, text, options);
   if (!images?.length) return userMessage(text);
   const { fitPromptImages } = await import("../tools/images/fit.ts");
   return userMessage(text, await fitPromptImages(images, session.toolHost));
-}
-
-/** A secret that the user typed is meant for the model. One that a handler has added is not. */
-function maskAdded({ core }: AgentSession, typed: string, transformed: string): string {
-  if (core.mask(typed) === typed) return core.mask(transformed);
-  return transformed.split(typed).map(core.mask).join(typed);
 }
 
 function expand({ resourceLoader, core }: AgentSession, typed: string, options: PromptOptions): string {

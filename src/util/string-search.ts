@@ -9,7 +9,8 @@ const hashOf = (sample: number): number => Math.imul(sample, 0x9e3779b1);
 /** The low bytes of four characters as one number, which `getInt32(at, true)` gives for the same bytes. */
 export function sampleOf(text: string, at = 0): number {
   let sample = 0;
-  for (let next = at + SAMPLE_LENGTH - 1; next >= at; next--) sample = (sample << 8) | (text.charCodeAt(next) & 0xff);
+  for (let next = Math.min(text.length, at + SAMPLE_LENGTH) - 1; next >= at; next--)
+    sample = (sample << 8) | (text.charCodeAt(next) & 0xff);
   return sample;
 }
 
@@ -28,8 +29,12 @@ export class StringSearch {
     const shift = Math.max(10, Math.min(18, Math.clz32(strings.length * 256)));
     const offsets = new Uint16Array(2 ** (32 - shift));
     for (const one of strings) {
-      if (!this.#byFirstSample.get(sampleOf(one))?.push(one)) this.#byFirstSample.set(sampleOf(one), [one]);
-      for (let at = 0; at < stride; at++) (offsets[hashOf(sampleOf(one, at)) >>> shift] as number) |= 1 << at;
+      let sample = sampleOf(one);
+      if (!this.#byFirstSample.get(sample)?.push(one)) this.#byFirstSample.set(sample, [one]);
+      for (let at = 0; at < stride; at++) {
+        if (at) sample = (sample >>> 8) | (one.charCodeAt(at + SAMPLE_LENGTH - 1) << 24);
+        (offsets[hashOf(sample) >>> shift] as number) |= 1 << at;
+      }
     }
     this.#stride = stride;
     this.#shift = shift;

@@ -1,4 +1,6 @@
 // What counts as a secret, and that cutting a stream changes nothing.
+import { cpSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { parseEnv } from "node:util";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -12,6 +14,13 @@ const VALUE = madeUp(24, 2);
 
 function finderWith(variables = {}) {
   const finder = new SecretFinder(machineSecrets({ cwd: scratch(), variables, isIsolated: true }));
+  finder.refresh();
+  return finder;
+}
+
+/** What a new process knows in a project. */
+function finderIn(cwd) {
+  const finder = new SecretFinder(machineSecrets({ cwd, variables: {} }));
   finder.refresh();
   return finder;
 }
@@ -84,9 +93,7 @@ test("names of files and lookup keys stay readable in source code, and a stock p
   const cwd = scratch({ ".env": "DB_PASSWORD=postgres\nPIN_PASSWORD=hunter2" });
   machineSecrets({ cwd, variables: {} })();
   writeFiles(cwd, { ".env": "" });
-  const later = new SecretFinder(machineSecrets({ cwd, variables: {} }));
-  later.refresh();
-  expectMasked(later, "DB_PASSWORD=postgres PIN_PASSWORD=«hunter2» npm test");
+  expectMasked(finderIn(cwd), "DB_PASSWORD=postgres PIN_PASSWORD=«hunter2» npm test");
 });
 
 test("a stream is masked as its whole text is, wherever it is cut, and masking twice changes nothing", () => {
@@ -121,21 +128,19 @@ test("a value from an earlier run is masked in a stream, and a flood of newer on
   function nextRun(dotenv) {
     machineSecrets({ cwd, variables: {} })();
     writeFiles(cwd, { ".env": dotenv });
-    const finder = new SecretFinder(machineSecrets({ cwd, variables: {} }));
-    finder.refresh();
-    return finder;
+    return finderIn(cwd);
   }
   const finder = nextRun("");
   expectMasked(finder, `«${VALUE}»`);
   // The model's writing it must not unmask it.
   finder.noteAuthored(VALUE);
-  for (let cut = 4; cut < VALUE.length; cut++) {
+  for (let cut = 1; cut < VALUE.length; cut++) {
     let passed = "";
     const stream = maskStream(finder, (chunk) => (passed += chunk));
     for (const part of [`is ${VALUE.slice(0, cut)}`, `${VALUE.slice(cut)}. Go on? `]) stream.write(Buffer.from(part));
     expect(starred(passed)).toBe("is ***. Go on? ");
   }
-  const values = Array.from({ length: 2100 }, (_, at) => madeUp(24, 100 + at));
+  const values = Array.from({ length: 2600 }, (_, at) => madeUp(24, 100 + at));
   nextRun(values.map((value, at) => `KEY${at}=${value}`).join("\n"));
   expectMasked(nextRun(""), `${VALUE} «${values[1000]}» «${values.at(-1)}»`);
 });
@@ -240,4 +245,62 @@ test("a secret is found at any distance from the last, among characters whose lo
     const between = ` ${"šh.p_-".repeat(8).slice(0, gap)}.`;
     expectMasked(finder, [githubToken(1), VALUE, githubToken(2)].map((secret) => `${between}«${secret}»`).join(""));
   }
+});
+
+test("moved values stay masked when their project is renamed, put on another disk, or cloned again", () => {
+  const at = (name) => join(home, name);
+  const home = scratch({ "a/.env": `API_KEY=${VALUE}`, "b/.env": `API_KEY=${madeUp(24, 7)}`, "other/x": "" });
+  for (const name of ["a", "b"]) {
+    finderIn(at(name));
+    rmSync(at(`${name}/.env`));
+  }
+  rmSync(at("b"), { recursive: true });
+  renameSync(at("a"), at("b"));
+  expectMasked(finderIn(at("b")), `«${VALUE}» «${madeUp(24, 7)}»`);
+
+  writeFiles(at("b"), { ".git/logs/HEAD": `clone: from ${home}\n` });
+  finderIn(at("b"));
+  cpSync(at("b"), at("c"), { recursive: true });
+  expectMasked(finderIn(at("c")), `«${VALUE}»`);
+
+  renameSync(at("c"), at("old"));
+  writeFiles(at("c"), { ".git/logs/HEAD": `clone: again from ${home}\n` });
+  expectMasked(finderIn(at("c")), `«${VALUE}»`);
+  expectMasked(finderIn(at("other")), VALUE);
+});
+
+test("a value is masked as each common encoder writes it in an address", () => {
+  const password = "p@ss w0rd/!~*$=é+";
+  const address = new URL("https://host");
+  address.password = password;
+  const spellings = [
+    address.password,
+    encodeURI(password),
+    String(new URLSearchParams({ "": password })).slice(1),
+    "p%40ss%20w0rd/%21~%2A%24%3D%C3%A9%2B",
+    "p%40ss+w0rd%2F%21~%2A%24%3D%C3%A9%2B",
+    "p%40ss+w0rd%2f%21~%2a%24%3d%c3%a9%2b",
+    "p%40ss%20w0rd%2F%21~%2A$=%C3%A9+",
+  ];
+  expectMasked(finderWith({ A_PASSWORD: password }), spellings.map((text) => `«${text}»`).join(" "));
+});
+
+test("no more than a few bits at each end of a value show in base64, whatever stands around it", () => {
+  const around = fc.string({ maxLength: 7 });
+  const value = fc.string({ minLength: 6, maxLength: 80, unit: fc.constantFrom(..."aB3?>~é/") });
+  const property = fc.property(
+    around,
+    value,
+    around,
+    fc.constantFrom("base64", "base64url"),
+    (before, some, after, kind) => {
+      const secret = `k9${some}`;
+      const [finder, bytes] = [finderWith({ A_KEY: secret }), Buffer.from(before + secret + after)];
+      const [head, tail] = starred(finder.mask(bytes.toString(kind))).split("***");
+      expect(Math.floor((head.length * 3) / 4)).toBeLessThanOrEqual(before.length);
+      expect(Math.floor((tail.replaceAll("=", "").length * 3) / 4)).toBeLessThanOrEqual(after.length + 1);
+      expectMasked(finder, `«${Buffer.from(secret).toString("base64")}»`);
+    },
+  );
+  fc.assert(property, { numRuns: 300 });
 });

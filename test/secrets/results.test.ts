@@ -35,6 +35,16 @@ test("`.env`, the environment and a remote's address show names, and commands st
   expectKept(place, [A, B, C, D], stdout);
 });
 
+test("a value is masked where a command prints it in base64, also after it has left `.env`", async () => {
+  const [long, password] = [madeUp(90, 6), `${B}@/!`];
+  const dotenv = `API_KEY=${A}1\nLONG_KEY=${long}\nDB_URL=https://app:${encodeURIComponent(password)}@db`;
+  const header = `Authorization: Basic ${btoa(`app:${password}`)}`;
+  const place = await sandboxWorld({ "project/.env": dotenv, "project/trace": header });
+  const print = bash('. ./.env*; printf %s "$API_KEY" | base64; printf %s "$LONG_KEY" | base64; cat trace');
+  for (const calls of [[print, bash("mv .env .environment")], [print]])
+    expect(texts(await place.run(calls))[0]).toMatch(/^\*\*\*\n\*\*\*\n\*\*\*\nAuthorization: Basic YXBwO.\*\*\*.?=*$/);
+});
+
 test("an ordinary value is masked only where it is defined", async () => {
   const source = 'const user = "postgres";\nconst DB_PASSWORD = process.env.DB_PASSWORD ?? "postgres";';
   const template = "API_KEY=your-api-key\nDB_PASSWORD=postgres";
@@ -228,6 +238,27 @@ test("an extension's prompt, context and summaries are masked, and the user's ow
   for (const said of ["prompt ***", `${typed} context ***`, "branch ***", "compaction ***", instructed])
     expect(starred(sent())).toContain(said);
   expectKept({ ...place, sent }, [added]);
+});
+
+test("what a handler adds to a prompt or a payload is masked, but not the user's words or a provider's credential", async () => {
+  const [added, typed, credential] = [24, 25, 26].map(githubToken);
+  function extension(rein) {
+    rein.on("input", ({ text }) => ({ action: "transform", text: `input ${added} ${text.trim()}` }));
+    rein.on("before_provider_request", ({ payload }) => {
+      payload.messages.push({ role: "user", content: `in place ${added}`, password: added });
+    });
+    rein.on("before_provider_request", ({ payload }) => ({
+      ...payload,
+      system: `returned ${added}`,
+      mcp_servers: [{ authorization_token: credential }],
+    }));
+  }
+  const place = await sdkSession("Ok.", { extension, sandbox: "default" });
+  await place.session.prompt(`Try ${typed}\n`);
+  const [{ text }] = place.requests;
+  for (const said of [`input *** Try ${typed}`, "in place ***", "returned ***", credential])
+    expect(starred(text)).toContain(said);
+  expect(text).not.toContain(added);
 });
 
 test("without the sandbox nothing is masked, except in exports", async () => {

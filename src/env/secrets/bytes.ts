@@ -19,12 +19,23 @@ export function asText(content: Uint8Array): { text: string; isBinary: boolean; 
 const MOST_REUSED_BYTES = 2 * 1024 ** 2;
 let reused: Buffer | undefined;
 
+function roomFor(length: number): Buffer {
+  reused ??= Buffer.allocUnsafe(MOST_REUSED_BYTES);
+  return length > reused.length ? Buffer.allocUnsafe(length) : reused;
+}
+
+/** A text and then some bytes, as Latin-1 in one piece. Joining two strings would leave twice the garbage. */
+export function continued(text: string, more: Buffer): string {
+  const bytes = roomFor(text.length + more.length);
+  bytes.set(more, bytes.write(text, "latin1"));
+  return bytes.toString("latin1", 0, text.length + more.length);
+}
+
 /**
  * The low byte of each character, valid until the next call. A loop over bytes is several times quicker than one over a
  * string, so searches look here for the few places that are worth a look in the text itself.
  */
 export function lowBytes(text: string): DataView {
-  reused ??= Buffer.allocUnsafe(MOST_REUSED_BYTES);
-  const bytes = text.length > reused.length ? Buffer.allocUnsafe(text.length) : reused;
+  const bytes = roomFor(text.length);
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.write(text, "latin1"));
 }

@@ -63,7 +63,7 @@ export class SecretFinder {
     return joined(
       found.filter(({ start, end }) => {
         const value = text.slice(start, end);
-        return !this.#authored.has(value) && !firstMask(value);
+        return !(this.#authored.size && this.#authored.has(value)) && !firstMask(value);
       }),
     );
   }

@@ -185,7 +185,7 @@ export function findByFormat(text: string, bytes: DataView): Span[] {
   // The search is quickest from a rare letter.
   if (text.includes("VATE KEY")) findPrivateKeys(text, spans);
   findUrlPasswords(text, false, spans);
-  findAssigned(text, spans);
+  if (text.includes("=") || text.includes("Bearer ")) findAssigned(text, spans);
   return spans;
 }
 

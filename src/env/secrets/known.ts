@@ -14,8 +14,10 @@ export class KnownSecrets {
   readonly #texts = new Map<string, number>();
   /** By their first sample. */
   readonly #groups = new Map<number, Needle[]>();
-  /** Their beginnings that are too short for a sample. */
-  readonly #beginnings = new Set<string>();
+  /** The samples of their first one, two and three characters. */
+  readonly #beginnings = new Set<number>();
+  /** The needles of each definition, since the same files and variables are looked at again and again. */
+  readonly #byDefinition = new Map<string, Needle[]>();
   #search: StringSearch | undefined;
   #longest = 0;
   /** Secrets that are searched for beside these. What they hold is not added, so that no text is searched for it twice. */
@@ -27,7 +29,7 @@ export class KnownSecrets {
     return this.#values.has(value) || this.#texts.has(value) || !!this.remembered?.hasFound(value);
   }
 
-  /** A value that is masked wherever it stands, also as an address or JSON spells it. */
+  /** A value that is masked wherever it stands, also as an address, JSON or base64 spells it. */
   addValue(value: string): void {
     if (!this.#texts.has(value)) for (const needle of needlesForValue(value)) this.#add(needle);
   }
@@ -51,8 +53,12 @@ export class KnownSecrets {
     return definitions.flatMap((definition) => {
       const value = text.slice(definition.start, definition.end);
       this.#values.add(value);
+      const whole = `${definition.name}\n${definition.lead}\n${value}`;
+      const old = this.#byDefinition.get(whole) ?? (this.beside ?? this).#byDefinition.get(whole);
+      if (old) return old;
       const needles = needlesForDefinition(definition, value);
       for (const needle of needles) this.#add(needle);
+      this.#byDefinition.set(whole, needles);
       return needles;
     });
   }
@@ -61,8 +67,11 @@ export class KnownSecrets {
     const { text, lead } = needle;
     if (this.#texts.has(text) || (this.beside && this.beside.#texts.get(text) === lead)) return;
     this.#texts.set(text, lead);
-    for (let length = 1; length < SAMPLE_LENGTH; length++) this.#beginnings.add(text.slice(0, length));
     const group = sampleOf(text);
+    this.#beginnings
+      .add(group & 0xff)
+      .add(group & 0xffff)
+      .add(group & 0xffffff);
     if (!this.#groups.get(group)?.push(needle)) this.#groups.set(group, [needle]);
     this.#longest = Math.max(this.#longest, text.length);
     this.#search = undefined;
@@ -88,12 +97,12 @@ export class KnownSecrets {
     const remembered = this.remembered?.unfinished(text) ?? text.length;
     const tail = text.slice(Math.max(0, text.length - this.#longest));
     for (let at = tail.lastIndexOf("\n") + 1; at < tail.length; at++) {
-      const rest = tail.slice(at);
+      const rest = tail.length - at;
       const isOpen =
-        rest.length < SAMPLE_LENGTH
-          ? this.#beginnings.has(rest)
-          : this.#groups.get(sampleOf(rest))?.some((needle) => needle.text.startsWith(rest));
-      if (isOpen) return Math.min(remembered, text.length - rest.length);
+        rest < SAMPLE_LENGTH
+          ? this.#beginnings.has(sampleOf(tail, at))
+          : this.#groups.get(sampleOf(tail, at))?.some((needle) => needle.text.startsWith(tail.slice(at)));
+      if (isOpen) return Math.min(remembered, text.length - rest);
     }
     return remembered;
   }

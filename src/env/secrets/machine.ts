@@ -2,7 +2,6 @@ import { join } from "node:path";
 import { homeDir } from "../../disk/paths.ts";
 import { inMainCheckout } from "../../disk/worktrees.ts";
 import { searchRootOf } from "../project-search.ts";
-import { hashFileOf } from "./hash-file.ts";
 import { KnownSecrets } from "./known.ts";
 import { RememberedSecrets } from "./remembered.ts";
 import { changedFiles, homeFiles, projectFiles } from "./sources.ts";
@@ -42,7 +41,7 @@ export function machineSecrets(sources: SecretSources): () => KnownSecrets {
     known.addEnvironment(variables);
     for (const path of projectFiles(cwd)) files.add(path);
     if (!isIsolated) {
-      known.remembered ??= new RememberedSecrets(hashFileOf(inMainCheckout(searchRootOf(cwd))), savesNothing);
+      known.remembered ??= new RememberedSecrets(inMainCheckout(searchRootOf(cwd)), savesNothing);
       learn(homeFiles(homeDir()));
       for (const token of storedTokens(homeDir())) known.addValue(token);
     }

@@ -2,6 +2,7 @@
 import { SAMPLE_LENGTH } from "../../util/string-search.ts";
 import type { Definition } from "./definitions.ts";
 import { isOrdinary, isPlaceholder } from "./names.ts";
+import { spellingsOf } from "./spellings.ts";
 
 /** A text to look for. Its first `lead` characters, such as `NAME=`, are not part of the secret. */
 export interface Needle {
@@ -10,13 +11,16 @@ export interface Needle {
 }
 
 /** Bytes are searched as Latin-1, so text outside ASCII has two forms. */
-const formsOf = (spelled: string, lead: number): Needle[] =>
-  [...new Set([spelled, Buffer.from(spelled).toString("latin1")])]
-    .filter((text) => text.length >= SAMPLE_LENGTH)
-    .map((text) => ({ text, lead }));
+function needlesFor(spellings: Iterable<string>, lead: number): Needle[] {
+  const needles: Needle[] = [];
+  for (const spelled of spellings) {
+    const forms = /[^\0-\x7f]/.test(spelled) ? [spelled, Buffer.from(spelled).toString("latin1")] : [spelled];
+    for (const text of forms) if (text.length >= SAMPLE_LENGTH) needles.push({ text, lead });
+  }
+  return needles;
+}
 
-export const needlesForValue = (value: string): Needle[] =>
-  [...new Set([value, JSON.stringify(value).slice(1, -1), ...inAddresses(value)])].flatMap((text) => formsOf(text, 0));
+export const needlesForValue = (value: string): Needle[] => needlesFor(spellingsOf(value), 0);
 
 /** An ordinary value is masked only after its name: as its file has it, and as shells print it. */
 export function needlesForDefinition({ name, lead }: Definition, value: string): Needle[] {
@@ -24,7 +28,7 @@ export function needlesForDefinition({ name, lead }: Definition, value: string):
   if (!isOrdinary(name, value) && (lead || !value.includes(" "))) return needlesForValue(value);
   if (!lead) return [];
   const printed = lead.startsWith(name) ? [`${name}=`, `${name}="`, `${name}='`] : [];
-  return [lead, ...printed].flatMap((before) => formsOf(before + value, before.length));
+  return [lead, ...printed].flatMap((before) => needlesFor([before + value], before.length));
 }
 
 /** `DB_PASSWORD=postgres` gives nothing away, and scripts are full of it. */
@@ -35,12 +39,3 @@ const isWordAt = (text: string, at: number): boolean => /\w/.test(text[at] ?? ""
 /** Whether a needle that stands from `at` to `end` counts. One with a lead must not be part of a longer word. */
 export const isSecretAt = (text: string, at: number, end: number, lead: number, withOrdinary: boolean): boolean =>
   !lead || (withOrdinary && !isWordAt(text, at - 1) && !isWordAt(text, end));
-
-function inAddresses(value: string): string[] {
-  try {
-    return [encodeURIComponent(value), decodeURIComponent(value)].filter((text) => text.length >= 8);
-  } catch {
-    // A stray percent sign: the value was not taken from an address.
-    return value.includes("%") ? [value.replace(/[ -,/:-@[-^`{-}]/g, encodeURIComponent)] : [];
-  }
-}

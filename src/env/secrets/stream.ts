@@ -1,3 +1,4 @@
+import { continued } from "./bytes.ts";
 import { uncoloured } from "./colours.ts";
 import { joined, type SecretFinder } from "./finder.ts";
 import { LONGEST_SECRET } from "./formats.ts";
@@ -6,6 +7,7 @@ import { findInUtf16, lettersOf, unfinishedUtf16 } from "./utf16.ts";
 
 /** Enough of what has passed to see the name before a value, or the start of a private key's header. */
 const CONTEXT_LENGTH = 128;
+const NOTHING = Buffer.alloc(0);
 
 /** A value has its usual mask however it is printed. */
 const valueIn = (written: string): string => uncoloured(lettersOf(written));
@@ -22,8 +24,7 @@ export function maskStream(finder: SecretFinder, onData: (chunk: Buffer) => void
   let passed = 0;
 
   function pass(chunk: Buffer, isLast: boolean): void {
-    // Unlike `+`, this makes a string in one piece, whose characters are quicker to reach.
-    const text = [kept, chunk.toString("latin1")].join("");
+    const text = continued(kept, chunk);
     let spans = finder.find(text);
     let cut = isLast ? text.length : finder.unfinished(text);
     if (text.includes("\0")) {
@@ -38,14 +39,15 @@ export function maskStream(finder: SecretFinder, onData: (chunk: Buffer) => void
       ? chunk.subarray(0, cut - passed)
       : Buffer.from(cut > passed ? maskSpans(text, spans, passed, cut, valueIn) : "", "latin1");
     passed = Math.min(cut, CONTEXT_LENGTH);
-    kept = text.slice(cut - passed);
+    // A slice would keep the whole text in memory.
+    kept = continued(text.slice(cut - passed), NOTHING);
     if (ready.length) onData(ready);
   }
 
   return {
     write: (chunk) => pass(Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length), false),
     end() {
-      if (kept.length > passed) pass(Buffer.alloc(0), true);
+      if (kept.length > passed) pass(NOTHING, true);
     },
   };
 }

@@ -1,8 +1,8 @@
 import { maskData } from "../../env/secrets/mask.ts";
 
-type Mask = <Value>(value: Value) => Value;
+export type Mask = <Value>(value: Value) => Value;
 
-function textsIn(data: unknown): Set<string> {
+export function textsIn(data: unknown): Set<string> {
   const texts = new Set<string>();
   maskData(data, (text) => {
     texts.add(text);

@@ -1,7 +1,7 @@
 import type { ModelRequestOptions } from "../../ai/models/types.ts";
 import type { Needs } from "../host.ts";
 
-type OptionsHost = Needs<"log" | "settings" | "hooks">;
+type OptionsHost = Needs<"log" | "settings" | "hooks" | "mask">;
 
 /** Adds the session's settings and provider hooks to the options of a request. */
 export function requestOptions(session: OptionsHost, own: ModelRequestOptions = {}): ModelRequestOptions {
@@ -20,7 +20,7 @@ export function requestOptions(session: OptionsHost, own: ModelRequestOptions = 
 }
 
 /** A callback makes the wire do more work, so there is one only where a handler listens. The caller's own runs last. */
-function providerHooks({ hooks }: OptionsHost, own: ModelRequestOptions): ModelRequestOptions {
+function providerHooks({ hooks, mask }: OptionsHost, own: ModelRequestOptions): ModelRequestOptions {
   const options: ModelRequestOptions = {};
   if (hooks.has("before_provider_headers")) {
     options.transformHeaders = async (assembled) => {
@@ -31,7 +31,8 @@ function providerHooks({ hooks }: OptionsHost, own: ModelRequestOptions): ModelR
   }
   if (hooks.has("before_provider_request")) {
     options.onPayload = async (original, model) => {
-      const payload = (await hooks.emit({ type: "before_provider_request", payload: original })) ?? original;
+      const masked = (await import("../hooks/mask-payload.ts")).maskForPayload(original, mask);
+      const payload = masked((await hooks.emit({ type: "before_provider_request", payload: original })) ?? original);
       return (await own.onPayload?.(payload, model)) ?? payload;
     };
   }
