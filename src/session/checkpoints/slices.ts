@@ -17,9 +17,9 @@ export async function mapInSlices<Item, Result>(
   signal: AbortSignal,
 ): Promise<Result[]> {
   const results: Result[] = [];
-  for (let at = 0; at < items.length; at += 32) {
-    if (isSliceOver()) await nextSlice(signal);
-    results.push(...items.slice(at, at + 32).map(step));
+  for (const item of items) {
+    if (results.length % 32 === 0 && isSliceOver()) await nextSlice(signal);
+    results.push(step(item));
   }
   return results;
 }

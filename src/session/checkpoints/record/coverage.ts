@@ -1,8 +1,8 @@
 // Which parts of the workspace a checkpoint covers.
-import type { Stats } from "node:fs";
 import { join } from "node:path";
 import { isGenerated } from "../../../env/generated.ts";
 import { entriesOf } from "../../../env/look.ts";
+import { statOf } from "../files.ts";
 import { gitFoldersOf, isGitFolder } from "../git/folders.ts";
 import type { GitIndex, IndexReader } from "../git/index-file.ts";
 import { below, childPath, parentPath } from "../paths.ts";
@@ -92,8 +92,8 @@ export class Coverage {
   }
 
   /** Each worktree has its own sessions and its own undo. */
-  isOtherWorktree(place: string, dotGit: Stats | undefined): boolean {
-    const git = dotGit?.isFile() ? gitFoldersOf(place) : undefined;
+  isOtherWorktree({ place }: Directory): boolean {
+    const git = statOf(join(place, ".git"))?.isFile() ? gitFoldersOf(place) : undefined;
     return !!git && git.own !== git.common;
   }
 

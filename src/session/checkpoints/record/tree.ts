@@ -29,7 +29,7 @@ import { Watcher } from "./watcher.ts";
 
 const MAX_PATHS = 1_000_000;
 const SMALL_TREE = 5000;
-const [FOLDERS_AT_ONCE, NAMES_AT_ONCE] = [256, 2048];
+const [FOLDERS_AT_ONCE, NAMES_AT_ONCE] = [256, 512];
 
 export interface SyncOptions {
   /** Report no changes, and decide anew which folders are covered. Otherwise a command cannot hide what it changed. */
@@ -56,6 +56,8 @@ interface Pass extends SyncOptions {
 interface Opened {
   directory: Directory;
   isNew: boolean;
+  /** Absent where a walk starts. */
+  stats?: Stats;
 }
 
 /** A name from a listing, or else from an event. */
@@ -229,6 +231,7 @@ export class Tree {
     const found: Found[] = [];
     opened.forEach((folder, at) => {
       const [{ directory }, names] = [folder, listings[at]];
+      if (!this.#admit(pass, folder, names)) return;
       pass.visited.add(directory);
       // What an unreadable folder holds is taken to be as it was.
       if (!names) return;
@@ -256,10 +259,10 @@ export class Tree {
     });
   }
 
-  #examineFile(pass: Pass, { parent: { directory }, name, isListed }: Found, stats: Stats | undefined): void {
-    this.#dropChild(pass, directory, name);
+  #examineFile(pass: Pass, { parent: { directory, isNew }, name, isListed }: Found, stats: Stats | undefined): void {
+    if (!isNew) this.#dropChild(pass, directory, name);
     if (!stats) this.#set(pass, directory, name, undefined);
-    else if (!directory.entries.isUnchanged(name, stats)) {
+    else if (isNew || !directory.entries.isUnchanged(name, stats)) {
       const file = { directory, name, size: stats.size, hash: undefined, state: undefined, hasRow: undefined };
       pass.files.push(file);
       pass.clean.add(file, stats);
@@ -284,20 +287,35 @@ export class Tree {
     if (!isSettled && (!known || pass.isBaseline))
       reason = this.#coverage.reasonToLeave(directory, child, !known, parent.isNew);
     if (!known && !isSettled) {
-      if (this.#coverage.isOtherWorktree(child.place, statOf(`${child.place}${sep}.git`))) reason = REASONS.worktree;
-      else if (this.#size + pass.files.length > MAX_PATHS) reason ??= REASONS.tooMany;
+      if (this.#size + pass.files.length > MAX_PATHS) reason ??= REASONS.tooMany;
+      if (reason && this.#coverage.isOtherWorktree(child)) reason = REASONS.worktree;
     }
-    if (reason) {
-      this.#dropChild(pass, directory, name);
-      const state = unkept(stats, reason, reason === REASONS.tooMany ? undefined : "");
-      if (keyOf(state) !== keyOf(was) || reason !== wasUnseen?.reason) this.#set(pass, directory, name, state);
-      return undefined;
-    }
-    if (!known) directory.children.set(name, child);
+    if (reason) return void this.#leave(pass, directory, name, stats, reason);
     child.device = stats.dev;
-    if (was?.kind !== "folder" || was.mode !== permissionsOf(stats))
-      this.#set(pass, directory, name, folderState(stats));
-    return { directory: child, isNew: !known };
+    return { directory: child, isNew: !known, stats };
+  }
+
+  /** Gives a folder that has just been listed its place in its parent, unless that shows it to be another worktree. */
+  #admit(pass: Pass, { directory, isNew, stats }: Opened, names: string[] | undefined): boolean {
+    const { parent, name } = directory;
+    if (!parent || !stats) return true;
+    if (isNew) parent.children.set(name, directory);
+    if (isNew && (!names || names.includes(".git")) && this.#coverage.isOtherWorktree(directory)) {
+      this.#leave(pass, parent, name, stats, REASONS.worktree);
+      return false;
+    }
+    const was = parent.entries.get(name);
+    if (was?.kind !== "folder" || was.mode !== permissionsOf(stats)) this.#set(pass, parent, name, folderState(stats));
+    return true;
+  }
+
+  /** Notes a folder that is not looked into. */
+  #leave(pass: Pass, directory: Directory, name: string, stats: Stats, reason: string): void {
+    this.#dropChild(pass, directory, name);
+    const was = directory.entries.get(name);
+    const state = unkept(stats, reason, reason === REASONS.tooMany ? undefined : "");
+    const isNoted = isUnkeptFolder(was) && was.reason === reason && was.stamp === state.stamp;
+    if (!isNoted) this.#set(pass, directory, name, state);
   }
 
   /** Forgets all that lay in a folder. */
