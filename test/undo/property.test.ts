@@ -86,6 +86,16 @@ const story = fc.record({
   events: fc.tuple(prompt, fc.array(event, { maxLength: 4 }), undo).map((events) => events.flat()),
 });
 
+/** The undo that finds out what a killed command did is killed too, at each of its first writes. */
+const killedTwice = Array.from({ length: 8 }, (_, after) => ({
+  start: "plain",
+  events: [
+    { session: 0, steps: [{ command: [{ kind: "replace", path: "a" }], isKilled: true }] },
+    { user: { kind: "replace", path: "b" } },
+    { undo: 0, fault: { kind: "kill", after }, variant: "plain" },
+  ],
+}));
+
 function templates() {
   const files = { a: "a\n", b: "b\n", "d/a": "da\n", "d/e/a": "dea\n", ".env": "key\n", ".gitignore": ".env\nvar/\n" };
   const root = scratch();
@@ -322,7 +332,12 @@ test("undo restores exactly what the agent changed, and loses nothing, in any or
         fs.rmSync(home, { recursive: true, force: true, maxRetries: 3 });
       }
     }),
-    { numRuns: Number(REIN_TEST_RUNS), seed: Number(REIN_TEST_SEED), endOnFailure: true },
+    {
+      examples: killedTwice.map((story) => [story]),
+      numRuns: Number(REIN_TEST_RUNS) + killedTwice.length,
+      seed: Number(REIN_TEST_SEED),
+      endOnFailure: true,
+    },
   );
   if (process.env.REIN_TEST_RUNS) console.log(tally);
   expect(tally.pathsChecked).toBeGreaterThan(tally.pathsInDoubt);

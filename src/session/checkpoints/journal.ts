@@ -1,9 +1,10 @@
 // A journal tells what one prompt, or one restore, did to the workspace. Each line is written ahead of what it enables.
-import { appendFileSync, utimesSync } from "node:fs";
+import { appendFileSync, copyFileSync, renameSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { readText } from "../../disk/text-file.ts";
 import { infoOf } from "../../env/look.ts";
 import { tryJson } from "../../protocol/json.ts";
+import { randomHex } from "../../util/uuid.ts";
 import type { Change } from "./state.ts";
 import { type CheckpointStore, PRIVATE, type Ref } from "./store.ts";
 import type { LeftOut, RestoreReport } from "./types.ts";
@@ -56,8 +57,22 @@ export class Journal {
   /** Content is written first, so a journal never refers to what a kill has lost. */
   append(line: Line, toDisk = false): void {
     this.store.flush(toDisk);
-    appendFileSync(this.#path, `\n${JSON.stringify({ n: this.#count, ...line })}\n`, { ...PRIVATE, flush: toDisk });
+    this.#appendTo(this.#path, line, toDisk);
     this.#count++;
+  }
+
+  /** For the journal of a process that was killed. Half a line would pass for that one's last sign of life. */
+  appendWhole(line: Line): void {
+    this.store.flush();
+    const copy = join(this.store.folder, `${randomHex(10)}.tmp`);
+    copyFileSync(this.#path, copy);
+    this.#appendTo(copy, line, true);
+    renameSync(copy, this.#path);
+    this.#count++;
+  }
+
+  #appendTo(path: string, line: Line, flush: boolean): void {
+    appendFileSync(path, `\n${JSON.stringify({ n: this.#count, ...line })}\n`, { ...PRIVATE, flush });
   }
 
   /** `undefined` if it is gone. */

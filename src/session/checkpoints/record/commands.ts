@@ -42,7 +42,7 @@ export async function recover(workspace: Workspace, journal: Journal, lines: Lin
     await tree.load(last.snapshot);
     const ran = last.type === "job" ? undefined : { from: last.to, to: journal.touchedAt + HEARTBEAT_MS * 1.5 };
     const line = { ...(await look(tree, looks[0]?.from ?? 0, ran)), type: last.type };
-    journal.append(line);
+    journal.appendWhole(line);
     lines.push(line);
   } finally {
     tree.close();
