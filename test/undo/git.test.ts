@@ -133,6 +133,46 @@ test("a clean file comes back with its own bytes, not its object's, and no code 
   expect([tree(), existsSync(join(home, "RAN"))]).toEqual([before, false]);
 });
 
+test("a clean file comes back with its own bytes under attributes that the user's configuration names", async () => {
+  const plant = `echo '*.up filter=loud' > ~/real; ln -s real ~/attributes
+    git config --global core.attributesFile '~/attributes'
+    git config filter.loud.clean 'tr a-z A-Z'; git add --renormalize .; git commit -qm loud; sleep 0.05
+    git update-index --really-refresh --force-write-index`;
+  const { ask, undo, read } = await project({ ...FILES, "same-size.up": "quiet\n" }, { git: plant });
+  await ask(bash("rm same-size.up"));
+  await undo();
+  expect(read("same-size.up")).toBe("quiet\n");
+});
+
+test.each([
+  ["alternates", "mkdir -p .git/objects/info; echo ~/objects > .git/objects/info/alternates"],
+  ["relative alternates", "mkdir -p .git/objects/info; echo ../../../objects > .git/objects/info/alternates"],
+  ["a link", "ln -s ~/objects .git/objects"],
+])("a deleted repository comes back that has its objects elsewhere, through %s", async (_, lead) => {
+  const { ask, undo, sh, tree } = await project(FILES, { git: `${HISTORY}; mv .git/objects ~; ${lead}` });
+  const before = [sh(STATE), tree()];
+  await ask(bash("rm -rf .git large src"));
+  await undo();
+  expect([sh(STATE), tree()]).toEqual(before);
+  await undo("--redo");
+  expect(Object.keys(tree())).toEqual(["a", "untracked"]);
+  await undo();
+  expect([sh(STATE), tree()]).toEqual(before);
+});
+
+test.each([
+  ["is tracked", "git add -f build/mine"],
+  ["is no longer ignored", ": > .git/info/exclude"],
+])("a file that was left out as build output is covered once it %s", async (_, change) => {
+  const ignore = "echo build > .git/info/exclude; echo mine > build/mine";
+  const { ask, undo, sh, read } = await project({ "build/tracked": "one\n" }, { git: ignore });
+  await ask(bash("touch other"));
+  sh(change);
+  await ask(bash("rm build/mine"));
+  await undo();
+  expect(read("build/mine")).toBe("mine\n");
+});
+
 test("thousands of clean files come back, whatever git lacks of them, also in the sessions that follow", async () => {
   const many = Array.from({ length: 2500 }, (_, n) => [`src/d${n % 300}/f${n}`, `${n}\n`]);
   const odd = { "src/d1/lines.txt": "a\r\nb\r\n", "src/d1/lost": "lost\n", "src/d1/é": "é\n", "dist/kept": "kept\n" };

@@ -1,3 +1,4 @@
+import { execSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { existsSync, readdirSync, rmSync, statSync, truncateSync, utimesSync } from "node:fs";
 import { join } from "node:path";
@@ -69,6 +70,27 @@ test("in a workspace past the limits, large files give way to small ones and are
   await ask(bash("rm data/* src/a"));
   expect((await checkpoints.undo()).leftOut).toEqual([{ path: "data/2", reason: "past the limits of a checkpoint" }]);
   expect(Object.keys(tree())).toEqual(["data", "data/1", "src", "src/a"]);
+});
+
+test("a file that was past the limits is covered once there is room", async () => {
+  const files = { "data/1": randomBytes(400_000), "data/2": randomBytes(400_001) };
+  const { ask, checkpoints, tree } = await undoable(files, { settings: { rein: { checkpointsMaxMb: 4 } } });
+  await ask(bash("rm data/1"));
+  const before = tree();
+  await ask(bash("rm data/2"));
+  await checkpoints.undo();
+  expect(tree()).toEqual(before);
+});
+
+test("a folder is covered from the next prompt on once git's list of excludes no longer has it", async () => {
+  const { ask, checkpoints, put, tree, cwd } = await undoable({ "build/a": "one" });
+  execSync("git init -q; echo build > .git/info/exclude", { cwd });
+  await ask(bash("touch other"));
+  put(".git/info/exclude", "");
+  const before = tree();
+  await ask(bash("rm -r build"));
+  await checkpoints.undo();
+  expect(tree()).toEqual(before);
 });
 
 test("a store that nobody has used for a month is deleted", async () => {

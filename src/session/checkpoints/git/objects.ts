@@ -1,8 +1,18 @@
 // Git's objects never change, so hard links keep them from `git gc` and `rm -rf .git` at no cost. The links make up a
 // bare repository in the store. Git is only ever run there, so it reads no configuration but Rein's and runs no code.
 import type { ChildProcess } from "node:child_process";
-import { constants, copyFileSync, link, linkSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { basename, delimiter, dirname, join } from "node:path";
+import {
+  appendFileSync,
+  constants,
+  copyFileSync,
+  link,
+  linkSync,
+  mkdirSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { canonical } from "../../../disk/folders.ts";
 import { programsOnPath } from "../../../disk/programs.ts";
 import { entriesOf, fileText, infoOf, subfolders } from "../../../env/look.ts";
@@ -91,7 +101,17 @@ export class KeptObjects {
     }
     const alternates = fileText(join(source, source === this.original ? "info/alternates" : ALTERNATES_COPY));
     if (alternates) writeFileSync(join(this.folder, ALTERNATES_COPY), alternates, PRIVATE);
-    if (alternates || !fits) writeFileSync(join(this.folder, "info/alternates"), `${this.original}\n`, PRIVATE);
+    if (alternates || !fits) this.#borrow(alternates);
+  }
+
+  /** Names the repository's alternates itself, since the repository may be deleted or come to name others. */
+  #borrow(alternates: string): void {
+    const list = join(this.folder, "info/alternates");
+    const linesOf = (text: string): string[] => text.match(/^[^#\n].*/gm) ?? [];
+    const named = linesOf(alternates).map((line) => (line.startsWith('"') ? line : resolve(this.original, line)));
+    const known = linesOf(fileText(list));
+    const fresh = [this.original, ...named].filter((line) => !known.includes(line));
+    if (fresh.length) appendFileSync(list, asLines(fresh), PRIVATE);
   }
 
   /** `model` is the git folder whose way of naming objects it takes over. */

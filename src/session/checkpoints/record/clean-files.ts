@@ -1,8 +1,8 @@
 // Finds the files whose very bytes git's objects have, so that they need no copy, and mostly no reading either.
 import type { Stats } from "node:fs";
 import { join } from "node:path";
-import { homeDir } from "../../../disk/paths.ts";
 import { fileText } from "../../../env/look.ts";
+import { outerAttributes } from "../git/attributes.ts";
 import { isSha256 } from "../git/folders.ts";
 import type { GitIndex, IndexReader } from "../git/index-file.ts";
 import type { KeptObjects, Query } from "../git/objects.ts";
@@ -133,12 +133,9 @@ export class CleanFiles {
     const { path: folder, place, parent, hasAttributes } = directory;
     const isTop = folder === checkout.path || !parent;
     const outer = isTop ? () => false : this.#convertsIn(parent, checkout);
-    const files = hasAttributes ? [join(place, ".gitattributes")] : [];
-    if (isTop) {
-      const config = process.env.XDG_CONFIG_HOME || join(homeDir(), ".config");
-      files.push(join(checkout.common, "info/attributes"), join(config, "git/attributes"));
-    }
-    const lines = files.flatMap((file) => [...fileText(file).matchAll(CONVERTS)]);
+    const texts = isTop ? outerAttributes(checkout, place) : [];
+    if (hasAttributes) texts.push(fileText(join(place, ".gitattributes")));
+    const lines = texts.flatMap((text) => [...text.matchAll(CONVERTS)]);
     // A macro or a quoted pattern may stand for any file.
     const patterns = lines.map(([, pattern = ""]) => (/^("|\[attr\])/.test(pattern) ? "*" : pattern));
     const own = patterns.length ? matcher(patterns.join("\n")) : undefined;

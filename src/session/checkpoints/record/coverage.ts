@@ -1,7 +1,7 @@
 // Which parts of the workspace a checkpoint covers.
 import { join } from "node:path";
 import { isGenerated } from "../../../env/generated.ts";
-import { entriesOf } from "../../../env/look.ts";
+import { entriesOf, fileText } from "../../../env/look.ts";
 import { statOf } from "../files.ts";
 import { gitFoldersOf, isGitFolder } from "../git/folders.ts";
 import type { GitIndex, IndexReader } from "../git/index-file.ts";
@@ -21,6 +21,8 @@ export class Coverage {
   readonly #indexes = new Map<Checkout, GitIndex | undefined>();
   /** The folders that have one of Rein's own files. */
   readonly #holdingOwn: Set<string>;
+  /** By path, each checkout's `info/exclude` as it was read. */
+  readonly #excludes = new Map<string, string>();
 
   constructor(workspace: Workspace, indexOf: IndexReader) {
     this.#workspace = workspace;
@@ -42,8 +44,22 @@ export class Coverage {
     const outer = parent?.rules ?? baseRules();
     directory.hasAttributes = names.includes(".gitattributes");
     directory.checkout = git ? { ...git, path } : parent?.checkout;
-    directory.rules = git || names.includes(".gitignore") ? rulesIn(place, path, outer, git?.common) : outer;
+    const excludes = git && this.#readExcludes(join(git.common, "info/exclude"));
+    directory.rules = git || names.includes(".gitignore") ? rulesIn(place, path, outer, excludes) : outer;
     if (git) directory.standing = "plain";
+  }
+
+  #readExcludes(path: string): string {
+    const text = fileText(path);
+    this.#excludes.set(path, text);
+    return text;
+  }
+
+  /** Whether rules have changed of which no event in a checkout's own folder tells. All must then be entered again. */
+  takeNewExcludes(): boolean {
+    const hasChanged = [...this.#excludes].some(([path, text]) => fileText(path) !== text);
+    if (hasChanged) this.#excludes.clear();
+    return hasChanged;
   }
 
   /** Tells which of a folder's names are none of undo's business, if any can be. */

@@ -16,12 +16,12 @@ const ALWAYS_IGNORED = "node_modules/\n__pycache__/\n.venv/\n.pytest_cache/\n.my
 
 export const baseRules = (): IgnoreRules => ({ folder: "", text: ALWAYS_IGNORED });
 
-/** The rules for what a folder holds. `place` is its absolute path, and `common` its git folder if it is a checkout. */
-export function rulesIn(place: string, folder: string, outer: IgnoreRules, common?: string): IgnoreRules {
+/** The rules for what a folder holds. `place` is its absolute path, and a checkout has git's `excludes`. */
+export function rulesIn(place: string, folder: string, outer: IgnoreRules, excludes?: string): IgnoreRules {
   const text = fileText(join(place, ".gitignore"));
-  if (!common) return { folder, text, outer };
+  if (excludes === undefined) return { folder, text, outer };
   // A repository starts afresh: the rules around it do not reach inside.
-  return { folder, text: `${ALWAYS_IGNORED}${fileText(join(common, "info/exclude"))}\n${text}` };
+  return { folder, text: `${ALWAYS_IGNORED}${excludes}\n${text}` };
 }
 
 /** A folder's path ends with a slash. */

@@ -53,15 +53,25 @@ export class Keeper {
       if (isContent(state) && state.hash === inGit) return state;
     }
     const ignored = this.#coverage.isIgnored(directory, name);
-    if (ignored && this.#coverage.standingOf(directory) === "generated") return unkept(stats, REASONS.generated);
-    if (stats.size > MAX_FILE_BYTES) return unkept(stats, REASONS.tooLarge);
-    // Large files give way first, so that a folder of data does not crowd out the source.
-    const room = (this.#workspace.maxBytes / (ignored ? 16 : 8)) * (stats.size > SMALL_BYTES ? 1 : 2);
-    const used = this.#copied[ignored ? "ignored" : "other"] - (isContent(was) && was.parts ? was.size : 0);
-    if (used + stats.size > room) return unkept(stats, REASONS.pastLimit);
+    const reason = this.reasonToLeave({ directory, name, size: stats.size }, ignored);
+    if (reason) return unkept(stats, reason);
     const state = await capture(place, stats, this.#store, was);
     if (ignored && isContent(state)) state.ignored = true;
     return state;
+  }
+
+  /** Why a file gets no copy in the store, if it does not. */
+  reasonToLeave(
+    { directory, name, size }: ChangedFile,
+    ignored: boolean = this.#coverage.isIgnored(directory, name),
+  ): string | undefined {
+    if (ignored && this.#coverage.standingOf(directory) === "generated") return REASONS.generated;
+    if (size > MAX_FILE_BYTES) return REASONS.tooLarge;
+    // Large files give way first, so that a folder of data does not crowd out the source.
+    const room = (this.#workspace.maxBytes / (ignored ? 16 : 8)) * (size > SMALL_BYTES ? 1 : 2);
+    const was = directory.entries.get(name);
+    const used = this.#copied[ignored ? "ignored" : "other"] - (isContent(was) && was.parts ? was.size : 0);
+    return used + size > room ? REASONS.pastLimit : undefined;
   }
 
   async #keepGitFile(place: string, stats: Stats, was: State | undefined, common: string): Promise<State> {

@@ -86,6 +86,8 @@ export class Tree {
   #tops: Directory[];
   /** By path, the folders that are not looked into. */
   readonly #unseen = new Map<string, { directory: Directory; name: string; reason: string }>();
+  /** By path, the files that have no copy for a reason that can lapse while they stay as they are. */
+  readonly #passedOver = new Map<string, ChangedFile>();
   #stopSharing?: () => void;
   #identity?: string;
   #size = 0;
@@ -173,7 +175,8 @@ export class Tree {
     // No event tells that a folder above has been moved.
     const stats = this.#tops.map(({ place }) => statOf(place));
     const identity = stats.map((top) => `${top?.ino} ${top?.birthtimeMs}`).join();
-    const isAll = !changed || identity !== this.#identity;
+    const hasNewRules = options.isBaseline && this.#coverage.takeNewExcludes();
+    const isAll = !changed || identity !== this.#identity || hasNewRules;
     this.#identity = identity;
 
     if (!isAll) {
@@ -193,6 +196,10 @@ export class Tree {
       for (const top of this.#tops) await this.#walk(pass, top);
     }
     if (isFirst) for (const { repository } of pass.visited) if (repository) pass.repositories.add(repository);
+    for (const file of options.isBaseline ? this.#passedOver.values() : []) {
+      if (isSliceOver()) await nextSlice(this.#closing.signal);
+      if (!this.#keeper.reasonToLeave(file)) pass.files.push(file);
+    }
     await this.#keepFiles(pass);
     const top = this.#tops[0] as Directory;
     if (!this.#closing.signal.aborted) this.#stopSharing = shareListings(this.workspace, top, this.#watcher);
@@ -334,7 +341,8 @@ export class Tree {
   }
 
   #objectsIfKept(common: string): KeptObjects | undefined {
-    return this.stateAt(`${pathFrom(this.workspace.root, common)}/objects`) && this.#keeper.objectsOf(common);
+    const state = this.stateAt(`${pathFrom(this.workspace.root, common)}/objects`);
+    return state?.kind === "objects" ? this.#keeper.objectsOf(common) : undefined;
   }
 
   #link(objects: KeptObjects): Promise<void> {
@@ -388,9 +396,12 @@ export class Tree {
     if (!state) return;
     this.#size += sign;
     if (!directory.repository) this.#keeper.count(state, sign);
-    if (!isUnkeptFolder(state)) return;
+    if (state.kind !== "unkept") return;
+    const { reason, size } = state;
     const path = childPath(directory.path, name);
-    if (sign < 0) this.#unseen.delete(path);
-    else this.#unseen.set(path, { directory, name, reason: state.reason });
+    if (sign < 0) (size === undefined ? this.#unseen : this.#passedOver).delete(path);
+    else if (size === undefined) this.#unseen.set(path, { directory, name, reason });
+    else if (reason === REASONS.generated || reason === REASONS.pastLimit)
+      this.#passedOver.set(path, { directory, name, size });
   }
 }

@@ -71,6 +71,8 @@ async function keepObjects(
   actions: Action[],
   changes: Change[],
 ): Promise<boolean> {
+  // The objects lie elsewhere, and have only lost the link that leads to them.
+  if (changes.some(({ path, after }) => path === `${repository}/objects` && after?.kind === "link")) return false;
   const { root, maxBytes } = workspace;
   const common = join(root, repository);
   const objects = new KeptObjects(store, root, common);
