@@ -219,6 +219,23 @@ test("a stream changes no byte but a secret's, whatever stands around one", () =
   fc.assert(property, { numRuns: 3000 });
 });
 
+test.each(["a", "sk-"])("a stream takes what follows %s in a long word for no token, wherever it is cut", (start) => {
+  const [finder, text] = [finderWith(), `${start}${jwt}${madeUp(20, 9)}-----BEGIN `];
+  for (let at = 1; at < text.length; at++) {
+    const chunks = [];
+    const stream = maskStream(finder, (chunk) => chunks.push(chunk));
+    for (const part of [text.slice(0, at), text.slice(at)]) stream.write(Buffer.from(part));
+    stream.end();
+    expect(starred(chunks.join("")).replace(/(\*\*\*)+/g, "***")).toBe(starred(finder.mask(text)));
+  }
+});
+
+test("a key of zeros, and plain words that an address escapes, are masked only where they are defined", () => {
+  const [hex, base64] = ["0".repeat(32), Buffer.alloc(32).toString("base64")];
+  const finder = finderWith({ A_KEY: hex, B_KEY: base64, DB_URL: "pg://app:read%20only@db" });
+  expectMasked(finder, `index ${"0".repeat(40)}, Qk0A${base64}, read only, A_KEY=«${hex}» pg://app:«read%20only»@db`);
+});
+
 test("nothing is left of a secret that Node reads from a .env file", () => {
   const finder = finderWith();
   const joined = (...parts) => fc.tuple(...parts).map((all) => all.join(""));

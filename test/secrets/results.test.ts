@@ -261,6 +261,34 @@ test("what a handler adds to a prompt or a payload is masked, but not the user's
   expect(text).not.toContain(added);
 });
 
+test("media, signatures and a remote tool's address pass a payload handler whole, and text does not", async () => {
+  const [token, secret] = [githubToken(27), githubToken(28)];
+  const [data, url] = [`iVBOR/AIza${madeUp(35, 3)}=`, `https://a.invalid/a?token=${token}`];
+  const server = { type: "mcp", server_url: url, headers: { "X-Team": token } };
+  const parts = [
+    { type: "image", source: { type: "base64", media_type: "image/png", data }, cache_control: { type: "ephemeral" } },
+    { type: "image", source: { type: "url", url } },
+    { type: "image_url", image_url: { url: `data:image/png;base64,${data}` } },
+    { type: "input_image", image_url: url },
+    { image: { source: { bytes: data } } },
+    { type: "thinking", signature: data },
+    { type: "reasoning", encrypted_content: data },
+  ];
+  const read = [
+    { type: "document", source: { type: "text", media_type: "text/plain", data: secret } },
+    { type: "tool_use", input: { url: secret, signature: secret, headers: { a: secret } } },
+    { type: "thinking", thinking: secret },
+  ];
+  const tools = [server, { parameters: { properties: { headers: { description: secret } } } }];
+  const messages = [parts, read].map((content) => ({ role: "user", content }));
+  const extension = (rein) => rein.on("before_provider_request", ({ payload }) => ({ ...payload, tools, messages }));
+  const place = await sdkSession("Ok.", { extension, sandbox: "default" });
+  await place.session.prompt("Look");
+  const [{ body, text }] = place.requests;
+  expect([body.tools[0], body.messages[0].content]).toEqual([server, parts]);
+  expect(text).not.toContain(secret);
+});
+
 test("without the sandbox nothing is masked, except in exports", async () => {
   const place = await sandboxWorld({ "project/.env": `API_KEY=${A}\n${githubToken(12)}` });
   expect((await place.run([read(".env")], ["--sandbox", "off"]))[0].text).toContain(A);

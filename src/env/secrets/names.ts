@@ -41,9 +41,9 @@ const STOCK_WORDS = RegExp(
 /** Most real keys have a digit that no stock word has, and the long pattern takes a millisecond to compile. */
 const OTHER_DIGIT = /[07-9]|(?<!1)2|(?<!2)3|(?<!3)4|(?<!4)5|(?<!5)6/;
 
-/** What manuals and templates put in a secret's place: `your-api-key`, `changeme`, `password123`. */
+/** What manuals and templates put in a secret's place: `your-api-key`, `changeme`, `password123`, or zeros, also in base64. */
 export const isPlaceholder = (value: string): boolean =>
-  /EXAMPLE|[xX]{6}|^(?:your|YOUR)[_-]|\.\.\./.test(value) ||
+  /EXAMPLE|[xX]{6}|^(?:your|YOUR)[_-]|\.\.\.|^(?:0+|A+=*)$/.test(value) ||
   (value.length <= 48 && !OTHER_DIGIT.test(value) && STOCK_WORDS.test(value));
 
 /** A key that looks something up, or a cookie's name. Some services call a real secret so, but theirs is not made of words. */

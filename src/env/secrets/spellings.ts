@@ -1,4 +1,5 @@
 // How ordinary programs print a value: in JSON, in an address, or in base64.
+import { isOrdinary } from "./names.ts";
 
 /** A shorter text in an address or in base64 may stand somewhere by chance. */
 const SHORTEST_ENCODED = 8;
@@ -39,10 +40,11 @@ function inBase64(value: string): string[] {
   return forms.flatMap((text) => (/[+/]/.test(text) ? [text, text.replaceAll("+", "-").replaceAll("/", "_")] : text));
 }
 
-/** A password that is defined within an address is sent without its escapes. */
+/** A password that is defined within an address is sent without its escapes. Plain words stay readable. */
 function unescaped(value: string): string {
   try {
-    return decodeURIComponent(value);
+    const plain = decodeURIComponent(value);
+    return isOrdinary("PASSWORD", plain) ? value : plain;
   } catch {
     // A stray percent sign: the value was not taken from an address.
     return value;

@@ -38,9 +38,14 @@ export function maskStream(finder: SecretFinder, onData: (chunk: Buffer) => void
     const ready = isUnchanged
       ? chunk.subarray(0, cut - passed)
       : Buffer.from(cut > passed ? maskSpans(text, spans, passed, cut, valueIn) : "", "latin1");
-    passed = Math.min(cut, CONTEXT_LENGTH);
+    // The middle of a secret, or of a word, must not look like the start of a token.
+    const edge = Math.max(0, cut - CONTEXT_LENGTH);
+    const from =
+      spans.find(({ start, end }) => start < edge && edge < end && end - start < LONGEST_SECRET)?.start ?? edge;
+    const wordSoFar = from === edge && /[A-Za-z\d]/.test(text[from - 1] ?? "") ? "0" : "";
+    passed = wordSoFar.length + cut - from;
     // A slice would keep the whole text in memory.
-    kept = continued(text.slice(cut - passed), NOTHING);
+    kept = continued(wordSoFar + text.slice(from), NOTHING);
     if (ready.length) onData(ready);
   }
 
