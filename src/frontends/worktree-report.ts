@@ -19,14 +19,17 @@ export function describeWork({ files, commits, unmergeable }: Work): string {
 }
 
 export function describeMerge({ name, path }: Worktree, outcome: MergeOutcome): string {
-  const { merged, into, conflicts, left, setAside, withoutCopies, unpushed } = outcome;
+  const { merged, into, conflicts, left, setAside, withoutCopies, heldBack, unpushed } = outcome;
   if (!merged) return `${name} conflicts with ${into} in ${somePaths(conflicts)}. The main checkout is untouched.`;
   const stays = ` It stays in ${abbreviateHome(path)}, for what no merge brings: ${somePaths(left)}.`;
   const without = withoutCopies ? `, without the copies that it had committed: ${somePaths(withoutCopies)}` : "";
   const push = unpushed
-    ? ` It pins commits of ${somePaths(unpushed)} that no remote has. Run "git submodule update", and push them.`
+    ? ` It pins commits of ${somePaths(unpushed)} that are on no remote branch. Run "git submodule update", and push any that are yours.`
     : "";
-  return `Merged ${name} into ${into}${without}.${push}${left.length ? stays : describeSetAside(setAside)}`;
+  const why = heldBack
+    ? ` A copied file such as .env, or a secret from one, is repeated in ${somePaths(heldBack)}. Take that out and merge again, or copy the work over yourself.`
+    : "";
+  return `Merged ${name} into ${into}${without}.${push}${left.length ? stays + why : describeSetAside(setAside)}`;
 }
 
 export const describeKept = ({ name }: Worktree): string =>

@@ -45,6 +45,14 @@ test("commits that were amended, rebased, reset or picked do not keep a worktree
   expect(place.git("ls-files")).toBe("a.txt\nb\np");
 });
 
+test("a detached commit that the branch took and then amended does not keep a worktree", async () => {
+  const place = await repository();
+  const taken = `git switch -qd; ${commitFile("b")}; git switch -q rein/x; git merge -q HEAD@{1}`;
+  await place.work("x", `${taken}; echo more >> b; git commit -qa --amend -m B`);
+  expect((await place.worktree("merge", "x")).stdout).toBe("Merged x into main.\n");
+  expect(place.read("b")).toBe("b\nmore\n");
+});
+
 test("a merge that was under way in a deleted folder does not undo the base's changes", async () => {
   const place = await repository();
   await place.work("x", commitFile("b"));
@@ -73,7 +81,10 @@ test("a merge brings the commits that it pins in a submodule", async () => {
   const place = await withSubmodule();
   await place.work("x", `${IN_LIB}; ${commitFile("one")}; ${commitFile("two")}; cd ..; git commit -qam Bump`);
   const { stdout } = await place.worktree("merge", "x");
-  expect([stdout, place.has("x")]).toEqual([expect.stringContaining("commits of lib that no remote has"), false]);
+  expect([stdout, place.has("x")]).toEqual([
+    expect.stringContaining("commits of lib that are on no remote branch"),
+    false,
+  ]);
   place.git("-C", "lib", "gc", "-q", "--prune=now");
   place.git("submodule", "update");
   expect([place.read("lib/two"), place.git("status", "--porcelain")]).toEqual(["two\n", ""]);
@@ -82,6 +93,29 @@ test("a merge brings the commits that it pins in a submodule", async () => {
   place.git("reset", "-q", "--hard", "HEAD~");
   await place.work("y", `${IN_LIB}; git switch -qd origin/main`);
   expect((await place.worktree("merge", "y")).stdout).toBe("Merged y into main.\n");
+});
+
+test("a submodule that is added, or moved to a fetched tag, merges like any change", async () => {
+  const place = await withSubmodule();
+  for (const name of ["v2", "v3", "v4"]) {
+    place.git("-C", place.remote, "commit", "-qm", name, "--allow-empty");
+    place.git("-C", place.remote, "tag", name);
+  }
+  place.git("-C", place.remote, "reset", "-q", "--hard", "v2");
+  const bump = `${IN_LIB}; git fetch -q --depth 1 origin tag v4; git switch -qd v4; cd ..`;
+  const other = join(place.remote, "other");
+  place.git("init", "-q", other);
+  place.git("-C", other, "commit", "-qm", "Other", "--allow-empty");
+  const { stderr } = await place.work("x", `${bump}; git submodule -q add ${other} second`);
+  expect(stderr).toContain("x: 3 files changed. Kept");
+  expect((await place.worktree("merge", "x")).stdout).toBe("Merged x into main.\n");
+  expect(place.git("rev-parse", "HEAD:lib")).toBe(place.git("-C", place.remote, "rev-parse", "v4"));
+});
+
+test("a commit in a submodule that was added keeps the worktree", async () => {
+  const place = await withSubmodule();
+  await place.work("x", `git submodule -q add ${place.remote} second; cd second; ${commitFile("one")}`);
+  expect((await place.worktree("merge", "x")).stdout).toContain("no merge brings: second.");
 });
 
 test("a pinned commit keeps the worktree while the main checkout has no clone to take it", async () => {
@@ -93,7 +127,7 @@ test("a pinned commit keeps the worktree while the main checkout has no clone to
   await place.work("x", bump);
   expect((await place.worktree("merge", "x")).stdout).toContain("no merge brings: lib.");
   expect(() => place.git("submodule", "update")).toThrow();
-  expect((await place.worktree("merge", "x")).stdout).toContain("commits of lib that no remote has");
+  expect((await place.worktree("merge", "x")).stdout).toContain("commits of lib that are on no remote branch");
   place.git("submodule", "update", "--force");
   expect(place.read("lib/one")).toBe("one\n");
 });
@@ -116,7 +150,7 @@ test("a copied file reaches no commit under another name, edited or not", async 
   );
   expect((await place.worktree("diff", "x")).stdout).not.toContain(SECRET);
   expect((await place.worktree("merge", "x")).stdout).toMatch(
-    /committed: gone, settings\. It stays in .*no merge brings: edited, settings\./,
+    /committed: gone, settings\. It stays in .*no merge brings: edited, settings\. .* is repeated in edited, settings\./,
   );
   expect(place.git("log", "--all", "-p")).not.toContain(SECRET);
   expect([place.read("a.txt"), place.readIn("x", "settings")]).toEqual(["one\ntwo\n", ENV]);
@@ -134,6 +168,29 @@ test("a template, and source code with a copy's ordinary values, merge", async (
   await place.work("x", "grep -v _KEY .env > .env.example; echo 'get(user_profile_v2, postgres)' > a.js");
   expect((await place.worktree("merge", "x")).stdout).toBe("Merged x into main.\n");
   expect(place.git("ls-files")).toBe(".env.example\n.gitignore\na.js\na.txt");
+});
+
+test("a file merges that equals a copy which gives nothing away, and so does a template that equals `.env`", async () => {
+  const place = await repository(obedient, {
+    files: { ".gitignore": ".env\n", ".env.example": "PORT=1\n" },
+    untracked: { ".env": "PORT=1\n", "a.local.json": "{}\n", "b.local": "\n", "AGENTS.md": "Be brief.\n" },
+  });
+  const equal = "echo {} > a.json; echo > b.py; cp AGENTS.md CLAUDE.md";
+  await place.work("x", `${equal}; echo NEW=1 >> .env.example; cp .env.example .env`);
+  expect((await place.worktree("merge", "x")).stdout).toMatch(/no merge brings: \.env\.\n$/);
+  expect(place.git("ls-files")).toBe(".env.example\n.gitignore\nCLAUDE.md\na.json\nb.py");
+  expect(place.read(".env.example")).toBe("PORT=1\nNEW=1\n");
+});
+
+test("a password that is committed merges in any spelling, and a template with a secret does not", async () => {
+  const [password, known] = ["Dev@pass2024", "MINIO_SECRET_KEY=minioadmin"];
+  const place = await repository(obedient, {
+    files: { ".gitignore": ".env\n", "compose.yml": `PASSWORD: ${password}\nMINIO_SECRET_KEY: "minioadmin"\n` },
+    untracked: { ".env": `${ENV}PG_PASSWORD=${password}\n${known}\n` },
+  });
+  await place.work("x", `echo ${known} pg://a:${encodeURIComponent(password)}@db > README.md; cp .env .env.example`);
+  expect((await place.worktree("merge", "x")).stdout).toContain("no merge brings: .env.example.");
+  expect(place.git("ls-files")).toBe(".gitignore\nREADME.md\ncompose.yml");
 });
 
 test("work in a file with a copy's secret is not dropped where the folder was deleted", async () => {

@@ -23,6 +23,8 @@ export const isEnvFile = (name: string): boolean =>
 export const definesSecrets = (path: string): boolean =>
   SHELL_FILE.test(path) || isEnvFile(path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1));
 
+export const isEnvTemplate = (path: string): boolean => definesSecrets(path) && TEMPLATE.test(path);
+
 /** Also in a comment, where an old key is often kept. YAML's colon, and the space of fish and csh, count too. */
 const NAME =
   /(?<![\w.$?&{/-])(?=[A-Za-z_])(?:([A-Za-z_][\w.-]*)[ \t]*=|(?<=^[ \t]*)([A-Za-z_][\w.-]*):(?= )|(?<=\b(?:set(?: +-[\w-]+)*|setenv) +)([A-Za-z_]\w*) )[ \t]*/gm;

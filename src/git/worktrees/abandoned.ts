@@ -26,13 +26,16 @@ export async function endsOfWork(git: Git, folder: string): Promise<string[]> {
   return [...new Set(ends.map(({ commit }) => commit))];
 }
 
-/** The last of each line of commits that no branch or tag has, and that `head` has not picked. */
+/** The last of each line of commits that no branch or tag has, that the worktree's branch never had, and that `head` has not picked. */
 export async function abandonedCommits(git: Git, worktree: Worktree, head: string): Promise<string[]> {
   const folder = gitFolderOf(worktree);
   const ends = folder ? await endsOfWork(git, folder) : [];
+  if (!ends.length) return [];
+  const former = await git.attempt(["rev-list", "-g", "-1000", `refs/heads/${worktree.branch}`, "--"]);
+  const held = [head, ...(former.output.match(/^\w+$/gm) ?? []), "--branches", "--tags", "--remotes"];
   const unheld = async (commits: string[]): Promise<string[]> =>
-    (await git(["rev-list", ...commits, "--not", head, "--branches", "--tags", "--remotes", "--"])).split("\n");
-  const loose = ends.length ? await unheld(ends) : [];
+    (await git(["rev-list", ...commits, "--not", ...held, "--"])).split("\n");
+  const loose = await unheld(ends);
   const found: string[] = [];
   for (const end of ends.filter((one) => loose.includes(one))) {
     const compared = await git(["cherry", head, end]);

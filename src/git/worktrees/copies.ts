@@ -10,6 +10,8 @@ import type { Git } from "../git.ts";
 
 const LOCAL_SETTINGS =
   /^(\.env(rc|\..+)?|.+\.env|\.dev\.vars|\.npmrc|\.tool-versions|.+\.local(\.\w+)?|local\.properties|(AGENTS(\.override)?|CLAUDE)\.md)$/;
+/** Those of them that hold no credential. */
+export const HARMLESS_COPY = /(^|\/)(\.tool-versions|(AGENTS(\.override)?|CLAUDE)\.md)$/;
 /** Names more of them, in the form of `.gitignore`. */
 const INCLUDE_FILE = ".worktreeinclude";
 

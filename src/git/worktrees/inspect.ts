@@ -113,9 +113,11 @@ async function besideTree(git: Git, worktree: Worktree, tree: string): Promise<P
   ];
   const status = await git.list(["status", ...options]);
   const changes = await entriesSince(git, worktree.start, { tree });
+  // A submodule's commits are judged apart. One that `git submodule add` has cloned keeps them outside its folder.
+  const added = changes.filter(({ oldMode, mode }) => mode === SUBMODULE && oldMode !== SUBMODULE);
   const nested = [
-    ...status.flatMap((row) => /^1 .. S\S+ (?:\S+ ){5}(.*)/s.exec(row)?.[1] ?? []),
-    ...changes.flatMap(({ oldMode, mode, path }) => (mode === SUBMODULE && oldMode !== SUBMODULE ? path : [])),
+    ...status.flatMap((row) => /^1 .. S.(?:M.|.U) (?:\S+ ){5}(.*)/s.exec(row)?.[1] ?? []),
+    ...added.flatMap(({ path }) => (infoOf(join(worktree.path, path, ".git"))?.isDirectory() ? path : [])),
     ...(await nestedRepositories(git)).filter((path) => !worktree.copied.includes(path)),
   ].filter((path) => infoOf(join(worktree.path, path, ".git")));
   const ignored = status.flatMap((row) => (row.startsWith("! ") ? row.slice(2) : []));

@@ -22,7 +22,9 @@ export interface MergeResult {
   conflicts: string[];
   /** The copied files, such as `.env`, that were taken out of the worktree's commits. */
   withoutCopies?: string[];
-  /** The submodules whose clone in the main checkout was given commits that no remote has. */
+  /** The files that stay out, because they repeat a copied file or a secret from one. */
+  heldBack?: string[];
+  /** The submodules whose clone in the main checkout was given commits that no remote is known to have. */
   unpushed?: string[];
 }
 
@@ -88,7 +90,7 @@ async function commitWork(
   git: Git,
   worktree: Worktree,
   message: string,
-): Promise<{ work: string } & Pick<MergeResult, "withoutCopies">> {
+): Promise<{ work: string } & Pick<MergeResult, "withoutCopies" | "heldBack">> {
   const { name, branch } = worktree;
   const isThere = isUsable(worktree);
   const head = await git.commitOf(isThere ? "HEAD" : `refs/heads/${branch}`);
@@ -105,8 +107,10 @@ async function commitWork(
   const copied = [...worktree.copied, ...strays];
   const copies = await committedCopies(git, copied, target, head);
   let work = copies.length ? await rewriteWithoutCopies(git, copied, target, head) : head;
+  const heldBack: string[] = [];
   if (isThere) {
-    const { tree, beingMerged } = await mergeableIn(git, worktree, target, head);
+    const { tree, beingMerged, strays: inFiles } = await mergeableIn(git, worktree, target, head);
+    heldBack.push(...inFiles);
     await refuseMarkers(git, tree, [...(worktree.conflicts ?? []), ...(await unmergedIn(git))]);
     if (beingMerged || tree !== (await git(["rev-parse", `${work}^{tree}`]))) {
       const parents = ["-p", work, ...(beingMerged ? ["-p", beingMerged] : [])];
@@ -115,7 +119,7 @@ async function commitWork(
     }
     if (work !== head) await moveHead(git, work, await stagedOnly(git, worktree, tree));
   } else if (work !== head) await git(["update-ref", `refs/heads/${branch}`, work, head]);
-  return { work, ...(copies.length && { withoutCopies: copies }) };
+  return { work, ...(copies.length && { withoutCopies: copies }), ...(heldBack.length && { heldBack }) };
 }
 
 /** Moves HEAD and the index, but for the `staged` paths. The files stay. */

@@ -1,7 +1,7 @@
 // Work in submodules that `git status` does not show. A worktree has its own clone of each, which is deleted with it.
 import { join, relative } from "node:path";
 import type { Worktree } from "../../disk/worktrees.ts";
-import { infoOf, namesIn, subfolders } from "../../env/look.ts";
+import { fileText, infoOf, namesIn, subfolders } from "../../env/look.ts";
 import { gitFilesOf } from "../../env/sandbox/policy/repository.ts";
 import { type Entry, entriesSince, SUBMODULE } from "../diff.ts";
 import { FETCH_ONLY, type Git } from "../git.ts";
@@ -55,13 +55,17 @@ const isRepository = async (git: Git, folder: string): Promise<boolean> =>
 
 const pinned = (entries: Entry[]): string[] => entries.flatMap(({ mode, id }) => (mode === SUBMODULE ? id : []));
 
+/** What the last fetch brought from elsewhere. A tag or a pull request is on no branch of the remote. */
+const fetchedInto = (folder: string): string[] =>
+  fileText(join(folder, "FETCH_HEAD")).match(/^\w+(?=\t.* of [^.\s]\S*$)/gm) ?? [];
+
 /**
  * The last of each line of commits up to `tips` that no remote has, unless the main checkout's clone has them all.
  * Nothing, where git cannot tell.
  */
 async function onlyIn(git: Git, { folder, twin }: Clone, tips: string[]): Promise<string[] | undefined> {
   const list = ["rev-list", "--parents", "--ignore-missing", ...tips, "--not", "--remotes"];
-  const { code, output } = await git.attempt([...atGitFolder(folder), ...list]);
+  const { code, output } = await git.attempt([...atGitFolder(folder), ...list, ...fetchedInto(folder).slice(-1000)]);
   if (code) return undefined;
   const parents = new Set(output.match(/(?<= )\w+/g));
   const ends = (output.match(/^\w+/gm) ?? []).filter((commit) => !parents.has(commit));
@@ -102,8 +106,9 @@ export async function bringPinnedCommits(git: Git, worktree: Worktree, work: str
     const ends = await onlyIn(git, clone, named);
     if (!clone.twin || !ends?.length) continue;
     const branches = ends.map((end) => `${end}:refs/heads/${worktree.branch}-${end.slice(0, 8)}`);
-    if (await git.succeeds([...atGitFolder(clone.twin), ...FETCH_ONLY, clone.folder, ...branches]))
-      brought.push(clone.name);
+    await git.attempt([...atGitFolder(clone.twin), ...FETCH_ONLY, clone.folder, ...branches]);
+    // A fetch from a shallow clone may bring nothing and still succeed.
+    if ((await onlyIn(git, clone, named))?.length === 0) brought.push(clone.name);
   }
   return brought;
 }
