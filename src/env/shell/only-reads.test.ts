@@ -4,6 +4,7 @@ import { makesNoConnection, onlyReads } from "./only-reads.ts";
 
 test.each([
   "ls -la",
+  "wc -l *.ts; rg a src/*.ts",
   `cd src && rg -n "a|b\\"c > d" . 2>/dev/null | head -20`,
   "find . -name '*.ts' | wc -l",
   "git status; git diff HEAD~1 2>&1",
@@ -28,6 +29,8 @@ test.each([
   "ls # it's\nrm a # it's",
   "find . '-delete'",
   "find . -exec rm a +",
+  "find *",
+  "find . -del*",
   "git diff --output=a",
   "git stash",
   "rg --pre ./x a",

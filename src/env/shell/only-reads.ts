@@ -13,6 +13,8 @@ const LINE_NUMBERS = /^('(?:[\d,$]+p;?)+'|"(?:[\d,]+p;?)+")$/;
 const PRINTS_LINES = /^sed -n [\d,]+p( [\w./@+][\w./@+-]*)*$/;
 /** The options by which one of those programs writes, or runs another. */
 const ACTS = /(^|\s)(-(delete|exec|ok|fprint|fls)|--(out|pre|hostname-bin|ext-diff))/;
+/** A file may be named like such an option. */
+const GLOB_AS_OPTION = /^(find|rg|git)( .*)? (-\S*|%*)\*/;
 const SYSTEM_FOLDER = /^(\/usr)?\/s?bin$/;
 
 const bareOf = (command: string): string =>
@@ -22,7 +24,7 @@ const partsOf = (bare: string): string[] => bare.split(/[|;&\n]+/).map((part) =>
 export function onlyReads(command: string): boolean {
   const bare = bareOf(command);
   if (!PLAIN.test(bare) || ACTS.test(command.replace(/['"\\]/g, ""))) return false;
-  return partsOf(bare).every((part) => LOOKS.test(part) || PRINTS_LINES.test(part));
+  return partsOf(bare).every((part) => (LOOKS.test(part) && !GLOB_AS_OPTION.test(part)) || PRINTS_LINES.test(part));
 }
 
 /**
