@@ -35,6 +35,13 @@ test("a commit that was left on a detached HEAD keeps its worktree, until a bran
   expect((await place.worktree("clean")).stdout).toContain("Removed x.");
 });
 
+test.each(["", "-f"])("so does one that was left by git rebase %s BASE BRANCH", async (flag) => {
+  const place = await repository();
+  const left = `${commitFile("b")}; git switch -qd; ${commitFile("left")}`;
+  const { stderr } = await place.work("x", `${left}; git rebase -q ${flag} main rein/x`);
+  expect(place.git("show", `${/no merge brings in the commit (\w+)/.exec(stderr)[1]}:left`)).toBe("left");
+});
+
 test("commits that were amended, rebased, reset or picked do not keep a worktree", async () => {
   const place = await repository();
   const picked = `git switch -qd; ${commitFile("p")}; p=$(git rev-parse HEAD); git switch -q rein/x`;

@@ -8,22 +8,37 @@ export const atGitFolder = (folder: string): string[] => [`--git-dir=${folder}`,
 
 /** Where work on a detached HEAD ended, and where HEAD's latest work did. What an amend or a reset replaced is not among them. */
 export async function endsOfWork(git: Git, folder: string): Promise<string[]> {
-  const log = await git.attempt([
-    ...atGitFolder(folder),
-    "log",
-    "-g",
-    "--no-show-signature",
-    "--format=%H %gs",
-    "HEAD",
-  ]);
-  const entries = log.output.split("\n").map((row) => ({
-    commit: row.split(" ", 1)[0] ?? "",
+  const reflog = async (refs: string): Promise<string[]> => {
+    const args = [...atGitFolder(folder), "log", "-g", "--no-show-signature", "--format=%H %gs", refs];
+    return (await git.attempt(args)).output.split("\n");
+  };
+  const rows = await reflog("HEAD");
+  const entries = rows.map((row) => ({
+    commit: commitIn(row),
     from: /^\S+ checkout: moving from (\S+)/.exec(row)?.[1],
   }));
   // The newest is first. A checkout of the same commit leaves nothing behind.
   const moves = entries.filter(({ commit, from }, at) => commit && !(from && commit === entries[at + 1]?.commit));
   const ends = moves.filter(({ commit, from }, at) => !from && (at === 0 || moves[at - 1]?.from === commit));
-  return [...new Set(ends.map(({ commit }) => commit))];
+  // A rebase does not say where HEAD came from. It was detached unless a branch has been at that commit.
+  const left = beforeRebases(rows);
+  const onBranches = new Set(left.length ? (await reflog("--branches")).map(commitIn) : []);
+  return [...new Set([...ends.map(({ commit }) => commit), ...left.filter((commit) => !onBranches.has(commit))])];
+}
+
+const commitIn = (row = ""): string => row.split(" ", 1)[0] ?? "";
+
+/** Where HEAD was before each rebase of a branch, which `git rebase BASE BRANCH` checks out by itself. */
+function beforeRebases(rows: string[]): string[] {
+  const found: string[] = [];
+  let isOfBranch = false;
+  for (const [at, row] of rows.entries()) {
+    const [, step, action] = /^\S+ rebase(?: \((\w+)\))?: (checkout |returning to refs\/heads\/)/.exec(row) ?? [];
+    if (!action) continue;
+    if (action === "checkout " && (isOfBranch || !step)) found.push(commitIn(rows[at + 1]));
+    isOfBranch = action !== "checkout ";
+  }
+  return found.filter(Boolean);
 }
 
 /** The last of each line of commits that no branch or tag has, that the worktree's branch never had, and that `head` has not picked. */
