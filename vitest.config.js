@@ -1,7 +1,6 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
-import { reusedWorkers } from "./test/support/pool.js";
 
 // The limits are for what hangs. A busy machine must never reach them.
 const shared = {
@@ -44,16 +43,13 @@ export default defineConfig({
   test: {
     maxWorkers: "100%",
     reporters: ["default", nameUnsteady],
-    sequence: { sequencer: SlowFirst, setupFiles: "list" },
+    sequence: { sequencer: SlowFirst },
     projects: [
       {
         test: {
           ...shared,
           name: "main",
           include: ["{src,test}/**/*.test.ts"],
-          pool: reusedWorkers,
-          isolate: false,
-          setupFiles: [...shared.setupFiles, "test/support/reuse.ts"],
           // Tests often wait for a process. Vitest takes any percentage above 100 for 100.
           maxWorkers: Math.ceil(availableParallelism() * 1.5),
           sequence: { groupOrder: 1 },
