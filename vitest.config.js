@@ -11,14 +11,18 @@ const shared = {
   expect: { poll: { timeout: 30_000, interval: 20 } },
 };
 
-/** Whole stories, with real toolchains or packages, a browser or several servers. */
+/** Whole stories with real toolchains, packages, a browser or several servers, and the files that take the most CPU. */
 const scenarios = [
   "test/{day,web}/*.test.ts",
   "test/hosted/{team,failures,work,jobs}.test.ts",
-  "test/network/{clients,proxy}.test.ts",
+  "test/network/{clients,proxy,reach}.test.ts",
+  "test/mcp/{reference,servers,oauth,codemode}.test.ts",
+  "test/sandbox/{large-home,paths,grants}.test.ts",
+  "test/undo/{faults,git}.test.ts",
+  "test/{tasks/contract,ship/binary,until/until,background/jobs}.test.ts",
   "test/worktrees/{command,keeping,sessions}.test.ts",
   "test/{bundled/browser,sessions/export}.test.ts",
-  "test/{cli/install,config/packages,mcp/reference,sandbox/large-home}.test.ts",
+  "test/{cli/install,config/packages}.test.ts",
 ];
 
 /** Files that take far longer than their size suggests. One that started late would leave the other workers idle. */
