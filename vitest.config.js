@@ -14,7 +14,7 @@ const shared = {
 /** Whole stories with real toolchains, packages, a browser or several servers, and the files that take the most CPU. */
 const scenarios = [
   "test/{day,web}/*.test.ts",
-  "test/hosted/{team,failures,work,jobs}.test.ts",
+  "test/hosted/{team,failures,work,jobs,server,runs,questions}.test.ts",
   "test/network/{clients,proxy,reach}.test.ts",
   "test/mcp/{reference,servers,oauth,codemode}.test.ts",
   "test/sandbox/{large-home,paths,grants}.test.ts",

@@ -26,6 +26,7 @@ jobs:
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/install
       - run: npm test -- test/ship
+      - run: npm run test:scenarios -- test/ship
       - run: npm run wheel
       - run: npm pack --pack-destination release
       - name: Draft the release
